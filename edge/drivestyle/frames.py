@@ -1,0 +1,8 @@
+"""How a CAN frame is described to the core."""
+
+EXTENDED = 1 << 29  # set in the identifier of a 29-bit frame
+MAX_PAYLOAD = 64
+
+# In place of a payload length.
+REMOTE_FRAME = -1
+ERROR_FRAME = -2

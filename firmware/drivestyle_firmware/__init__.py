@@ -1,0 +1,1 @@
+"""What boots in the vehicle."""

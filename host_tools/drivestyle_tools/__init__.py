@@ -1,0 +1,1 @@
+"""Host tools: logs, profiles, training, reports, the display and flashing."""

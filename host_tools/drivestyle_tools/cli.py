@@ -1,0 +1,44 @@
+"""The `drivestyle` command. Only the chosen subcommand is imported, so help answers at once."""
+
+import argparse
+import importlib
+import sys
+
+from .errors import UserError
+
+COMMANDS = {
+    "demo": "Replay the bundled drive, print the summary and write the report",
+    "inspect": "Tell what a log offers and what is missing, and draft a profile",
+    "replay": "Estimate style and behaviour from recorded logs",
+    "train": "Make a model from recorded logs",
+    "evaluate": "Measure both estimators beside baselines",
+    "simulate": "Generate labelled drives as CAN logs",
+    "run": "Estimate live from a CAN bus, and serve the display",
+    "display": "Serve the display from a board's status frames",
+    "flash": "Install on a MicroPython board",
+    "board": "Check or manage a flashed board",
+}
+
+
+def main(argv: list[str] | None = None) -> int:
+    words = sys.argv[1:] if argv is None else argv
+    parser = argparse.ArgumentParser(prog="drivestyle", description="Driving style from a CAN bus.")
+    commands = parser.add_subparsers(required=True, metavar="COMMAND")
+    for name, job in COMMANDS.items():
+        subparser = commands.add_parser(name, help=job, description=f"{job}.")
+        if words[:1] == [name]:
+            command = importlib.import_module(f".commands.{name}", __package__)
+            command.add_arguments(subparser)
+            subparser.set_defaults(run=command.run)
+    args = parser.parse_args(words)
+    try:
+        return int(args.run(args) or 0)
+    except UserError as error:
+        print(f"drivestyle: {error}", file=sys.stderr)
+    except OSError as error:
+        place = f"{error.filename}: " if error.filename else ""
+        print(f"drivestyle: {place}{error.strerror or error}", file=sys.stderr)
+    except KeyboardInterrupt:
+        print("drivestyle: interrupted", file=sys.stderr)
+        return 130
+    return 1

@@ -1,0 +1,1 @@
+"""Recorded CAN logs: one reader for each format, one kind of batch for all."""

@@ -1,0 +1,49 @@
+"""Output files that are either whole or untouched."""
+
+import os
+import shutil
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import BinaryIO
+
+from .errors import UserError
+
+
+def check_outputs(outputs: Iterable[Path | None], inputs: Iterable[Path | None]) -> None:
+    """Refuse, before any work, outputs that would replace an input or each other, or have no folder."""
+    taken = {path.resolve(): "an input" for path in inputs if path}
+    for path in filter(None, outputs):
+        target = path.resolve()
+        if target in taken:
+            raise UserError(f"{path} is also {taken[target]}. Choose another name for this output.")
+        if target.is_dir():
+            raise UserError(f"{path} is a folder. Name a file for this output.")
+        if not target.parent.is_dir():
+            raise UserError(f"{path}: the folder {path.parent} does not exist. Create it first.")
+        taken[target] = "another output"
+
+
+@contextmanager
+def replacing(path: Path) -> Iterator[BinaryIO]:
+    """Write beside `path`, and move the file into place only once all of it is on the disk."""
+    if path.exists() and not path.is_file():  # a pipe or a device cannot be replaced
+        with path.open("wb") as stream:
+            yield stream
+        return
+    target = path.resolve()
+    partial = target.with_name(f".{target.name}.{os.getpid()}.partial")
+    try:
+        with partial.open("wb") as stream:
+            if target.exists():
+                shutil.copymode(target, partial)
+            yield stream
+            stream.flush()
+            os.fsync(stream.fileno())
+        partial.replace(target)
+    except OSError as error:
+        if error.filename not in (None, str(partial)):
+            raise
+        raise UserError(f"{path} was not written: {error.strerror}. Any earlier file is intact.") from error
+    finally:
+        partial.unlink(missing_ok=True)
