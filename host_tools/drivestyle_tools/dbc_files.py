@@ -1,0 +1,200 @@
+"""Users' DBC files, read so that a fault costs only the message or signal that holds it."""
+
+from __future__ import annotations
+
+import difflib
+import re
+from collections import Counter
+from collections.abc import Collection, Iterable
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from .dbc_statements import Definition, Statement, definitions
+from .errors import UserError
+
+if TYPE_CHECKING:
+    from cantools.database.can import Message
+
+MAX_DBC_BYTES = 32 << 20
+MAX_MULTIPLEXER_VALUES = 4096  # for one signal; cantools builds a decoder for each value
+# Put before every name while cantools reads it, for it refuses names like 2017_1 and FILTER.
+GUARD = "x"
+
+HEAD = re.compile(r"\s*:\s*(\d{1,4})(?:\s+\w+)?\s*(?://.*)?")
+LAYOUT = re.compile(r'\s*+(?:m?\d*M?)\s*+(:\s*\d{1,5}\s*\|\s*\d{1,5}\s*@\s*[01]\s*[-+][^"]*)(".*")[^"]*')
+
+
+@dataclass(frozen=True)
+class _Parsed:
+    message: Message | None
+    faults: dict[str | None, Statement]  # by signal name; under None if the whole message is lost
+
+
+class DbcFile:
+    def __init__(self, path: Path, found: list[Definition]) -> None:
+        self.path = path
+        self._definitions = found
+        self._parsed: dict[int, _Parsed] = {}
+
+    def names(self) -> list[str]:
+        """Every message's name. Nothing is parsed for this."""
+        return [definition.name for definition in self._definitions]
+
+    def messages(self) -> list[Message]:
+        """Every message that can be read, without the signals that cannot."""
+        return [message for each in self._definitions if (message := self._parse(each).message)]
+
+    def message(self, name: str, using: Collection[str] | None = None) -> Message:
+        """The message of that name. Given `using`, faults in its other signals are passed over."""
+        definition = self._definition(name)
+        parsed = self._parse(definition)
+        for signal, fault in parsed.faults.items():
+            if using is None or signal is None or signal in using:
+                part = f"signal {name}.{signal}" if signal else f"message {name}"
+                raise UserError(
+                    f"{self.path}, line {fault.line}: the {part} cannot be read, because this "
+                    f"{fault.kind} line is malformed, repeats a name or lacks its multiplexer. "
+                    "Correct the line."
+                )
+        assert parsed.message is not None
+        return parsed.message
+
+    def _definition(self, name: str) -> Definition:
+        found = [each for each in self._definitions if name in (each.name, each.head.name)]
+        if not found:
+            spelled = {each.casefold(): each for each in self.names()}
+            near = [spelled[each] for each in difflib.get_close_matches(name.casefold(), spelled)]
+            remedy = f"Did you mean {' or '.join(near)}?" if near else "Check the name and the file."
+            raise UserError(f"{self.path} has no message {name}. {remedy}")
+        if len({(each.frame_id, *(s.name + s.rest for s in each.signals)) for each in found}) > 1:
+            lines = " and ".join(str(each.head.line) for each in found[:5])
+            raise UserError(f"{self.path}, lines {lines}: each defines a message {name}. Rename all but one.")
+        return found[0]
+
+    def _parse(self, definition: Definition) -> _Parsed:
+        if definition.head.line not in self._parsed:
+            self._parsed[definition.head.line] = _salvage(definition)
+        return self._parsed[definition.head.line]
+
+
+def load_dbc(path: Path) -> DbcFile:
+    with path.open(encoding="utf-8-sig", errors="replace") as stream:
+        text = stream.read(MAX_DBC_BYTES + 1)
+    if len(text) > MAX_DBC_BYTES:
+        raise UserError(
+            f"{path} is larger than {MAX_DBC_BYTES >> 20} MB, the limit for a DBC file. "
+            "Export only the messages that you need."
+        )
+    found = definitions(text)
+    if not found:
+        raise UserError(f"{path} defines no message (no BO_ line). Give a DBC file, saved as UTF-8 or ANSI.")
+    return DbcFile(path, found)
+
+
+def _salvage(definition: Definition) -> _Parsed:
+    """Read the message whole or, failing that, without the signals that are at fault."""
+    signals = definition.signals
+    counts = Counter(signal.name for signal in signals)
+    faults = {signal.name: signal for signal in signals if counts[signal.name] > 1}
+    if not faults and (message := _read(definition, signals)):
+        return _Parsed(message, {})
+    if not _read(definition, []):
+        return _Parsed(None, {None: definition.head})
+    faults |= {signal.name: fault for signal in signals if (fault := _fault(definition, signal))}
+    sound = [signal for signal in signals if signal.name not in faults]
+    lost = [faults[signal.name] for signal in signals if signal.name in faults and "M" in _mark(signal)]
+    message = None if lost else _read(definition, sound)
+    if not message:
+        # Without their multiplexer, signals would seem to be in every frame.
+        faults |= {signal.name: lost[0] if lost else signal for signal in sound if _mark(signal)}
+        message = _read(definition, [signal for signal in sound if not _mark(signal)])
+    if not message:
+        return _Parsed(None, {None: definition.head})
+    return _Parsed(message, {_long_name(definition, name): fault for name, fault in faults.items()})
+
+
+def _mark(signal: Statement) -> str:
+    """The multiplexing mark: M, m3, m3M or nothing. Some files write m for M."""
+    mark = signal.rest.partition(":")[0].strip()
+    return "M" if mark == "m" else mark
+
+
+def _fault(definition: Definition, signal: Statement) -> Statement | None:
+    """The first statement about this signal that cannot be read."""
+    details = definition.details.get(signal.name, [])
+    for suspect in (signal, *details):
+        if not _load(definition, [signal] if suspect is signal else [signal, suspect]):
+            return suspect
+    return None
+
+
+def _read(definition: Definition, signals: list[Statement]) -> Message | None:
+    details = [detail for signal in signals for detail in definition.details.get(signal.name, [])]
+    message = _load(definition, signals + details)
+    if not message:
+        return None
+    parsed = {signal.name: signal for signal in message.signals}
+    for statement in signals:
+        signal = parsed[GUARD + statement.name]
+        if _mark(statement) not in ("", "M") and not (
+            signal.multiplexer_ids and signal.multiplexer_signal in parsed
+        ):
+            return None
+    message.name = definition.name
+    cycle_ms = definition.attributes.get("GenMsgCycleTime", "")
+    message.cycle_time = int(cycle_ms) or None if re.fullmatch(r"\d{1,9}", cycle_ms) else None
+    for signal in message.signals:
+        name = signal.name.removeprefix(GUARD)
+        signal.name = _long_name(definition, name)
+        signal.comment = _quoted(definition, name, "CM_")
+        if signal.multiplexer_signal:
+            signal.multiplexer_signal = _long_name(definition, signal.multiplexer_signal.removeprefix(GUARD))
+    message.refresh()
+    return message
+
+
+def _long_name(definition: Definition, signal: str) -> str:
+    return _quoted(definition, signal, "BA_") or signal
+
+
+def _quoted(definition: Definition, signal: str, kind: str) -> str | None:
+    texts = [each.rest for each in definition.details.get(signal, []) if each.kind == kind]
+    return texts[-1].partition('"')[2].rpartition('"')[0].replace('\\"', '"') if texts else None
+
+
+def _load(definition: Definition, statements: Iterable[Statement]) -> Message | None:
+    import cantools.database
+
+    head = HEAD.fullmatch(definition.head.rest)
+    lines = [_respell(definition, statement) for statement in statements]
+    if not head or definition.frame_id is None or None in lines:
+        return None
+    text = "\n".join([f"BO_ {definition.frame_id} {GUARD}: {int(head[1])} {GUARD}", *filter(None, lines), ""])
+    database = cantools.database.can.Database(strict=False)
+    try:
+        database.add_dbc_string(text)
+    except Exception:  # cantools lets ValueError, AssertionError, RecursionError and more escape
+        return None
+    return database.messages[0]
+
+
+def _respell(definition: Definition, statement: Statement) -> str | None:
+    """The statement as cantools spells it: empty if cantools need not see it, None if it is beyond help."""
+    name, rest = GUARD + statement.name, statement.rest.rstrip("; \t")
+    if statement.kind == "SG_":
+        layout = LAYOUT.fullmatch(rest)
+        if not layout or not statement.name:
+            return None
+        numbers = re.sub(r"(?<!\d)\.(?=\d)", "0.", layout[1])
+        return f"SG_ {name} {_mark(statement)} {numbers} {layout[2]} {GUARD}"
+    if statement.kind in ("CM_", "BA_"):
+        return ""
+    if statement.kind == "SG_MUL_VAL_":
+        spans = re.findall(r"(?<!\d)(\d++)\s*+-\s*+(\d++)", rest)
+        if sum(abs(float(high) - float(low)) + 1 for low, high in spans) > MAX_MULTIPLEXER_VALUES:
+            return None
+        rest = f" {GUARD}{rest.lstrip()}"
+    if statement.kind == "SIG_VALTYPE_":
+        rest = f" : {rest.lstrip(': ')}"
+    return f"{statement.kind} {definition.frame_id} {name}{rest};"
