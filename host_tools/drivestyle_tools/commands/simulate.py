@@ -1,0 +1,71 @@
+"""`drivestyle simulate`: labelled drives as CAN logs."""
+
+import argparse
+import csv
+import io
+from collections.abc import Callable, Collection
+from pathlib import Path
+
+from ..errors import UserError
+from ..outputs import replacing
+from ..simulation.habits import TEMPERS
+from ..simulation.roads import TYPICAL_SPEED_MPS
+from ..simulation.vehicles import CLASSES
+
+MOST_MINUTES = 600
+MOST_DRIVERS = 1000
+
+
+def _joined(names: Collection[str]) -> Callable[[str], tuple[str, ...]]:
+    def parse(text: str) -> tuple[str, ...]:
+        parts = tuple(text.split("+"))
+        if not set(parts) <= set(names) or len(parts) > 6:
+            raise argparse.ArgumentTypeError(f"{text!r}: use {', '.join(names)}, or up to six joined by +")
+        return parts
+
+    return parse
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument
+    add("--out", type=Path, default=Path("drives"), metavar="FOLDER", help="default: drives")
+    add("--drivers", type=int, default=4, metavar="N", help="each drives every road in every way; default: 4")
+    add("--minutes", type=float, default=10, metavar="M", help="length of each trip; default: 10")
+    add("--class", dest="vehicle_class", choices=CLASSES, default="car", help="default: car")
+    for option, names in (("--behaviour", TEMPERS), ("--road", TYPICAL_SPEED_MPS)):
+        explanation = f"default: {' '.join(names)}; A+B is one trip that changes from A to B"
+        add(option, nargs="+", type=_joined(names), default=[(name,) for name in names], help=explanation)
+    add("--seed", type=int, default=0, metavar="N", help="another seed gives other drivers; default: 0")
+
+
+def run(args: argparse.Namespace) -> None:
+    if not 1 <= args.minutes <= MOST_MINUTES:
+        raise UserError(f"--minutes is {args.minutes:g}. Give 1 to {MOST_MINUTES}.")
+    if not 1 <= args.drivers <= MOST_DRIVERS:
+        raise UserError(f"--drivers is {args.drivers}. Give 1 to {MOST_DRIVERS}.")
+    labels_path = args.out / "labels.csv"
+    if labels_path.exists():
+        raise UserError(f"{labels_path} exists and would be lost. Choose another folder with --out.")
+
+    from rich.console import Console
+    from rich.progress import track
+
+    from ..simulation.canlog import write_log
+    from ..simulation.trips import plan_trips, simulate
+
+    kinds, roads = list(dict.fromkeys(args.behaviour)), list(dict.fromkeys(args.road))
+    trips = plan_trips(args.seed, args.drivers, args.vehicle_class, kinds, roads, 60 * args.minutes)
+    args.out.mkdir(parents=True, exist_ok=True)
+    labels = io.StringIO()
+    rows = csv.writer(labels, lineterminator="\n")
+    rows.writerow(["trip", "labels", "driver", "origin"])
+    console = Console(stderr=True)
+    for trip in track(trips, "Simulating", console=console, transient=True, disable=not console.is_terminal):
+        name = f"{trip.name}.log.gz"
+        with replacing(args.out / name) as stream:
+            write_log(simulate(trip), stream)
+        rows.writerow([name, "+".join(dict.fromkeys(trip.kinds)), trip.driver_name, "simulated"])
+    with replacing(labels_path) as stream:
+        stream.write(labels.getvalue().encode())
+    hours = len(trips) * args.minutes / 60
+    print(f"Wrote {len(trips)} simulated trips ({hours:.1f} h) and {labels_path}.")

@@ -1,0 +1,1 @@
+"""Labelled drives, generated in SUMO traffic."""
