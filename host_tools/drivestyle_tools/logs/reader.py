@@ -1,0 +1,36 @@
+"""Open a CAN log of any format, which its content tells."""
+
+from pathlib import Path
+
+from ..errors import UserError
+from .asc import Asc
+from .blf import Blf
+from .busmaster import BusMaster
+from .candump import Candump
+from .csv_logs import PythonCan, SavvyCan
+from .log import Log
+from .mf4.log import Mf4
+from .source import Source
+from .trc import Trc
+
+__all__ = ["Log", "open_log"]
+
+FORMATS: tuple[type[Log], ...] = (Mf4, Blf, BusMaster, Trc, SavvyCan, PythonCan, Candump, Asc)
+_HEAD_BYTES = 1 << 15
+_WRAPPED = {
+    b"Generic File": "is a compressed or encrypted CANedge log. Convert it to MF4 with mdf2finalized.",
+    b"PK\x03\x04": "is a ZIP archive or a workbook. Unpack the log, or save the table as CSV.",
+    b"\xfd7zXZ": "is compressed with xz. Unpack it; gzip is read directly.",
+    b"\x28\xb5\x2f\xfd": "is compressed with zstd. Unpack it; gzip is read directly.",
+}
+
+
+def open_log(path: Path | str) -> Log | None:
+    """None means that the file is no CAN log."""
+    path = Path(path)
+    with Source(path) as source:
+        head = source.read(_HEAD_BYTES)
+    for magic, reason in _WRAPPED.items():
+        if head.startswith(magic):
+            raise UserError(f"{path}: {reason}")
+    return next((kind(path, head) for kind in FORMATS if kind.recognises(head)), None)
