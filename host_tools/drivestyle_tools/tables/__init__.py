@@ -1,0 +1,1 @@
+"""Decoded signal tables, as people save them."""
