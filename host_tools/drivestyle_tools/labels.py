@@ -1,0 +1,127 @@
+"""The labels file, which says how each trip was driven."""
+
+import csv
+import io
+import unicodedata
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from pathlib import Path, PureWindowsPath
+
+from .errors import UserError
+from .logs.source import Source
+from .outputs import replacing
+from .spreadsheet import as_text, from_text
+from .tables.header import HEAD_BYTES, MAX_LINE_BYTES, find_header, shown, too_long
+
+MAX_FILE_BYTES = 16 << 20
+MAX_LABELS = 8
+MAX_NAME_CHARACTERS = 64
+RULE = "rule"
+_COLUMNS = {"trip": ("trip",), "labels": ("labels", "label"), "driver": ("driver",), "origin": ("origin",)}
+
+
+@dataclass(frozen=True)
+class TripLabels:
+    labels: tuple[str, ...]
+    driver: str | None = None
+    rule_made: bool = False
+
+
+def trip_name(log: Path | str) -> str:
+    """The key of a log in the labels: its file name, with accents composed as most systems type them."""
+    return unicodedata.normalize("NFC", PureWindowsPath(log).name)
+
+
+def read_labels(path: Path) -> dict[str, TripLabels]:
+    """Names that differ only in letter case are one name, spelled as it first appears."""
+    trips: dict[str, TripLabels] = {}
+    lines: dict[str, int] = {}
+    spellings: dict[str, str] = {}
+    drivers: dict[str, str] = {}
+    for line, cells in _rows(path):
+        place = f"{path}, line {line}"
+        trip, driver = trip_name(cells["trip"]), cells.get("driver")
+        names = [name for name in map(str.strip, cells["labels"].split("+")) if name]
+        if not trip or not names:
+            raise UserError(
+                f"{place}: the row has no {'label' if trip else 'trip'}. Fill it in, or remove it."
+            )
+        for name in names:
+            _check_name(place, name)
+            spellings.setdefault(name.casefold(), name)
+        if len(spellings) > MAX_LABELS:
+            raise UserError(
+                f"{place}: this makes more than {MAX_LABELS} label names ({', '.join(spellings.values())}). "
+                "Correct any that are misspelt, or merge some."
+            )
+        entry = TripLabels(
+            tuple(dict.fromkeys(spellings[name.casefold()] for name in names)),
+            drivers.setdefault(driver.casefold(), driver) if driver else None,
+            cells.get("origin", "").casefold() == RULE,
+        )
+        if trips.setdefault(trip, entry) != entry:
+            raise UserError(
+                f"{place}: {shown(trip)} is labelled differently in line {lines[trip]}. "
+                "Keep one row, and join its labels with +."
+            )
+        lines.setdefault(trip, line)
+    if not trips:
+        raise UserError(f"{path} labels no trip. Add a row for each log below the header.")
+    return trips
+
+
+def write_labels(path: Path, trips: Mapping[str, TripLabels]) -> None:
+    text = io.StringIO()
+    writer = csv.writer(text)
+    writer.writerow(_COLUMNS)
+    for trip, entry in trips.items():
+        cells = (trip, "+".join(entry.labels), entry.driver or "", RULE if entry.rule_made else "")
+        writer.writerow(map(as_text, cells))
+    with replacing(path) as stream:
+        stream.write(text.getvalue().encode())
+
+
+def _check_name(place: str, name: str) -> None:
+    if len(name) > MAX_NAME_CHARACTERS or not name.isprintable() or set(name) & set(",;"):
+        raise UserError(
+            f"{place}: {shown(name)} cannot be a label. Use at most {MAX_NAME_CHARACTERS} printable "
+            "characters without commas or semicolons, and join several labels with +."
+        )
+
+
+def _rows(path: Path) -> Iterator[tuple[int, dict[str, str]]]:
+    with Source(path) as source:
+        data = source.read(MAX_FILE_BYTES + 1)
+    if source.cut:
+        raise UserError(f"{path} is cut off. Copy it again.")
+    if len(data) > MAX_FILE_BYTES:
+        raise UserError(f"{path} is larger than {MAX_FILE_BYTES >> 20} MB, the limit for labels. Split it.")
+    remedy = "The header must name the columns trip and labels."
+    header, positions = find_header(path, data[:HEAD_BYTES], _COLUMNS, ("driver", "origin"), remedy)
+    body = io.StringIO(data[header.end :].decode(errors="replace"), newline="")
+    reader = csv.reader(body, delimiter=header.separator, skipinitialspace=True)
+    line = header.line + 1
+    try:
+        for row in reader:
+            cells = [unicodedata.normalize("NFC", from_text(cell.strip())).strip() for cell in row]
+            named = {name: "".join(cells[at : at + 1]) for name, at in positions.items()}
+            if sum(map(len, cells)) > MAX_LINE_BYTES:
+                raise too_long(path, line)
+            if any(named.values()) and not (len(cells) == 1 and cells[0].startswith("#")):
+                _check_row(f"{path}, line {line}", named, surplus=any(cells[len(header.names) :]))
+                yield line, named
+            line = header.line + reader.line_num + 1
+    except csv.Error as error:
+        raise too_long(path, line) from error
+
+
+def _check_row(place: str, named: dict[str, str], surplus: bool) -> None:
+    text = "".join(named.values())
+    if "\ufffd" in text:
+        raise UserError(f"{place}: the text is not UTF-8. Save the file as CSV in UTF-8.")
+    if "\n" in text or "\r" in text:
+        raise UserError(f"{place}: a cell runs over several lines. Look for an unclosed quotation mark.")
+    if surplus:
+        raise UserError(f"{place}: the row has more cells than the header. Join several labels with +.")
+    if [named["trip"].casefold(), named["labels"].casefold()] == ["trip", "labels"]:
+        raise UserError(f"{place}: the header is repeated. Remove this row.")
