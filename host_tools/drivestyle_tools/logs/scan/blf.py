@@ -42,7 +42,6 @@ CAN_FD_MESSAGE_64 = 101
 CAN_FD_ERROR_64 = 104
 REMOTE_FLAG = 0x80
 REMOTE_FLAG_64 = 0x10
-SEND_REQUEST = 2  # a direction: the frame is logged again once it is sent
 
 
 def scan(content: Bytes, size: int, state: Longs, time_us: Longs, columns: Ints, data: Bytes) -> None:
@@ -93,13 +92,11 @@ def read_object(content: Bytes, at: int, object_bytes: int, state: Longs, data: 
         return True
     state[CAN_ID] = flagged_id(unsigned(content, body + 4, 4) & EXTENDED - 1, content[body + 7] >= 0x80)
     if object_type == CAN_FD_MESSAGE_64:
-        direction = content[body + 34]
         remote = content[body + 12] & REMOTE_FLAG_64
         length = content[body + 2]
         if content[body + 35]:  # more fields follow the payload
             end = min(end, at + content[body + 35])
     else:
-        direction = content[body + 2] & 0x0F
         remote = content[body + 2] & REMOTE_FLAG
         length = (
             content[body + 14] if object_type == CAN_FD_MESSAGE else min(content[body + 3], CLASSIC_PAYLOAD)
@@ -108,7 +105,7 @@ def read_object(content: Bytes, at: int, object_bytes: int, state: Longs, data: 
     length = max(min(length, end - payload_at, MAX_PAYLOAD), 0)
     copy(content, payload_at, data, state[DATA_END], length)
     state[LENGTH] = REMOTE_FRAME if remote else length
-    return direction != SEND_REQUEST
+    return True
 
 
 def read_time(content: Bytes, at: int, state: Longs) -> bool:

@@ -1,12 +1,13 @@
-"""BusMaster's frame lines.
+"""BusMaster's frame lines, from its CAN and its J1939 logging.
 
 11:49:53:5661 Tx 1 0x012 s 8 00 00 00 11 00 00 00 00
+13:19:55:2009 1 1cea2000 0x00EA00 RQST 00  20  007 Tx 3 00 EE 00
 """
 
 from drivestyle.frames import REMOTE_FRAME
 from drivestyle.port import Bytes, Ints, Longs
 
-from .batch import AT, LENGTH
+from .batch import AT, CLASSIC_PAYLOAD, LENGTH
 from .fields import (
     COLON,
     LETTER_R,
@@ -62,6 +63,8 @@ def read_line(text: Bytes, state: Longs, data: Bytes) -> int:
     if not at_digit(text, state):
         return HEADER if take(text, state, STAR) else NO_FRAME
     read_clock(text, state)
+    if at_digit(text, state):
+        return j1939_frame(text, state, data)
     word(text, state)  # the direction
     gap(text, state)
     channel(text, state)
@@ -81,6 +84,21 @@ def read_line(text: Bytes, state: Longs, data: Bytes) -> int:
         word(text, state)  # `-fd`
     gap(text, state)
     payload(text, state, data, number(text, state, 10))
+    return FRAME
+
+
+def j1939_frame(text: Bytes, state: Longs, data: Bytes) -> int:
+    channel(text, state)
+    gap(text, state)
+    set_id(state, prefixed_number(text, state), True)
+    for _ in range(6):  # PGN, type, source, destination, priority, direction
+        gap(text, state)
+        word(text, state)
+    gap(text, state)
+    length = number(text, state, 10)
+    if length > CLASSIC_PAYLOAD:
+        return NO_FRAME  # a transfer, put together
+    payload(text, state, data, length)
     return FRAME
 
 

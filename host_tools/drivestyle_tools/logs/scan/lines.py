@@ -69,17 +69,17 @@ def fail(state: Longs) -> None:
 
 def next_line(text: Bytes, state: Longs) -> bool:
     """Move to the first field of the next line that has one, if this scan may go on."""
+    if state[VERDICT] >= HEADER or state[FRAMES] == BATCH_FRAMES:
+        return False
     at = state[AT]
     while at < state[STOP_AT] and (kind(text, state, at) >= LINE_END or kind(text, state, at) == BLANK):
         if text[at] == NEWLINE:
             state[LINE_NUMBER] += 1
         at += 1
     state[AT] = at
-    if at >= state[STOP_AT] or state[FRAMES] == BATCH_FRAMES or state[VERDICT] >= HEADER:
-        return False
     state[LINE_AT] = at
     state[FAULT_AT] = -1
-    return True
+    return at < state[STOP_AT]
 
 
 def finish_line(text: Bytes, state: Longs, time_us: Longs, columns: Ints, verdict: int) -> None:
