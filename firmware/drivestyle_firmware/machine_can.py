@@ -1,0 +1,81 @@
+"""One bus on a controller inside the microcontroller, through `machine.CAN`."""
+
+from time import ticks_ms
+
+import machine
+
+from drivestyle.frames import EXTENDED, REMOTE_FRAME
+from drivestyle.port import Bytes, Ints, hot
+
+from .ring import count_lost, push
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+# As in MicroPython's extmod/machine_can_port.h. Machine code cannot look them up on the class cheaply.
+CAN_FLAG_RTR = 1
+CAN_FLAG_EXT_ID = 2
+CAN_IRQ_RX = 2
+CAN_RECV_ERR_OVERRUN = 2
+
+
+@hot
+def take_frames(ring: Ints, payloads: Bytes, data: Bytes, message: "Any", recv: "Any", flags: "Any") -> int:
+    # On an STM32, recv() sleeps until the next interrupt if it finds nothing, so ask first.
+    while int(flags()) & CAN_IRQ_RX:
+        if not recv(message):
+            break
+        can_id = int(message[0])
+        kind = int(message[2])
+        length = int(len(message[1]))  # noqa: RUF046 - the cast makes a machine integer
+        if kind & CAN_FLAG_EXT_ID:
+            can_id |= EXTENDED
+        if kind & CAN_FLAG_RTR:
+            length = REMOTE_FRAME
+        if int(message[3]) & CAN_RECV_ERR_OVERRUN:
+            count_lost(ring)
+        push(ring, payloads, can_id, length, data, 0, int(ticks_ms()))
+    return 0
+
+
+class MachineCan:
+    def __init__(self, settings: "dict[str, Any]", ring: Ints, payloads: Bytes) -> None:
+        mode = machine.CAN.MODE_NORMAL if settings["transmits"] else machine.CAN.MODE_SILENT
+        self.can = can = machine.CAN(settings["controller"], settings["bitrate"], mode=mode)
+        data = bytearray(64)  # recv() copies as many bytes as the length code says, unchecked
+        message = [0, memoryview(data), 0, 0]
+        recv, flags = can.recv, can.irq().flags
+
+        def on_interrupt(_: object) -> None:
+            take_frames(ring, payloads, data, message, recv, flags)
+
+        self.on_interrupt = on_interrupt
+        self._arm()
+        can.set_filters(
+            [
+                (can_id & ~EXTENDED, mask, CAN_FLAG_EXT_ID if can_id & EXTENDED else 0)
+                for can_id, mask in settings["filters"]
+            ]
+        )
+
+    def _arm(self) -> None:
+        self.can.irq(self.on_interrupt, CAN_IRQ_RX, True)
+
+    def collect(self) -> None:
+        """The interrupt is hard, so it leaves nothing for the loop to fetch."""
+
+    def failed(self) -> bool:
+        return bool(self.can.state() == machine.CAN.STATE_BUS_OFF)
+
+    def restart(self) -> None:
+        """Leave bus-off and drop what waits to be sent. The mode and the filters stay."""
+        self.can.restart()
+        self._arm()
+
+    def send(self, can_id: int, data: Bytes) -> None:
+        """Queue eight bytes, or drop them if the controller has no room or has just gone bus-off."""
+        try:
+            self.can.send(can_id & ~EXTENDED, data, CAN_FLAG_EXT_ID if can_id & EXTENDED else 0)
+        except OSError:
+            pass

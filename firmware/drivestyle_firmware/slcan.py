@@ -1,0 +1,65 @@
+"""Frames as slcan lines on the serial port, without ever waiting for whoever reads it."""
+
+import select
+import sys
+
+from drivestyle.frames import EXTENDED
+from drivestyle.port import Bytes, hot
+
+from .ring import CLASSIC_PAYLOAD
+
+LONGEST_LINE = 27
+
+
+@hot
+def write_hex(line: Bytes, at: int, value: int, digits: int) -> int:
+    end = at + digits
+    for index in range(digits):
+        digit = value >> 4 * index & 15
+        if digit > 9:
+            digit += 7  # from ":" to "A"
+        line[end - 1 - index] = 48 + digit
+    return end
+
+
+@hot
+def write_line(line: Bytes, can_id: int, data: Bytes) -> int:
+    """Returns the line's length."""
+    if can_id & EXTENDED:
+        line[0] = 84  # T
+        at = write_hex(line, 1, can_id ^ EXTENDED, 8)
+    else:
+        line[0] = 116  # t
+        at = write_hex(line, 1, can_id, 3)
+    at = write_hex(line, at, CLASSIC_PAYLOAD, 1)
+    for index in range(CLASSIC_PAYLOAD):
+        at = write_hex(line, at, data[index], 2)
+    line[at] = 13  # carriage return
+    return at + 1
+
+
+class SerialLines:
+    def __init__(self, burst: int) -> None:
+        """`burst` is how many bytes the port is sure to take at once when it says that it is ready."""
+        self.burst = burst
+        self.line = bytearray(LONGEST_LINE)
+        self.sent = self.length = 0
+        self.port = sys.stdout.buffer
+        self.poll = select.poll()
+        self.poll.register(self.port, select.POLLOUT)
+        self._ready()  # its first use allocates
+
+    def send(self, can_id: int, data: Bytes) -> None:
+        """Start a line, unless the last one is unfinished: a slow reader misses whole lines, never parts."""
+        if self.sent == self.length:
+            self.sent = 0
+            self.length = write_line(self.line, can_id, data)
+        while self.sent < self.length and self._ready():
+            count = min(self.burst, self.length - self.sent)
+            self.port.write(self.line, self.sent, count)  # type: ignore[call-arg]
+            self.sent += count
+
+    def _ready(self) -> bool:
+        for _ in self.poll.ipoll(0):  # type: ignore[attr-defined]
+            return True
+        return False

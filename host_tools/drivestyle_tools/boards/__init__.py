@@ -1,0 +1,1 @@
+"""Building, flashing and checking the firmware, and reading its status frames."""

@@ -1,0 +1,62 @@
+"""Board files: what a board offers and how it is wired."""
+
+import tomllib
+from dataclasses import dataclass, field, fields
+from pathlib import Path
+from typing import get_origin
+
+import drivestyle_firmware
+
+from ..errors import UserError
+
+BUILT_IN = Path(drivestyle_firmware.__file__).parent / "boards"
+BUS_KEYS = {"machine_can": {"controller"}, "mcp2515": {"spi", "sck", "mosi", "miso", "cs", "int"}, "": set()}
+
+
+@dataclass(frozen=True)
+class Board:
+    name: str
+    platform: str = ""  # its sys.platform; empty for any
+    oldest_micropython: list[int] = field(default_factory=lambda: [1, 28])
+    driver: str = ""
+    buses: list[dict[str, int | str]] = field(default_factory=list)
+    filters: int = 14
+    filter_copies: int = 1
+    crystal_hz: int = 16_000_000
+    spi_hz: int = 8_000_000
+    hard_interrupt: bool = True
+    pause_ms: int = 5  # between two looks at the rings
+    serial_burst_bytes: int = 1  # what the port surely takes when it says that it is ready
+    saves_under: str = ""  # the one place that is safe to write; empty for wherever littlefs is
+    boot: str = ""  # what boot.py must do
+
+
+def built_in_boards() -> list[str]:
+    return sorted(path.stem for path in BUILT_IN.glob("*.toml"))
+
+
+def load_board(name: str) -> Board:
+    path = BUILT_IN / f"{name}.toml" if name in built_in_boards() else Path(name)
+    if not path.is_file():
+        raise UserError(f"There is no board {name}. Name a board file, or {', '.join(built_in_boards())}.")
+    try:
+        values = tomllib.loads(path.read_text(encoding="utf-8-sig"))
+    except ValueError as error:
+        raise UserError(f"{path} is not TOML in UTF-8: {error}.") from error
+    known = {entry.name: entry for entry in fields(Board)}
+    for key, value in values.items():
+        if key not in known:
+            raise UserError(f"{path}: {key} is not a setting. The settings are {', '.join(known)}.")
+        kind = get_origin(known[key].type) or known[key].type
+        least = 0 if key == "pause_ms" else 1
+        if type(value) is not kind or (kind is int and value < least):
+            raise UserError(f"{path}: {key} cannot be {value!r}. See {BUILT_IN} for examples.")
+    board = Board(**{"name": path.stem} | values)
+    if board.driver not in BUS_KEYS:
+        raise UserError(f"{path}: driver must be machine_can or mcp2515, not {board.driver!r}.")
+    wanted = BUS_KEYS[board.driver]
+    if any(not isinstance(bus, dict) or bus.keys() != wanted for bus in board.buses):
+        raise UserError(f"{path}: each [[buses]] table needs just {', '.join(sorted(wanted)) or 'a driver'}.")
+    if [type(part) for part in board.oldest_micropython] != [int, int]:
+        raise UserError(f"{path}: write oldest_micropython like [1, 28].")
+    return board

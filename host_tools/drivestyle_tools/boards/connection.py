@@ -1,0 +1,173 @@
+"""A board's MicroPython prompt over a serial port, through mpremote."""
+
+import ast
+import binascii
+import io
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager, redirect_stdout, suppress
+from dataclasses import dataclass
+from typing import Any
+
+from mpremote.transport import TransportError, TransportExecError
+from mpremote.transport_serial import SerialTransport
+from serial import SerialException
+
+from ..errors import UserError
+
+# Running firmware answers Ctrl-C with a reset, which alone stops its watchdog, and a USB port then comes back.
+ATTACH_PATIENCE_S = 15.0
+REPLY_PATIENCE_S = 10.0
+ARCHITECTURES = (
+    *("", "x86", "x64", "armv6", "armv6m", "armv7m", "armv7em", "armv7emsp", "armv7emdp"),
+    *("xtensa", "xtensawin", "rv32imc"),
+)
+
+ASK_FACTS = """
+import gc, os, sys
+try:
+    import ulab
+except ImportError:
+    ulab = None
+try:
+    import vfs
+    mounts = [(path, type(system).__name__) for system, path in vfs.mount()]
+except (ImportError, TypeError):
+    mounts = []
+gc.collect()
+print(repr((sys.implementation.name, tuple(sys.implementation.version[:2]), sys.platform,
+    getattr(sys.implementation, '_machine', sys.platform), getattr(sys.implementation, '_mpy', 0),
+    gc.mem_free(), bool(ulab), os.getcwd(), mounts)))
+"""
+CHECKSUM_OF = """
+import binascii
+try:
+    with open({path!r}, 'rb') as f:
+        crc = 0
+        while b := f.read(256):
+            crc = binascii.crc32(b, crc)
+    print(crc)
+except OSError:
+    print(None)
+"""
+
+
+@dataclass(frozen=True)
+class Facts:
+    implementation: str
+    version: tuple[int, int]
+    platform: str
+    machine: str
+    mpy: int
+    free_bytes: int
+    has_ulab: bool
+    folder: str  # where it looks for main.py
+    mounts: list[tuple[str, str]]
+
+    @property
+    def architecture(self) -> str:
+        """As mpy-cross names it; empty where there is no native code that it can make."""
+        index = self.mpy >> 10 & 15
+        return ARCHITECTURES[index] if index < len(ARCHITECTURES) else ""
+
+    @property
+    def file_system(self) -> str:
+        inside = [mount for mount in self.mounts if f"{self.folder}/".startswith(f"{mount[0].rstrip('/')}/")]
+        return max(inside, default=("", ""))[1]
+
+
+class Connection:
+    def __init__(self, port: str, transport: SerialTransport) -> None:
+        self.port = port
+        self.transport = transport
+        self.restart_after = False
+
+    def run(self, code: str) -> str:
+        return str(self.transport.exec(code).decode())
+
+    def ask(self, code: str) -> Any:
+        """Run code that prints one Python literal, and return its value."""
+        return ast.literal_eval(self.run(code).strip())
+
+    def facts(self) -> Facts:
+        return Facts(*self.ask(ASK_FACTS))
+
+    def clear_heap(self, soft_reset: bool) -> None:
+        """A soft reset is thorough, but ends an interpreter on a desktop and unmounts an emulator's files."""
+        if soft_reset:
+            self.transport.enter_raw_repl(soft_reset=True)
+        self.run(
+            "import gc, sys\n"
+            "for _ in [_ for _ in sys.modules if _.startswith('drivestyle_')]:\n"
+            "    del sys.modules[_]\n"
+            "    globals().pop(_, None)\n"
+            "gc.collect()"
+        )
+
+    def read(self, path: str) -> bytes | None:
+        try:
+            return bytes(self.transport.fs_readfile(path))
+        except FileNotFoundError:
+            return None
+
+    def write(self, path: str, content: bytes) -> None:
+        """Copy a file unless it is there already, and verify it."""
+        if not self._holds(path, content):
+            self.transport.fs_writefile(path, content)
+            if not self._holds(path, content):
+                raise UserError(
+                    f"{self.port}: {path} did not arrive whole. Try another cable, and flash again."
+                )
+
+    def remove(self, path: str) -> None:
+        with suppress(FileNotFoundError):
+            self.transport.fs_rmfile(path)
+
+    def _holds(self, path: str, content: bytes) -> bool:
+        return bool(self.ask(CHECKSUM_OF.format(path=path)) == binascii.crc32(content))
+
+
+@contextmanager
+def connected(port: str) -> Iterator[Connection]:
+    board = Connection(port, _attach(port))
+    try:
+        yield board
+    except TransportExecError as error:
+        last_line = error.error_output.strip().splitlines()[-1]
+        raise UserError(f"{port}: the board stopped with {last_line}. Reset it and try again.") from error
+    except (TransportError, SerialException) as error:
+        raise UserError(f"{port}: the board stopped answering. Reconnect it and try again.") from error
+    finally:
+        with suppress(OSError, TransportError):
+            if board.restart_after:
+                board.transport.exec_raw_no_follow("import machine; machine.reset()")
+            else:
+                board.transport.exit_raw_repl()
+        board.transport.serial.close()
+
+
+def _attach(port: str) -> SerialTransport:
+    deadline = time.monotonic() + ATTACH_PATIENCE_S
+    opened = False
+    while time.monotonic() < deadline:
+        try:
+            transport = SerialTransport(port, timeout=0.5)
+        except (TransportError, ValueError) as error:
+            if not opened:
+                raise UserError(
+                    f"{port} cannot be opened. Check the name (mpremote devs lists the ports), that no other "
+                    "program has it open, and that you may use it."
+                ) from error
+            continue
+        opened = True
+        try:
+            with redirect_stdout(io.StringIO()):  # mpremote prints whatever else it heard
+                transport.enter_raw_repl(soft_reset=False, timeout_overall=1.5)
+        except (TransportError, OSError):
+            transport.serial.close()
+        else:
+            transport.serial.timeout = transport.serial.write_timeout = REPLY_PATIENCE_S
+            return transport
+    raise UserError(
+        f"{port}: no MicroPython prompt answers. Install MicroPython 1.28 or later, or reset the board."
+    )

@@ -1,0 +1,96 @@
+"""Stand-in `machine.CAN`, with the limits and traps of MicroPython's STM32 and i.MX RT ports."""
+
+import world
+
+
+class Irq:
+    def __init__(self, can):
+        self.can = can
+        self.handler, self.trigger = None, 0
+
+    def flags(self):
+        return self.trigger & CAN.IRQ_RX if any(self.can.fifos) else 0
+
+
+class CAN:
+    MODE_NORMAL, MODE_SLEEP, MODE_LOOPBACK, MODE_SILENT, MODE_SILENT_LOOPBACK = range(5)
+    STATE_STOPPED, STATE_ACTIVE, STATE_WARNING, STATE_PASSIVE, STATE_BUS_OFF = range(5)
+    FLAG_RTR, FLAG_EXT_ID = 1, 2
+    IRQ_TX, IRQ_RX = 1, 2
+    RECV_ERR_FULL, RECV_ERR_OVERRUN = 1, 2
+
+    def __init__(self, number, bitrate, mode=MODE_NORMAL):
+        self.stm32 = world.scenario["port"] == "pyboard"
+        self.fifos, self.depth = ([[], []], 3) if self.stm32 else ([[]], 6)
+        self.bus = len(world.controllers)
+        self.filters = []
+        self.errors = 0
+        self.off = False
+        self.interrupt = Irq(self)
+        world.controllers.append(self)
+        world.note("bitrate", self.bus, bitrate)
+        world.started(self.bus, mode in (CAN.MODE_SILENT, CAN.MODE_SILENT_LOOPBACK))
+
+    def set_filters(self, filters):
+        self.filters = list(filters)
+        if len(self.filters) > (14 if self.stm32 else 128):
+            raise ValueError("too many filters")
+        for can_id, mask, flags in self.filters:
+            if (can_id | mask) >> (29 if flags & CAN.FLAG_EXT_ID else 11):
+                raise ValueError("invalid id")
+
+    def irq(self, handler=None, trigger=0, hard=False):
+        if handler:
+            assert hard, "a scheduled handler does not run inside machine code"
+            self.interrupt.handler, self.interrupt.trigger = handler, trigger
+        return self.interrupt
+
+    def recv(self, result):
+        with world.unlocked:
+            if self.stm32 and not self.fifos[0]:
+                world.note("violation", "recv() slept on an empty first FIFO")
+            for fifo in self.fifos:
+                if fifo:
+                    result[0], length, data, result[2] = fifo.pop(0)
+                    # C shortens the caller's view in place. Python cannot, so the whole one is kept here.
+                    self.whole = getattr(self, "whole", result[1])
+                    self.whole[:length] = (data + bytes(8))[:length]
+                    result[1] = self.whole[:length]
+                    result[3], self.errors = self.errors, 0
+                    return result
+        return None
+
+    def send(self, can_id, data, flags=0):
+        with world.unlocked:
+            world.transmitted(self.bus, can_id | (world.EXTENDED if flags & CAN.FLAG_EXT_ID else 0), data)
+        return 0
+
+    def state(self):
+        return CAN.STATE_BUS_OFF if self.off else CAN.STATE_ACTIVE
+
+    def restart(self):
+        with world.unlocked:
+            world.note("restart", self.bus)
+        self.off = False
+
+    def happen(self, kind, can_id, length, data, in_machine_code):
+        if kind == world.BUS_OFF:
+            self.off = True
+        if self.off or kind not in (world.FRAME, world.REMOTE):
+            return
+        flags = CAN.FLAG_EXT_ID if can_id & world.EXTENDED else 0
+        can_id &= ~world.EXTENDED
+        for index, (wanted, mask, wanted_flags) in enumerate(self.filters):
+            if not (can_id ^ wanted) & mask and flags == wanted_flags:
+                fifo = self.fifos[index % len(self.fifos)]
+                break
+        else:
+            return
+        if len(fifo) == self.depth:
+            self.errors |= CAN.RECV_ERR_OVERRUN
+        elif kind == world.REMOTE:
+            fifo.append((can_id, length, bytes(8), flags | CAN.FLAG_RTR))
+        else:
+            fifo.append((can_id, length, data, flags))
+        if self.interrupt.flags():
+            world.interrupt(self.interrupt.handler, self)
