@@ -17,6 +17,7 @@ MAX_FILE_BYTES = 16 << 20
 MAX_LABELS = 8
 MAX_NAME_CHARACTERS = 64
 RULE = "rule"
+SIMULATED = "simulated"
 _COLUMNS = {"trip": ("trip",), "labels": ("labels", "label"), "driver": ("driver",), "origin": ("origin",)}
 
 
@@ -25,6 +26,7 @@ class TripLabels:
     labels: tuple[str, ...]
     driver: str | None = None
     rule_made: bool = False
+    simulated: bool = False
 
 
 def trip_name(log: Path | str) -> str:
@@ -54,10 +56,12 @@ def read_labels(path: Path) -> dict[str, TripLabels]:
                 f"{place}: this makes more than {MAX_LABELS} label names ({', '.join(spellings.values())}). "
                 "Correct any that are misspelt, or merge some."
             )
+        origin = cells.get("origin", "").casefold()
         entry = TripLabels(
             tuple(dict.fromkeys(spellings[name.casefold()] for name in names)),
             drivers.setdefault(driver.casefold(), driver) if driver else None,
-            cells.get("origin", "").casefold() == RULE,
+            rule_made=origin == RULE,
+            simulated=origin == SIMULATED,
         )
         if trips.setdefault(trip, entry) != entry:
             raise UserError(
@@ -75,7 +79,8 @@ def write_labels(path: Path, trips: Mapping[str, TripLabels]) -> None:
     writer = csv.writer(text)
     writer.writerow(_COLUMNS)
     for trip, entry in trips.items():
-        cells = (trip, "+".join(entry.labels), entry.driver or "", RULE if entry.rule_made else "")
+        origin = RULE if entry.rule_made else SIMULATED if entry.simulated else ""
+        cells = (trip, "+".join(entry.labels), entry.driver or "", origin)
         writer.writerow(map(as_text, cells))
     with replacing(path) as stream:
         stream.write(text.getvalue().encode())

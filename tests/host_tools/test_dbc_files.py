@@ -1,4 +1,5 @@
 from contextlib import suppress
+from operator import attrgetter
 
 import cantools
 import pytest
@@ -44,10 +45,9 @@ def load(path, content):
 
 def facts(messages):
     return [
-        (message.name, message.frame_id, message.is_extended_frame, message.length, message.cycle_time)
-        + tuple(
-            (signal.name, str(signal.choices), *(getattr(signal, name) for name in FACTS.split()))
-            for signal in message.signals
+        (
+            (message.name, message.frame_id, message.is_extended_frame, message.length, message.cycle_time),
+            [(each.name, str(each.choices), attrgetter(*FACTS.split())(each)) for each in message.signals],
         )
         for message in messages
     ]

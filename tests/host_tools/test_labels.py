@@ -10,8 +10,11 @@ from drivestyle_tools.labels import MAX_FILE_BYTES, TripLabels, read_labels, tri
 from drivestyle_tools.spreadsheet import as_text, from_text
 from tests.damage import damaged
 
-CLEAN = "trip,labels,driver,origin\na.log,calm+brisk,Zoë,\nb é.log,brisk,,rule\n"
-TRIPS = {"a.log": TripLabels(("calm", "brisk"), "Zoë"), "b é.log": TripLabels(("brisk",), None, True)}
+CLEAN = "trip,labels,driver,origin\na.log,calm+brisk,Zoë,simulated\nb é.log,brisk,,rule\n"
+TRIPS = {
+    "a.log": TripLabels(("calm", "brisk"), "Zoë", simulated=True),
+    "b é.log": TripLabels(("brisk",), None, True),
+}
 NAMES = st.text("abcé中=-@'\"", min_size=1, max_size=4)
 
 
@@ -73,7 +76,7 @@ def test_faults_are_named(path, content, message):
 @given(
     st.dictionaries(
         NAMES,
-        st.builds(TripLabels, st.tuples(NAMES), st.none() | NAMES, st.booleans()),
+        st.builds(TripLabels, st.tuples(NAMES), st.none() | NAMES, st.booleans(), st.just(False)),
         min_size=1,
         max_size=8,
     )
