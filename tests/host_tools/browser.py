@@ -1,0 +1,43 @@
+"""Headless Chromium for the tests of the display and the report."""
+
+import shutil
+
+import pytest
+from playwright.sync_api import sync_playwright
+
+PANEL = {"width": 800, "height": 480}
+PHONE = {"width": 390, "height": 844}
+QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-gpu", "--disable-quic"]
+
+
+def launch(playwright):
+    program = shutil.which("chromium") or shutil.which("chromium-browser")
+    if not program:
+        pytest.skip("chromium is not on PATH")
+    return playwright.chromium.launch(executable_path=program, args=QUIET)
+
+
+@pytest.fixture(scope="module")
+def tab():
+    """One tab for a whole module, since opening one costs more than most tests."""
+    with sync_playwright() as playwright:
+        yield launch(playwright).new_page(viewport=PANEL)
+
+
+@pytest.fixture
+def page(tab):
+    """Fails the test on a script error or a blocked resource. `page.requests` lists what it asked for."""
+    faults, tab.requests = [], []
+    listeners = {
+        "pageerror": lambda error: faults.append(error),
+        "console": lambda line: "Content Security Policy" in line.text and faults.append(line.text),
+        "request": lambda request: tab.requests.append(request.url),
+    }
+    for event, listener in listeners.items():
+        tab.on(event, listener)
+    tab.set_viewport_size(PANEL)
+    yield tab
+    tab.goto("about:blank")
+    for event, listener in listeners.items():
+        tab.remove_listener(event, listener)
+    assert not faults

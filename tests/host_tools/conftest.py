@@ -1,0 +1,3 @@
+from tests.host_tools.browser import page, tab
+
+__all__ = ["page", "tab"]

@@ -1,0 +1,61 @@
+import json
+from http.client import HTTPConnection
+from urllib.parse import urlsplit
+
+import pytest
+
+from drivestyle_tools.display import status as status_module
+from drivestyle_tools.display.server import serving
+from drivestyle_tools.display.status import Status
+from drivestyle_tools.display.tones import tones
+from drivestyle_tools.errors import UserError
+
+
+def get(url, path, **headers):
+    connection = HTTPConnection(urlsplit(url).netloc, timeout=5)
+    connection.request("GET", path, headers=headers)
+    answer = connection.getresponse()
+    return answer.status, answer.read()
+
+
+def test_status_gives_the_row_and_nothing_of_it_once_stale(monkeypatch):
+    status = Status(["a", "b"])
+    with serving(status, "127.0.0.1", 0) as url:
+        assert json.loads(get(url, "/status")[1])["state"] == "no_data"
+        status.show({"time_s": 3, "speed_kph": 40.0, "behaviour": "a"}, {"distance_km": 1.5})
+        status.heard()
+        fresh = json.loads(get(url, "/status")[1])
+        monkeypatch.setattr(status_module, "FRESH_S", 0)
+        stale = json.loads(get(url, "/status")[1])
+    assert (fresh["speed_kph"], fresh["behaviour"], fresh["trip_so_far"]) == (40, "a", {"distance_km": 1.5})
+    assert (stale["speed_kph"], stale["behaviour"], stale["state"]) == (None, None, "no_data")
+
+
+def test_a_short_stop_is_not_parking_and_the_first_movement_ends_it():
+    status = Status([])
+    states = ""
+    for time_s, speed_kph in enumerate([0, 9, 0, 0, 0, 0, 0, 0, -3, None]):
+        status.show({"time_s": time_s, "speed_kph": speed_kph}, {})
+        status.heard()
+        states += status.current()["state"][0]
+    assert states == "pmmmmmppmu"
+
+
+def test_only_the_page_is_served_and_only_under_a_local_name():
+    with serving(Status([]), "127.0.0.1", 0) as url:
+        assert get(url, "/", Host="localhost:1")[0] == 200
+        assert get(url, "/status", Host="example.org")[0] == 403
+        assert get(url, "/../server.py")[0] == 404
+
+
+def test_a_taken_port_is_one_clear_message():
+    with (
+        serving(Status([]), "127.0.0.1", 0) as url,
+        pytest.raises(UserError, match=r"already in use.*--listen"),
+        serving(Status([]), "127.0.0.1", urlsplit(url).port),
+    ):
+        pass
+
+
+def test_only_known_labels_get_a_judging_tone():
+    assert tones(["drowsy", "Aggressive", "aggressive"]) == {"drowsy": 3, "Aggressive": 2, "aggressive": 4}
