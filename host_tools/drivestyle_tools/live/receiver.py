@@ -1,0 +1,111 @@
+"""Hears one or two buses as one stream of batches, in time order."""
+
+import logging
+import queue
+import threading
+import time
+from bisect import bisect_right
+from collections.abc import Iterator, Sequence
+from operator import itemgetter
+from typing import NamedTuple
+
+import can
+import numpy as np
+
+from drivestyle.frames import ERROR_FRAME, EXTENDED, REMOTE_FRAME
+
+from ..batches import Frames
+from .clocks import ArrivalClock, SenderClock
+from .link import Link
+
+log = logging.getLogger(__name__)
+# Waking for every frame would cost more than the whole pipeline; drivers buffer far longer than this.
+ROUND_S = 0.02
+BATCH_S = 0.1
+BACKLOG_BATCHES = 300
+
+Timed = tuple[float, int, can.Message]  # time, channel, frame
+
+
+class Heard(NamedTuple):
+    frames: Frames | None
+    until_us: int | None  # no earlier frame will follow; None while there is no time to tell
+
+
+def hear(links: Sequence[Link], stop: threading.Event) -> Iterator[Heard]:
+    """A batch about ten times a second, with or without frames, until `stop` is set.
+
+    A thread does the receiving, so that no frame is lost while the caller works.
+    """
+    batches: queue.SimpleQueue[Heard | BaseException | None] = queue.SimpleQueue()
+
+    def receive() -> None:
+        dropping = False
+        try:
+            for heard in _batches(links, stop):
+                behind = batches.qsize() >= BACKLOG_BATCHES
+                if not behind:
+                    batches.put(heard)
+                elif not dropping:
+                    log.warning("This computer cannot keep up with the bus, and is dropping frames.")
+                    dropping = True
+            batches.put(None)
+        except BaseException as error:
+            batches.put(error)
+
+    thread = threading.Thread(target=receive, name="receiver", daemon=True)
+    thread.start()
+    try:
+        while (item := batches.get()) is not None:
+            if isinstance(item, BaseException):
+                raise item
+            yield item
+    finally:
+        stop.set()
+        thread.join()
+
+
+def _batches(links: Sequence[Link], stop: threading.Event) -> Iterator[Heard]:
+    clock = SenderClock() if links[0].wire.interface == "virtual" else ArrivalClock()
+    waiting: list[Timed] = []
+    due_s = time.monotonic()
+    while True:
+        stopping = stop.is_set()
+        clock.begin_round()
+        emptied = True
+        for channel, link in enumerate(links):
+            messages, was_all = link.drain()
+            emptied &= was_all
+            if messages:
+                times_s = clock.place(np.array([message.timestamp for message in messages], np.float64))
+                waiting += zip(times_s.tolist(), [channel] * len(messages), messages, strict=True)
+        if stopping or time.monotonic() >= due_s:
+            due_s = max(due_s + BATCH_S, time.monotonic())
+            waiting.sort(key=itemgetter(0))
+            until_s = clock.complete_s()
+            ready = len(waiting) if stopping else bisect_right(waiting, until_s or 0, key=itemgetter(0))
+            until_us = None if until_s is None else round(until_s * 1e6)
+            yield Heard(_frames(waiting[:ready]) if ready else None, until_us)
+            del waiting[:ready]
+        if stopping:
+            return
+        if emptied:
+            time.sleep(ROUND_S)
+
+
+def _frames(timed: Sequence[Timed]) -> Frames:
+    times_s, channels, messages = zip(*timed, strict=True)
+    sizes = np.array([len(message.data) for message in messages], np.int32)
+    lengths = [
+        ERROR_FRAME if message.is_error_frame else REMOTE_FRAME if message.is_remote_frame else size
+        for message, size in zip(messages, sizes.tolist(), strict=True)
+    ]
+    can_ids = [m.arbitration_id % EXTENDED | EXTENDED * m.is_extended_id for m in messages]
+    return Frames(
+        time_us=np.rint(np.array(times_s) * 1e6).astype(np.int64),
+        channel=np.array(channels, np.int32),
+        can_id=np.array(can_ids, np.int32),
+        length=np.array(lengths, np.int32),
+        start=np.cumsum(sizes, dtype=np.int32) - sizes,
+        data=np.frombuffer(bytearray().join([message.data for message in messages]), np.uint8),
+    )
