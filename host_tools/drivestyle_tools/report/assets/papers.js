@@ -1,0 +1,71 @@
+// The plots by which the style estimator is judged: clusters, forecasts and switching.
+const MOST_DOTS = 1500; // a longer trip is sampled evenly
+
+function panel(place) {
+  return place.appendChild(document.createElement("div"));
+}
+
+function scatter(place, trip, columns, across, up, shapes = []) {
+  const stride = Math.ceil(columns.style.length / MOST_DOTS);
+  const rows = [...columns.style.keys()].filter((row) => row % stride === 0);
+  const traces = trip.styles.map((style, i) => {
+    const own = rows.filter((row) => columns.style[row] === i);
+    return {
+      x: own.map(across.at),
+      y: own.map(up.at),
+      text: plain(style.name),
+      mode: "markers",
+      marker: { color: style.colour, size: rows.length > 500 ? 4 : 6, opacity: 0.7 },
+      hoverinfo: "x+y+text",
+    };
+  });
+  const axis = ({ title }) => ({ ...AXIS, title: { text: title, font: { size: 12 }, standoff: 6 } });
+  return plot(place, traces, { height: 290, margin: { l: 48, r: 4, t: 4, b: 42 }, xaxis: axis(across), yaxis: axis(up), shapes });
+}
+
+const modelled = (trip) => trip.signals.filter((signal) => signal.forecast && signal.column !== "gear");
+
+function clusters(place, trip, columns) {
+  const signals = modelled(trip).length > 1 ? modelled(trip) : trip.signals.slice(0, 2);
+  const axes = signals.map((signal) => ({ title: titled(signal), at: (row) => columns[signal.column][row] }));
+  const pairs = axes.flatMap((across, i) => axes.slice(i + 1).map((up) => [panel(place), across, up]));
+  return Promise.all(pairs.map(([panel, across, up]) => scatter(panel, trip, columns, across, up)));
+}
+
+function forecasts(place, trip, columns) {
+  const panels = modelled(trip).map((signal) => [panel(place), signal]);
+  return Promise.all(
+    panels.map(([panel, signal]) => {
+      const values = columns[signal.column].filter(Number.isFinite).sort();
+      const [low, high] = [values[0], values.at(-1)];
+      const diagonal = { type: "line", layer: "below", x0: low, y0: low, x1: high, y1: high, line: { color: FAINT, width: 1 } };
+      const measured = { title: `Measured ${signal.name.toLowerCase()}, ${signal.unit}`, at: (row) => columns[signal.column][row + 1] };
+      const forecast = { title: "Forecast", at: (row) => columns[`next_${signal.column}`][row] };
+      return scatter(panel, trip, columns, measured, forecast, [diagonal]);
+    }),
+  );
+}
+
+function switches(place, trip) {
+  const axis = {
+    tickvals: trip.styles.map((_, i) => i),
+    ticktext: trip.styles.map((style) => shortened(style.name)),
+    ticks: "",
+    showgrid: false,
+    automargin: true,
+    fixedrange: true,
+  };
+  const trace = {
+    type: "heatmap",
+    z: trip.switches,
+    text: trip.switches.map((row) => row.map((count) => (count ? String(count) : ""))),
+    texttemplate: "%{text}",
+    colorscale: [[0, "#f3f5f8"], [1, "#27446b"]],
+    showscale: false,
+    hoverinfo: "skip",
+    xgap: 2,
+    ygap: 2,
+  };
+  const layout = { xaxis: { ...AXIS, ...axis, tickangle: -35 }, yaxis: { ...AXIS, ...axis, autorange: "reversed" } };
+  return plot(place, [trace], { height: 360, margin: { l: 0, r: 0, t: 0, b: 0 }, ...layout });
+}

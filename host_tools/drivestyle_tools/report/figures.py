@@ -1,0 +1,144 @@
+"""What the report shows of one trip, worked out from its summary and rows."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+Rows = Mapping[str, NDArray[Any]]
+
+
+class Supply(NamedTuple):
+    """What the vehicle runs on, and the summary's names for it."""
+
+    name: str
+    unit: str
+    total: str
+    idle: str
+    by_style: str
+
+
+FUEL = Supply("Fuel", "L", "fuel_l", "idle_fuel_l", "fuel_by_style_l")
+ENERGY = Supply("Energy", "kWh", "energy_kwh", "idle_energy_kwh", "energy_by_style_kwh")
+SIGNALS = {
+    "speed_kph": ("Speed", "km/h"),
+    "fuel_lph": ("Fuel rate", "L/h"),
+    "power_kw": ("Power", "kW"),
+    "pedal_pct": ("Pedal", "%"),
+    "gear": ("Gear", ""),
+    "accel_mps2": ("Acceleration", "m/s²"),
+    "lead_distance_m": ("Gap ahead", "m"),
+}
+# From the most economical style to the least.
+RAMP = ("3f51a8", "3d9bd6", "2fb59a", "9cc653", "f2c13d", "ee8034", "c9304a")
+STEPS_PER_UNIT = 100  # plotted values are rounded to hundredths, which compress well
+SHORTEST_AVERAGE_KM = 0.1
+
+
+def style_colours(tables: Sequence[Rows]) -> dict[str, str]:
+    """A colour for each style that occurs, the most economical first."""
+    ranks: dict[str, float] = {}
+    for rows in tables:
+        names, first_rows = np.unique(rows["style_name"], return_index=True)
+        ranks.update(zip(names.tolist(), rows["economy_rank"][first_rows].tolist(), strict=True))
+    ranks.pop("", None)
+    last_rank = max([len(RAMP), *ranks.values()])
+    ramp = np.array([list(bytes.fromhex(colour)) for colour in RAMP])
+    ramp_ranks = np.linspace(1, last_rank, len(RAMP))
+    return {
+        name: "#" + bytes(round(np.interp(ranks[name], ramp_ranks, part)) for part in ramp.T).hex()
+        for name in sorted(ranks, key=ranks.__getitem__)
+    }
+
+
+def describe(
+    summary: Mapping[str, Any], rows: Rows, colours: Mapping[str, str], tones: Mapping[str, int]
+) -> dict[str, Any]:
+    supply = ENERGY if ENERGY.total in summary else FUEL
+    used, distance_km = summary.get(supply.total), summary["distance_km"]
+    far_enough = (distance_km or 0) >= SHORTEST_AVERAGE_KM
+    shares = summary.get("behaviour_share") or {}
+    labels = [
+        {"name": name, "tone": tones[name], "share": shares[name], "column": f"share_{name}"}
+        for name in sorted(shares, key=tones.__getitem__)
+        if shares[name] is not None
+    ]
+    styles, style_index = _styles(rows, colours, summary.get(supply.by_style) or {})
+    signals = [
+        {"column": name, "name": title, "unit": unit, "forecast": _forecast_error(rows, name)}
+        for name, (title, unit) in SIGNALS.items()
+        if name in rows and np.isfinite(rows[name]).any()
+    ]
+    columns = {
+        "time_s": rows["time_s"],
+        "style": style_index,
+        **{name: rows[name] for name in SIGNALS if name in rows},
+        **{f"next_{name}": rows[f"next_{name}"] for name in SIGNALS if f"next_{name}" in rows},
+        **{label["column"]: rows[label["column"]] for label in labels},
+    }
+    return {
+        "summary": summary,
+        "supply": supply,
+        "used": used,
+        "idle_used": summary.get(supply.idle),
+        "per_100_km": 100 * used / distance_km if used is not None and far_enough else None,
+        "largest_share": max((max(s["share"], abs(s["used_share"])) for s in styles), default=1),
+        "tone": tones.get(summary["behaviour"]),
+        "plots": {
+            "labels": labels,
+            "styles": styles,
+            "signals": signals,
+            "switches": _switches(style_index, len(styles)),
+            "events": summary["events"] or [],
+            "columns": list(columns),
+            "steps_per_unit": STEPS_PER_UNIT,
+        },
+        "values": np.round(np.stack(list(columns.values())) * STEPS_PER_UNIT).astype("<f4").tobytes(),
+    }
+
+
+def _styles(
+    rows: Rows, colours: Mapping[str, str], used: Mapping[str, float]
+) -> tuple[list[dict[str, Any]], NDArray[np.float64]]:
+    """The styles of this trip, and each row's place in that list."""
+    styles: list[dict[str, Any]] = []
+    index = np.full(len(rows["time_s"]), np.nan)
+    styled_s = np.count_nonzero(rows["style_name"] != "")
+    spent = sum(max(amount or 0, 0) for amount in used.values())  # a style that regenerates is negative
+    for name, colour in colours.items():
+        active = rows["style_name"] == name
+        if active.any():
+            index[active] = len(styles)
+            styles.append(
+                {
+                    "name": name,
+                    "colour": colour,
+                    "share": np.count_nonzero(active) / styled_s,
+                    "used": used.get(name),
+                    "used_share": (used.get(name) or 0) / spent if spent else 0,
+                }
+            )
+    return styles, index
+
+
+def _switches(style_index: NDArray[np.float64], styles: int) -> list[list[int]]:
+    """How often each style was followed by each other one."""
+    pairs = style_index[:-1] * styles + style_index[1:]
+    counts = np.bincount(pairs[np.isfinite(pairs)].astype(np.intp), minlength=styles**2)
+    matrix = counts.reshape(styles, styles)
+    np.fill_diagonal(matrix, 0)
+    return [row.tolist() for row in matrix]
+
+
+def _forecast_error(rows: Rows, name: str) -> dict[str, float] | None:
+    """The forecast's error beside that of repeating the last value: RMSE, or for gears the share wrong."""
+    if f"next_{name}" not in rows:
+        return None
+    measured = rows[name][1:]
+    misses = np.stack([rows[f"next_{name}"][:-1] - measured, rows[name][:-1] - measured])
+    misses = misses[:, np.isfinite(misses).all(axis=0)]
+    if not misses.size:
+        return None
+    errors = (misses != 0).mean(axis=1) if name == "gear" else np.sqrt((misses**2).mean(axis=1))
+    return {"error": float(errors[0]), "repeating": float(errors[1])}
