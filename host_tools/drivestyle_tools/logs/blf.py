@@ -20,6 +20,7 @@ _OBJECT_HEADER = struct.Struct("<4s4xII")  # signature, size, type
 _CONTAINER_HEADER = struct.Struct("<H14x")  # compression
 _CONTAINER = 10
 _STORED, _DEFLATED = 0, 2
+_MAX_FINAL_ZEROS = 128  # an empty CAN FD object, stored
 _CONTENT_BYTES = 2 << 20
 
 
@@ -32,6 +33,7 @@ class Blf(Log):
 
     def _read(self, source: Source) -> Iterator[Frames]:
         scan = kernel(blf.__name__, "scan")
+        source.drop_unwritten_end(_MAX_FINAL_ZEROS)
         state = np.zeros(blf.BLF_FIELDS, np.int64)
         state[blf.START_US] = self._read_header(source)
         content = bytearray()
@@ -100,10 +102,7 @@ class Blf(Log):
             raise UserError(f"{self.path}: has the unknown compression {method}. Export the log again.")
         inflater = zlib.decompressobj()
         try:
-            # A stream ends with a checksum, so a longer run of zeros is storage that was never written.
-            content = inflater.decompress(
-                packed.rstrip(b"\0") if packed.endswith(bytes(8)) else packed, blf.MAX_OBJECT_BYTES
-            )
+            content = inflater.decompress(packed, blf.MAX_OBJECT_BYTES)
         except zlib.error:
             self._end_early(source)
             return b""

@@ -58,7 +58,7 @@ class Log(ABC):
         return self._source.progress() if self._source else 0.0
 
     def _note_cut(self) -> None:
-        if "cut_off" not in self.problems:
+        if not self.problems.keys() & {"cut_off", "cut_lines"}:
             self._report(
                 "cut_off", 1, "The log was cut off, as by key-off. Everything before the cut was read."
             )

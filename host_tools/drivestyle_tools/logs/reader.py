@@ -1,5 +1,6 @@
 """Open a CAN log of any format, which its content tells."""
 
+import codecs
 from pathlib import Path
 
 from ..errors import UserError
@@ -29,7 +30,7 @@ def open_log(path: Path | str) -> Log | None:
     """None means that the file is no CAN log."""
     path = Path(path)
     with Source(path) as source:
-        head = source.read(_HEAD_BYTES)
+        head = source.read(_HEAD_BYTES).removeprefix(codecs.BOM_UTF8).replace(b"\r", b"\n")
     for magic, reason in _WRAPPED.items():
         if head.startswith(magic):
             raise UserError(f"{path}: {reason}")

@@ -55,6 +55,11 @@ class Source:
     def progress(self) -> float:
         return min(self.taken / max(self.size, 1), 1.0)
 
+    def drop_unwritten_end(self, max_final_zeros: int) -> None:
+        """Call this before reading."""
+        if not self.gzipped:
+            self.size = written_size(self.file, max_final_zeros)
+
     def read(self, count: int = _PIECE_BYTES) -> bytes:
         buffer = memoryview(bytearray(count))
         return bytes(buffer[: self.fill(buffer)])
@@ -62,7 +67,7 @@ class Source:
     def fill(self, buffer: memoryview) -> int:
         """Returns the bytes read, which fall short of the buffer only at the end of the log."""
         if not self.gzipped:
-            filled = self.file.readinto(buffer)
+            filled = self.file.readinto(buffer[: self.size - self.taken])
             self.taken += filled
             return filled
         filled = 0

@@ -43,9 +43,9 @@ class TextLog(Log):
         state = self._new_state()
         self._prepare(state)
         text = np.empty(_TEXT_BYTES + 2, np.uint8)
-        kept = total = 0
-        if self.head.startswith(codecs.BOM_UTF8):
-            source.read(len(codecs.BOM_UTF8))
+        first = source.read(len(codecs.BOM_UTF8)).removeprefix(codecs.BOM_UTF8)
+        kept, total = len(first), 0
+        text[:kept] = list(first)
         while True:
             size = kept + source.fill(text.data[kept:_TEXT_BYTES])
             text[size : size + 2] = 0  # scanners look one byte ahead

@@ -28,7 +28,7 @@ from .fields import (
     take_letter,
     word,
 )
-from .lines import BLANK, FRAME, LINE_AT, NO_FRAME, TORN_END, fail, finish_line, kind, next_line
+from .lines import BLANK, FRAME, LINE_AT, NO_FRAME, TORN_END, fail, finish_line, kind, line_end, next_line
 
 ERROR_FLAG = 1 << 29
 OPEN = ord("(")
@@ -147,5 +147,7 @@ def spaced_payload(text: Bytes, state: Longs, data: Bytes) -> None:
         expect(text, state, CLOSE_LENGTH)
     if next_word_is(text, state, REMOTE):
         state[LENGTH] = REMOTE_FRAME
+    elif length == 0 and kind(text, state, line_end(text, state)) == TORN_END:
+        fail(state)  # it may have been a remote request
     else:
         payload(text, state, data, length)

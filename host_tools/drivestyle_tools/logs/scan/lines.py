@@ -62,6 +62,13 @@ def after_blanks(text: Bytes, state: Longs, at: int) -> int:
     return at
 
 
+def line_end(text: Bytes, state: Longs) -> int:
+    at = state[AT]
+    while kind(text, state, at) < LINE_END:
+        at += 1
+    return at
+
+
 def fail(state: Longs) -> None:
     if state[FAULT_AT] < 0:
         state[FAULT_AT] = state[AT]
@@ -83,10 +90,7 @@ def next_line(text: Bytes, state: Longs) -> bool:
 
 
 def finish_line(text: Bytes, state: Longs, time_us: Longs, columns: Ints, verdict: int) -> None:
-    at = state[AT]
-    while kind(text, state, at) < LINE_END:
-        at += 1
-    state[AT] = at
+    at = state[AT] = line_end(text, state)
     if at - state[LINE_AT] >= MAX_LINE_BYTES:
         verdict = TOO_LONG
     elif state[FAULT_AT] >= 0:
