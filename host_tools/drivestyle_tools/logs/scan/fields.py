@@ -132,16 +132,16 @@ def duration_us(text: Bytes, state: Longs, unit_us: int) -> int:
         return whole * unit_us
     at = state[AT]
     scale = 1
-    while scale < unit_us:
+    while scale < unit_us and kind(text, state, at) < 10:
+        whole = whole * 10 + kind(text, state, at)
         scale *= 10
-        whole *= 10
-        if kind(text, state, at) < 10:
-            whole += kind(text, state, at)
-            at += 1
-    if 5 <= kind(text, state, at) < 10:
-        whole += 1
-    while kind(text, state, at) < 10:
         at += 1
+    if scale < unit_us:
+        whole *= unit_us // scale
+    elif kind(text, state, at) < 10:
+        whole += kind(text, state, at) // 5
+        while kind(text, state, at) < 10:
+            at += 1
     state[AT] = at
     return whole
 
