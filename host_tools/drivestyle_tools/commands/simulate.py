@@ -1,12 +1,11 @@
 """`drivestyle simulate`: labelled drives as CAN logs."""
 
 import argparse
-import csv
-import io
 from collections.abc import Callable, Collection
 from pathlib import Path
 
 from ..errors import UserError
+from ..labels import TripLabels, write_labels
 from ..outputs import replacing
 from ..simulation.habits import TEMPERS
 from ..simulation.roads import TYPICAL_SPEED_MPS
@@ -56,16 +55,13 @@ def run(args: argparse.Namespace) -> None:
     kinds, roads = list(dict.fromkeys(args.behaviour)), list(dict.fromkeys(args.road))
     trips = plan_trips(args.seed, args.drivers, args.vehicle_class, kinds, roads, 60 * args.minutes)
     args.out.mkdir(parents=True, exist_ok=True)
-    labels = io.StringIO()
-    rows = csv.writer(labels, lineterminator="\n")
-    rows.writerow(["trip", "labels", "driver", "origin"])
+    labels = {}
     console = Console(stderr=True)
     for trip in track(trips, "Simulating", console=console, transient=True, disable=not console.is_terminal):
         name = f"{trip.name}.log.gz"
         with replacing(args.out / name) as stream:
             write_log(simulate(trip), stream)
-        rows.writerow([name, "+".join(dict.fromkeys(trip.kinds)), trip.driver_name, "simulated"])
-    with replacing(labels_path) as stream:
-        stream.write(labels.getvalue().encode())
+        labels[name] = TripLabels(tuple(dict.fromkeys(trip.kinds)), trip.driver_name, simulated=True)
+    write_labels(labels_path, labels)
     hours = len(trips) * args.minutes / 60
     print(f"Wrote {len(trips)} simulated trips ({hours:.1f} h) and {labels_path}.")

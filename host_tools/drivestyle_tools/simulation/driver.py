@@ -50,6 +50,7 @@ class Driver:
         self._foot = Drift(2.5)
         self._gap = Drift(20.0)
         self._vigour = Drift(25.0)
+        self._mood = Drift(60.0)
 
     def decide(
         self,
@@ -61,12 +62,15 @@ class Driver:
     ) -> float:
         """The acceleration for the next step. `slow_points` are (distance, speed limit there)."""
         habits, random = self.habits, self._random
-        vigour = self._vehicle.agility * math.exp(0.22 * self._vigour.step(random))
+        vigour = self._vehicle.agility * math.exp(0.27 * self._vigour.step(random))
         # At speed, people use less of both pedals.
         pull = habits.acceleration_mps2 * vigour / (1 + (speed / 21) ** 2)
         braking = habits.braking_mps2 * vigour / (1 + (speed / 34) ** 2)
 
-        free = self._free_acceleration(speed, limit_mps)
+        # Calm spells and busy ones alternate.
+        unrest = self._vehicle.agility * min(math.exp(0.55 * self._mood.step(random)), 1.7)
+
+        free = self._free_acceleration(speed, limit_mps, unrest)
         wanted = min(max(free, -0.6 * braking), pull)
         unhindered = wanted
         for distance_m, limit_there in slow_points:
@@ -83,23 +87,21 @@ class Driver:
         self._work_cruise(speed, wanted < unhindered - 0.15, free)
 
         if not self.cruising:
-            wanted += (
-                habits.unsteadiness_mps2 * self._vehicle.agility * self._foot.step(random) * min(speed / 3, 1)
-            )
+            wanted += habits.unsteadiness_mps2 * unrest * self._foot.step(random) * min(speed / 3, 1)
         wanted = max(min(wanted, self._vehicle.greatest_acceleration(speed, grade)), -HARDEST_BRAKING_MPS2)
         urgent = wanted < -1.5 * braking
         self._acceleration += (0.75 if urgent else 0.45) * (wanted - self._acceleration)
         self._acceleration = max(self._acceleration, -speed / STEP_S)
         return self._acceleration
 
-    def _free_acceleration(self, speed: float, limit_mps: float) -> float:
+    def _free_acceleration(self, speed: float, limit_mps: float, unrest: float) -> float:
         habits = self.habits
         usual = min(limit_mps * habits.speed_factor, self._vehicle.top_speed_mps)
         if self.cruising:
             return (usual - speed) / CRUISE_RESPONSE_S
         if self._random.random() < STEP_S / habits.whim_s:
-            self._whim = max(-2.2, min(self._random.gauss(0, 1), 2.2))
-        whim_mps = self._whim * habits.whim_mps * self._vehicle.agility * min(1, (limit_mps / 25) ** 0.7)
+            self._whim = max(-2.2, min(unrest * self._random.gauss(0, 1), 2.2))
+        whim_mps = self._whim * habits.whim_mps * min(1, (limit_mps / 25) ** 0.7)
         shortfall = min(usual + whim_mps, self._vehicle.top_speed_mps) - speed
         # Town speeds are reached briskly, motorway speeds at leisure.
         return shortfall / (habits.response_s * min(1.15, 0.3 + speed / 32))

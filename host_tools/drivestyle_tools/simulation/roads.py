@@ -62,8 +62,8 @@ def _motorway(random: Random) -> Iterator[Stretch]:
     lanes = random.choice([2, 2, 3])
     limit_kph = random.choice([100, 110, 120, 120, 130, 140])
     while True:
-        yield Stretch(random.uniform(2000, 4500), lanes, limit_kph * KPH)
-        ending = random.choices(["lower limit", "jam", "none"], [3, 0.3, 6.7])[0]
+        yield Stretch(random.uniform(1500, 4000), lanes, limit_kph * KPH)
+        ending = random.choices(["lower limit", "jam", "none"], [4.5, 0.3, 5.2])[0]
         if ending == "lower limit":
             yield Stretch(random.uniform(600, 2000), lanes, (limit_kph - random.choice([20, 20, 40])) * KPH)
         elif ending == "jam":

@@ -38,7 +38,7 @@ class Topics:
 
 
 def _runs(indices: Words, counts: Words, backing: Words) -> tuple[Words, Words]:
-    """Cut each word's repeats into runs, short beside the counts `backing` them, so that bounds stay tight."""
+    """Cut each word's repeats into runs, short beside the counts `backing` them, to keep bounds tight."""
     longest = np.clip(np.sqrt(backing) * 0.6, 1, LONGEST_RUN).astype(np.int64)
     pieces = -(-counts // longest)
     lengths = np.repeat(longest, pieces)

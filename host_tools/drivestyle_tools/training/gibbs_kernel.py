@@ -82,7 +82,7 @@ def sweep(
     word_counts: Floats, trip_counts: Floats, topic_counts: Floats, labels: Bytes, in_trip: Floats,
     elsewhere: Floats, lows: Floats, sure: Floats, alpha: float, beta: float, betas: float, state: int,
 ) -> int:  # fmt: skip
-    """One pass over all runs. `run_rows` holds where each word's counts begin. Returns the generator's state."""
+    """One pass. `run_rows` holds where each word's counts begin. Returns the generator's state."""
     first = 0
     for trip in range(trips):
         own = trip * MOST_TOPICS
