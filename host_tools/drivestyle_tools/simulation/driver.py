@@ -13,6 +13,7 @@ from .vehicles import Vehicle
 
 STEP_S = 0.5
 STANDING_GAP_M = 2.0
+REFLEX_HEADWAY_S = 0.3  # nearer than this, anyone brakes as hard as it takes
 HARDEST_BRAKING_MPS2 = 8.0
 CRUISE_RESPONSE_S = 4.0
 CRUISE_FROM_MPS = 21.0
@@ -101,7 +102,7 @@ class Driver:
             return (usual - speed) / CRUISE_RESPONSE_S
         if self._random.random() < STEP_S / habits.whim_s:
             self._whim = max(-2.2, min(unrest * self._random.gauss(0, 1), 2.2))
-        whim_mps = self._whim * habits.whim_mps * min(1, (limit_mps / 25) ** 0.7)
+        whim_mps = self._whim * habits.whim_mps * min(1, (limit_mps / 25) ** 0.5)
         shortfall = min(usual + whim_mps, self._vehicle.top_speed_mps) - speed
         # Town speeds are reached briskly, motorway speeds at leisure.
         return shortfall / (habits.response_s * min(1.15, 0.3 + speed / 32))
@@ -120,6 +121,8 @@ class Driver:
         if lead.acceleration_mps2 < -0.5:
             stopping_m = lead.speed_mps**2 / (-2 * lead.acceleration_mps2)
             needed = max(needed, speed**2 / (2 * (room_m + stopping_m)))
+        if closing > 0 and room_m < REFLEX_HEADWAY_S * speed + 0.5:
+            return min(wanted, lead.acceleration_mps2 - 1.5 * closing - 0.3)
         if needed > 0.8 * braking:
             return min(max(wanted, -1.3 * needed), -needed)
         return max(wanted, -braking)

@@ -1,0 +1,91 @@
+"""Fixed-point arithmetic that stays within 31 signed bits, and so never allocates.
+
+A real number has 22 fraction bits and lies within +-256. `floating` offers the same names.
+"""
+
+from .port import Ints, hot
+
+Real = int
+Reals = Ints
+
+ZERO = 0
+ONE = 1 << 22
+LIMIT = 8 << 22  # sums of up to three products of saturated values stay in range
+LOG_2 = 2907270
+LOG2_E = 6051102
+
+
+@hot
+def mul(a: Real, b: Real) -> Real:
+    """a * b, for operands within +-128. The constant rounds, and stands in for the lowest partial product."""
+    return (a >> 11) * (b >> 11) + (((a >> 11) * (b & 2047) + (a & 2047) * (b >> 11) + 1536) >> 11)
+
+
+@hot
+def div(a: Real, b: Real) -> Real:
+    """a / b for b > 0, saturating at +-128. Both may also be plain integers."""
+    sign = 1
+    if a < 0:
+        sign = -1
+        a = -a
+    while b >= ONE:
+        a >>= 1
+        b >>= 1
+    if a >> 7 >= b:
+        return sign * (128 << 22)
+    # Long division, in steps that keep the shifted remainder within 30 bits.
+    quotient = a // b
+    a = (a % b) << 8
+    quotient = (quotient << 8) + a // b
+    a = (a % b) << 7
+    quotient = (quotient << 7) + a // b
+    a = (a % b) << 7
+    quotient = (quotient << 7) + (a + (b >> 1)) // b
+    return sign * quotient
+
+
+@hot
+def saturate(a: Real) -> Real:
+    if a > LIMIT:
+        return LIMIT
+    if a < -LIMIT:
+        return -LIMIT
+    return a
+
+
+@hot
+def exp_minus(a: Real) -> Real:
+    """exp(-a) for 0 <= a <= 64."""
+    a = mul(a, LOG2_E)
+    halvings = a >> 22
+    if halvings > 22:
+        return ZERO
+    rest = mul(a & (ONE - 1), LOG_2)
+    series = ONE
+    for term in range(6, 0, -1):
+        series = ONE - mul(rest, series) // term
+    return series >> halvings
+
+
+@hot
+def log(a: Real) -> Real:
+    """The natural logarithm of a > 0, by the series of 2 artanh((a - 1) / (a + 1))."""
+    whole = ZERO
+    while a >= 2 * ONE:
+        a >>= 1
+        whole += LOG_2
+    while a < ONE:
+        a <<= 1
+        whole -= LOG_2
+    ratio = div(a - ONE, a + ONE)
+    square = mul(ratio, ratio)
+    series = ZERO
+    for term in range(7, 0, -2):
+        series = ONE // term + mul(square, series)
+    return whole + 2 * mul(ratio, series)
+
+
+@hot
+def to_integer(a: Real, scale: int) -> int:
+    """a * scale, rounded."""
+    return mul(a, scale)

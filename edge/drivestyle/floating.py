@@ -1,0 +1,46 @@
+"""Floating-point arithmetic, on numpy or ulab arrays. The linker puts it in the place of `fixed`."""
+
+import math
+
+from .port import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from typing import Protocol
+
+    class Floats(Protocol):
+        def __getitem__(self, index: int, /) -> float: ...
+        def __setitem__(self, index: int, value: float, /) -> None: ...
+
+else:
+    Floats = None
+
+Real = float
+Reals = Floats
+
+ZERO = 0.0
+ONE = 1.0
+
+
+def mul(a: Real, b: Real) -> Real:
+    return a * b
+
+
+def div(a: Real, b: Real) -> Real:
+    return a / b
+
+
+def saturate(a: Real) -> Real:
+    """Floats have room to spare."""
+    return a
+
+
+def exp_minus(a: Real) -> Real:
+    return math.exp(-a)
+
+
+def log(a: Real) -> Real:
+    return math.log(a)
+
+
+def to_integer(a: Real, scale: int) -> int:
+    return math.floor(a * scale + 0.5)

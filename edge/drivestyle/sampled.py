@@ -1,0 +1,36 @@
+"""What sampling hands to the two estimators: the first fields of the `state` buffer."""
+
+UNKNOWN = -(1 << 29)  # any field, anywhere in the core, that has no trustworthy value
+CLEAR = 1 << 28  # a distance to the vehicle ahead, when the sensor works and sees none
+
+# The scene: the latest readings, renewed every 100 ms.
+(
+    SCENE_SPEED,  # 0.01 km/h, 0 to 40,000
+    SCENE_ACCELERATION,  # mm/s², within +-20,000, from a sensor only
+    SCENE_CRUISE,  # 0 or 1
+    SCENE_TURN,  # a turn signal below; a flashing lamp counts as lit
+    SCENE_LANE_OFFSET,  # mm from the lane's centre, positive left, within +-10,000
+    SCENE_LANE_WIDTH,  # mm, 1,500 to 10,000
+    SCENE_LEAD,  # mm to the vehicle ahead, 0 to 500,000, or CLEAR
+    SCENE_OBSTACLES,  # the obstacle blocks below, as bits
+    SCENE_SPEED_PERIOD,  # ms between speed readings
+    SCENE_END,
+) = range(10)
+
+NO_TURN, TURN_LEFT, TURN_RIGHT = range(3)
+
+CLOSE_LEFT, CLOSE_FRONT, CLOSE_RIGHT = 1, 2, 4
+FAR_LEFT, FAR_FRONT, FAR_RIGHT = 8, 16, 32
+
+# The sample: means over the last second, renewed every second.
+(
+    SAMPLE_FUEL,  # ml/h, or battery watts, within +-2,000,000
+    SAMPLE_SPEED,
+    SAMPLE_PEDAL,  # 0.01 % of travel beyond rest, 0 to 10,000
+    SAMPLE_GEAR,  # the latest: -1 reverse, 0 neutral, up to MAX_GEAR
+    SAMPLE_CRUISE,  # the latest
+    SAMPLE_SLOW,  # 1 where speed is read too seldom to learn from or to forecast, else 0
+    SAMPLE_END,
+) = range(SCENE_END, SCENE_END + 7)
+
+MAX_GEAR = 18

@@ -1,0 +1,1 @@
+"""What a log offers, and a first profile for it."""

@@ -1,0 +1,95 @@
+"""A candidate for one of our inputs, be it a DBC signal or a table's column, and how it moved."""
+
+import re
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from functools import cached_property
+from pathlib import Path
+
+import numpy as np
+from numpy.typing import NDArray
+
+Series = NDArray[np.float64]
+MAX_SECONDS = 20_000
+_FEWEST_PAIRS = 8
+
+
+def words_of(name: str) -> str:
+    """`VehYaw_W2` gives `veh yaw w 2`."""
+    return " ".join(re.findall(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|\d+", name)).lower()
+
+
+@dataclass(eq=False)
+class Trace:
+    name: str
+    unit: str
+    sample_s: float
+    read: Callable[[], tuple[Series, Series]]  # times and values; most traces are never read
+    message: str = ""
+    bus: str = ""
+    dbc: Path | None = None
+    bits: int | None = None
+    comment: str = ""
+    choices: dict[int, str] = field(default_factory=dict)
+
+    @property
+    def reference(self) -> str:
+        return f"{self.message}.{self.name}" if self.message else self.name
+
+    @cached_property
+    def words(self) -> str:
+        return words_of(self.name)
+
+    @cached_property
+    def message_words(self) -> str:
+        return words_of(self.message)
+
+    @cached_property
+    def readings(self) -> tuple[Series, Series]:
+        time_s, values = self.read()
+        usable = (np.abs(values) < 1e30) & (time_s < MAX_SECONDS)
+        return time_s[usable], values[usable]
+
+    @property
+    def values(self) -> Series:
+        return self.readings[1]
+
+    @property
+    def varies(self) -> bool:
+        return bool(len(self.values) and self.values.min() < self.values.max())
+
+    @cached_property
+    def rate_hz(self) -> float:
+        steps_s = np.diff(self.readings[0])
+        if not steps_s.any():
+            return 0.0
+        return 1 / float(steps_s[steps_s <= 5 * np.median(steps_s[steps_s > 0])].mean())
+
+    @cached_property
+    def by_second(self) -> Series:
+        """The mean in each second of the sample; NaN where the signal was silent for long."""
+        time_s, values = self.readings
+        count = min(int(self.sample_s) + 1, MAX_SECONDS)
+        if not self.rate_hz:
+            return np.full(count, np.nan)
+        middles_s = np.arange(count) + 0.5
+        after = np.searchsorted(time_s, middles_s).clip(1, len(time_s) - 1)
+        bridged = time_s[after] - time_s[after - 1] < 3 / self.rate_hz
+        bridged &= (time_s[0] <= middles_s) & (middles_s <= time_s[-1])
+        means = np.where(bridged, np.interp(middles_s, time_s, values), np.nan)
+        seconds = time_s.astype(np.intp)
+        counts = np.bincount(seconds, minlength=count)[:count]
+        np.divide(np.bincount(seconds, values, count)[:count], counts, out=means, where=counts > 0)
+        return means
+
+
+def fit(cause: Series, effect: Series) -> tuple[float, float] | None:
+    """The correlation, and the slope of `effect` on `cause`. None if either hardly moved."""
+    both = np.isfinite(cause) & np.isfinite(effect)
+    if np.count_nonzero(both) < _FEWEST_PAIRS:
+        return None
+    covariance = np.cov(cause[both], effect[both])
+    if min(covariance[0, 0], covariance[1, 1]) < 1e-12:
+        return None
+    correlation = covariance[0, 1] / np.sqrt(covariance[0, 0] * covariance[1, 1])
+    return float(correlation), float(covariance[0, 1] / covariance[0, 0])

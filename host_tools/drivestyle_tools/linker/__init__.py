@@ -1,0 +1,1 @@
+"""Builds of the portable source: one module with constants folded, then machine code for a board or host."""

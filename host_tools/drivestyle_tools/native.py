@@ -1,0 +1,97 @@
+"""Call a function of the portable subset as machine code.
+
+Importing numba and opening its cache takes longer than replaying a short log. So numba only compiles:
+the object code is cached under a hash of its sources, and later runs load it with llvmlite alone.
+"""
+
+import ctypes
+import hashlib
+import os
+import sys
+from collections.abc import Callable
+from contextlib import suppress
+from functools import cache
+from importlib.util import find_spec
+from typing import Any
+
+import numpy as np
+from platformdirs import user_cache_path
+
+from .errors import UserError
+from .linker.sources import ENTRY_SYMBOL, closure, source_of
+from .outputs import replacing
+
+SCALARS = {"int": ctypes.c_int64, "float": ctypes.c_double, "bool": ctypes.c_bool, "None": None}
+ELEMENTS = {"Bytes": np.uint8, "Ints": np.int32, "Longs": np.int64, "Floats": np.float64}
+
+
+def is_compiled() -> bool:
+    return find_spec("numba") is not None and os.environ.get("NUMBA_DISABLE_JIT", "0") == "0"
+
+
+def _object_code(module: str, entry: str, fixed: bool, machine: Any, machine_name: str) -> tuple[bytes, str]:
+    modules = [*closure(module, fixed), f"{__package__}.linker.join", f"{__package__}.linker.host"]
+    key = hashlib.sha256("\0".join([machine_name, entry, *map(source_of, modules)]).encode()).hexdigest()
+    path = user_cache_path("drivestyle") / f"{entry}-{key[:32]}.o"
+    with suppress(OSError, ValueError):
+        digest, types, code = path.read_bytes().split(b"\n", 2)
+        if digest.decode() == hashlib.sha256(types + code).hexdigest():
+            return code, types.decode()
+
+    from .linker.host import machine_code
+
+    _announce_compiling()
+    code, signature = machine_code(module, entry, fixed, machine)
+    types = " ".join(signature).encode()
+    with suppress(OSError, UserError):  # without a cache, the next run merely compiles again
+        path.parent.mkdir(parents=True, exist_ok=True)
+        with replacing(path) as stream:
+            stream.write(b"\n".join([hashlib.sha256(types + code).hexdigest().encode(), types, code]))
+    return code, types.decode()
+
+
+@cache
+def _announce_compiling() -> None:
+    print("Compiling for this machine. Later runs start at once.", file=sys.stderr, flush=True)
+
+
+def _load(module: str, entry: str, fixed: bool) -> tuple[Callable[..., Any], list[str]]:
+    import llvmlite
+    import llvmlite.binding as llvm
+
+    llvm.initialize_native_target()
+    llvm.initialize_native_asmprinter()
+    cpu, features = llvm.get_host_cpu_name(), llvm.get_host_cpu_features().flatten()
+    machine = llvm.Target.from_default_triple().create_target_machine(cpu, features, opt=3, jit=True)
+    code, types = _object_code(module, entry, fixed, machine, f"{llvmlite.__version__} {cpu} {features}")
+    engine = llvm.create_mcjit_compiler(llvm.parse_assembly(""), machine)
+    engine.add_object_file(llvm.ObjectFileRef.from_data(code))
+    engine.finalize_object()
+    signature = types.split()
+    *parameters, result = (SCALARS.get(kind, ctypes.c_void_p) for kind in signature)
+    function = ctypes.CFUNCTYPE(result, *filter(None, parameters))(engine.get_function_address(ENTRY_SYMBOL))
+    vars(function)["engine"] = engine  # the code lives as long as its engine
+    return function, signature
+
+
+@cache
+def kernel(module: str, entry: str, *, fixed: bool = False) -> Callable[..., Any]:
+    """`entry` of `module`, taking contiguous numpy arrays and scalars. It does not check bounds."""
+    compiled = is_compiled()
+    if compiled:
+        function, signature = _load(module, entry, fixed)
+    else:
+        from .linker.host import plain_function
+
+        function, signature = plain_function(module, entry, fixed)
+    elements = [ELEMENTS.get(kind) for kind in signature[:-1]]
+
+    def convert(argument: Any, element: Any) -> Any:
+        if element is None:
+            return argument.item() if isinstance(argument, np.generic) else argument
+        if argument.dtype != element or not argument.flags.c_contiguous:
+            raise TypeError(f"{entry} needs a contiguous {element.__name__} array, not {argument.dtype}")
+        # numpy's own scalars wrap when shifted; a memoryview gives Python integers.
+        return argument.ctypes.data if compiled else argument.reshape(-1).data
+
+    return lambda *arguments: function(*(convert(*pair) for pair in zip(arguments, elements, strict=True)))
