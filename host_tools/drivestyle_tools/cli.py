@@ -2,6 +2,7 @@
 
 import argparse
 import importlib
+import signal
 import sys
 
 from .errors import UserError
@@ -42,3 +43,9 @@ def main(argv: list[str] | None = None) -> int:
         print("drivestyle: interrupted", file=sys.stderr)
         return 130
     return 1
+
+
+def program() -> int:
+    """`main` in a process of its own, where a polite kill tidies up as Ctrl-C does."""
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    return main()

@@ -12,16 +12,21 @@ from .errors import UserError
 
 def check_outputs(outputs: Iterable[Path | None], inputs: Iterable[Path | None]) -> None:
     """Refuse, before any work, outputs that would replace an input or each other, or have no folder."""
-    taken = {path.resolve(): "an input" for path in inputs if path}
+    taken = {_identity(path): "an input" for path in inputs if path}
     for path in filter(None, outputs):
         target = path.resolve()
-        if target in taken:
-            raise UserError(f"{path} is also {taken[target]}. Choose another name for this output.")
+        if other := taken.get(_identity(path)):
+            raise UserError(f"{path} is also {other}. Choose another name for this output.")
         if target.is_dir():
             raise UserError(f"{path} is a folder. Name a file for this output.")
         if not target.parent.is_dir():
             raise UserError(f"{path}: the folder {path.parent} does not exist. Create it first.")
-        taken[target] = "another output"
+        taken[_identity(path)] = "another output"
+
+
+def _identity(path: Path) -> Path | tuple[int, int]:
+    """One file can have two names, as on a logger's card, where letter case is ignored."""
+    return (path.stat().st_dev, path.stat().st_ino) if path.exists() else path.resolve()
 
 
 @contextmanager
@@ -32,9 +37,9 @@ def replacing(path: Path) -> Iterator[BinaryIO]:
             yield stream
         return
     target = path.resolve()
-    partial = target.with_name(f".{target.name}.{os.getpid()}.partial")
+    partial = target.with_name(f".{target.name[:40]}.{os.urandom(4).hex()}.partial")
     try:
-        with partial.open("wb") as stream:
+        with partial.open("xb") as stream:
             if target.exists():
                 shutil.copymode(target, partial)
             yield stream

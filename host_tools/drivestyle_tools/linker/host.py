@@ -9,7 +9,9 @@ from .join import WrapLoads, annotations_of, join, names_in
 from .sources import ENTRY_SYMBOL
 
 
-def _functions(module: str, entry: str, fixed: bool, load: str) -> tuple[dict[str, Any], dict[str, list[str]]]:
+def _functions(
+    module: str, entry: str, fixed: bool, load: str
+) -> tuple[dict[str, Any], dict[str, list[str]]]:
     """The linked namespace, and each function's parameter types and result type, callees first."""
     tree = join(module, fixed=fixed, keep=[entry])
     functions = {node.name: node for node in tree.body if isinstance(node, ast.FunctionDef)}

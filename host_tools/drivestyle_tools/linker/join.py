@@ -11,6 +11,7 @@ from typing import Any
 from .sources import closure, imported, source_of
 
 Definition = ast.FunctionDef | ast.ClassDef
+_PURE_BUILTINS = ("int", "max", "min", "ord", "range", "round")
 
 
 class _Fold(ast.NodeTransformer):
@@ -35,12 +36,18 @@ def _constants_set_by(node: ast.stmt, known: dict[str, Any]) -> dict[str, Any]:
     if not isinstance(node, ast.Assign):
         return {}
     targets = set().union(*map(names_in, node.targets))
-    if not all(map(str.isupper, targets)) or names_in(node.value) - {*known, "range"}:
+    if not all(map(str.isupper, targets)) or names_in(node.value) - {*known, *_PURE_BUILTINS}:
         return {}
     scope = dict(known)
     exec(ast.unparse(node), scope)
     values = {name: scope[name] for name in targets}
     return values if all(isinstance(value, int | float) for value in values.values()) else {}
+
+
+def _names_bound_by(node: ast.stmt) -> set[str]:
+    if isinstance(node, ast.Assign):
+        return {target.id for target in node.targets if isinstance(target, ast.Name)}
+    return {node.name} if isinstance(node, Definition) else set()
 
 
 def _is_only_a_marker(node: ast.stmt) -> bool:
@@ -56,6 +63,7 @@ def join(entry: str, *, fixed: bool, keep: Collection[str] = ()) -> ast.Module:
     constants: dict[str, dict[str, Any]] = {}
     body: list[ast.stmt] = []
     definitions: dict[str, Definition] = {}
+    owners: dict[str, str] = {}
     wanted = set(keep)
     for module in closure(entry, fixed):
         known = constants[module] = {}
@@ -72,9 +80,11 @@ def join(entry: str, *, fixed: bool, keep: Collection[str] = ()) -> ast.Module:
                 known.update(values)
             elif not _is_only_a_marker(node):
                 body.append(_Fold(known).visit(node))
+                for name in _names_bound_by(node):
+                    if owners.setdefault(name, module) != module:
+                        raise SyntaxError(f"{module}: {owners[name]}, linked with it, also defines {name}")
                 if isinstance(node, Definition):
-                    if definitions.setdefault(node.name, node) is not node:
-                        raise SyntaxError(f"{module}: another linked module also defines {node.name}")
+                    definitions[node.name] = node
                     if module == entry and not keep:
                         wanted.add(node.name)
     wanted.update(*(names_in(node) for node in body if not isinstance(node, Definition)))

@@ -78,7 +78,7 @@ class Log(ABC):
             if str(number) not in self.channels:
                 self.channels.append(str(number))
             indices[number] = self.channels.index(str(number))
-        return indices[numbers]
+        return indices.take(numbers)
 
 
 class Batch:

@@ -2,16 +2,17 @@
 
 import os
 import stat
+from importlib.util import find_spec
 from io import BufferedIOBase
 from pathlib import Path
-from typing import Self
+from typing import TYPE_CHECKING, Self
 
 from ..errors import UserError
 
-try:
+if TYPE_CHECKING or not find_spec("isal"):  # it has no build for 32-bit systems
+    import zlib
+else:
     from isal import isal_zlib as zlib
-except ImportError:  # it has no build for 32-bit systems
-    import zlib  # type: ignore[no-redef]
 
 __all__ = ["Source", "check_expansion", "written_size", "zlib"]
 

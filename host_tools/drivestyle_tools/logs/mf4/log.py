@@ -55,7 +55,7 @@ class Mf4(Log):
         for rows in _merged([iter(reader) for reader in readers]):
             for first in range(0, len(rows.time_us), BATCH_FRAMES):
                 time_us, bus, can_id, length, payload = rows.pick(slice(first, first + BATCH_FRAMES))
-                start = np.arange(0, payload.nbytes, payload.itemsize, np.int32)
+                start = np.arange(0, payload.nbytes, payload.itemsize, dtype=np.int32)
                 yield Frames(
                     time_us, self._channel_indices(bus), can_id, length, start, payload.view(np.uint8)
                 )

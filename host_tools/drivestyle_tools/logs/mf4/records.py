@@ -33,7 +33,7 @@ class Rows(NamedTuple):
     payload: NDArray[np.bytes_]
 
     def pick(self, which: slice | NDArray[np.intp] | NDArray[np.bool_]) -> "Rows":
-        return Rows(*(column[which] for column in self))
+        return Rows._make(column[which] for column in self)
 
 
 def in_order(parts: list[Rows], keys: list[NDArray[np.int64]]) -> Rows:

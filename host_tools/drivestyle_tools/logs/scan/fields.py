@@ -211,6 +211,8 @@ def payload(text: Bytes, state: Longs, data: Bytes, length: int) -> None:
         digits = state[AT] - first
         hexadecimal = state[BASE] == 16
         whole = digits >= (2 if hexadecimal else 3) or after < (LINE_END if hexadecimal else TORN_END)
+        if value > 0xFF or digits > 3:
+            state[AT] = first  # too long, so no cut can explain it
         if value > 0xFF or digits > 3 or after < BLANK or not whole:
             fail(state)
             return
