@@ -1,8 +1,10 @@
 """The MicroPython build: functions marked `hot` become viper, the rest stay compact bytecode."""
 
 import ast
+from collections import Counter
 from collections.abc import Collection
 from copy import deepcopy
+from typing import Any
 
 from .join import WrapLoads, annotations_of, join
 
@@ -17,43 +19,68 @@ def _is_hot(function: ast.FunctionDef) -> bool:
 
 def _formula_of(function: ast.FunctionDef) -> ast.expr | None:
     statements = [node for node in function.body if not isinstance(node, ast.Pass)]
-    return statements[0].value if isinstance(statements[0], ast.Return) else None
+    return statements[0].value if statements and isinstance(statements[0], ast.Return) else None
+
+
+def _takes_work(argument: ast.expr) -> bool:
+    return not isinstance(argument, ast.Name | ast.Constant)
 
 
 class _Substitute(ast.NodeTransformer):
-    """Put arguments in place of parameters; one that takes work is kept in a local at its first use."""
+    """Put arguments in place of parameters; one that `locals_for` names is kept there at its first use."""
 
-    def __init__(self, arguments: dict[str, ast.expr], suffix: str) -> None:
+    def __init__(self, arguments: dict[str, ast.expr], locals_for: dict[str, str]) -> None:
         self.arguments = arguments
-        self.suffix = suffix
+        self.locals_for = locals_for
 
     def visit_Name(self, node: ast.Name) -> ast.expr:
         argument = self.arguments.get(node.id, node)
-        if isinstance(argument, ast.Name | ast.Constant):
-            return deepcopy(argument)
-        self.arguments[node.id] = local = ast.Name(f"_{node.id}{self.suffix}", ast.Load())
-        return ast.NamedExpr(ast.Name(local.id, ast.Store()), argument)
+        if local := self.locals_for.pop(node.id, None):
+            self.arguments[node.id] = ast.Name(local, ast.Load())
+            return ast.NamedExpr(ast.Name(local, ast.Store()), argument)
+        return deepcopy(argument)
 
 
 class _Calls(ast.NodeTransformer):
-    """Inline one-expression hot functions, whose call would cost more than they do, and cast other results."""
+    """Inline one-expression hot functions, whose call costs more than they do. Cast other results."""
 
     def __init__(self, functions: dict[str, ast.FunctionDef]) -> None:
         self.functions = functions
-        self.depth = 0
+        self.locals_taken = 0
+
+    def visit(self, node: ast.AST) -> Any:
+        if isinstance(node, ast.stmt):
+            self.locals_taken = 0  # none outlives its statement
+        return super().visit(node)
 
     def visit_Call(self, node: ast.Call) -> ast.AST:
-        callee = self.functions.get(ast.unparse(node.func))
-        self.depth += 1
         self.generic_visit(node)
-        result: ast.AST = node
-        if callee and _is_hot(callee) and (formula := _formula_of(callee)):
-            arguments = {arg.arg: value for arg, value in zip(callee.args.args, node.args, strict=True)}
-            result = _Substitute(arguments, str(self.depth)).visit(self.visit(deepcopy(formula)))
-        elif callee and annotations_of(callee).get("return") in ("int", "Real"):
-            result = ast.Call(ast.Name("int", ast.Load()), [node], [])
-        self.depth -= 1
-        return result
+        callee = self.functions.get(ast.unparse(node.func))
+        if callee is None:
+            return node
+        types = annotations_of(callee)
+        if not _is_hot(callee) and {"ptr8", "ptr32"} & {VIPER_TYPES.get(kind) for kind in types.values()}:
+            raise SyntaxError(
+                f"{callee.name} must be hot: a hot function passes it buffers, as bare addresses"
+            )
+        if _is_hot(callee) and (inlined := self._inlined(callee, node)):
+            return inlined
+        returns_number = types.get("return") in ("int", "Real")
+        return ast.Call(ast.Name("int", ast.Load()), [node], []) if returns_number else node
+
+    def _inlined(self, callee: ast.FunctionDef, call: ast.Call) -> ast.AST | None:
+        if not (formula := _formula_of(callee)):
+            return None
+        formula = self.visit(deepcopy(formula))
+        arguments = {arg.arg: value for arg, value in zip(callee.args.args, call.args, strict=True)}
+        uses = Counter(node.id for node in ast.walk(formula) if isinstance(node, ast.Name))
+        kept = [name for name, value in arguments.items() if _takes_work(value) and uses[name] > 1]
+        if kept and any(isinstance(node, ast.IfExp | ast.BoolOp) for node in ast.walk(formula)):
+            return None  # the first use might be skipped
+        locals_for = {name: f"_{number}" for number, name in enumerate(kept, self.locals_taken)}
+        self.locals_taken += len(kept)
+        inlined: ast.AST = _Substitute(arguments, locals_for).visit(formula)
+        return inlined
 
 
 class _SpellOutUpdates(ast.NodeTransformer):
