@@ -1,0 +1,88 @@
+"""The layout of the behaviour estimator's two buffers, `scoring` and `lexicon`."""
+
+MAX_LABELS = 8
+WHOLE_SHARE = 10000
+
+# A word has six features. The last four are 0 where the vehicle cannot tell.
+SPEED_BANDS, ACCELERATION_BANDS, FRONT_VALUES, SIDE_VALUES, SIGNAL_VALUES, LANE_VALUES = 8, 24, 8, 17, 6, 4
+STRAIGHT, LEFT_TURN, RIGHT_TURN, LEFT_CHANGE, RIGHT_CHANGE = range(1, 6)
+LEFT_OF_CENTRE, CENTRED, RIGHT_OF_CENTRE = range(1, 4)
+
+NO_HINT, LEAVE_ROOM, EASE_OFF = range(3)
+
+# scoring: what each tick gives
+VERDICT = 0
+HINT = 1
+SHARES = 2  # of the latest words, one for each label
+ACCELERATION = SHARES + MAX_LABELS  # mm/s², from speed
+WORD = ACCELERATION + 1  # UNKNOWN on a tick that is not scored
+TRACE_END = WORD + 1
+
+# scoring: what the trip gives
+TRIP_VERDICT = TRACE_END
+TRIP_SHARES = TRIP_VERDICT + 1
+SCORED_TICKS = TRIP_SHARES + MAX_LABELS
+MOVING_TICKS = SCORED_TICKS + 1
+TRIP_SCORES_END = MOVING_TICKS + 1
+
+# scoring: the model's settings
+(
+    LABEL_COUNT,
+    CODE_COUNT,
+    LISTED_COUNT,
+    FACTORS_AT,  # in the lexicon
+    LISTED_AT,
+    PRIOR_WORDS,  # for each label
+    SLOPE_TICKS,
+    TRUSTS_SENSOR,  # 1 where a word takes its acceleration from a sensor, if there is one
+    TOP_SPEED,  # anything faster is not scored
+    SPEED_EDGES,  # each list of edges ascends, and ends with NO_EDGE
+) = range(TRIP_SCORES_END, TRIP_SCORES_END + 10)
+ACCELERATION_EDGES = SPEED_EDGES + SPEED_BANDS
+HEADWAY_EDGES = ACCELERATION_EDGES + ACCELERATION_BANDS  # ms; without any, the front is two obstacle blocks
+SETTINGS_END = HEADWAY_EDGES + FRONT_VALUES - 1
+NO_EDGE = 1 << 29
+
+# scoring: working state, all zero at the start of a trip
+(
+    SPEEDS_HELD,
+    LAST_SPEED,
+    SUM_HEAD,
+    SPEED_BAND,
+    CODED_WORD,  # one more than the word that CODE stands for
+    CODE,
+    WINDOW_HEAD,
+    WINDOW_WORDS,
+    UNSCORED_TICKS,
+    LEADER,  # one more than the label that holds the verdict
+    CHALLENGE_TICKS,
+    CLOSE_TICKS,
+    HARD_TICKS,
+    HINT_TICKS,
+    WORD_ROWS,  # the factor row of each feature but speed
+) = range(SETTINGS_END, SETTINGS_END + 15)
+FACTORS_A_WORD = 5
+SUM_RING = 64
+WINDOW = 600
+SPEED_SUMS = WORD_ROWS + FACTORS_A_WORD
+TERMS = SPEED_SUMS + SUM_RING  # scratch, one for each label
+TOTALS = TERMS + MAX_LABELS
+WEIGHTS = TOTALS + MAX_LABELS  # the window's, then the trip's
+WINDOW_CODES = WEIGHTS + 2 * MAX_LABELS  # three to an integer
+CODE_COUNTS = WINDOW_CODES + WINDOW // 3  # the window's CODE_COUNT counts, then the trip's
+OF_WINDOW, OF_TRIP = range(2)
+
+# lexicon: the root of the likelihood for each cost, then the codebook, the factors and the listed words.
+# A cost is -log(likelihood / the best label's likelihood), in 1/COSTS_A_NAT. A root is FULL_ROOT at cost 0.
+COSTS_A_NAT = 32
+MAX_COST = 255
+FULL_ROOT = 255
+CODEBOOK = MAX_COST + 1  # codes x labels roots
+MAX_CODES = 255
+# Factors are speed bands x FACTOR_ROWS x labels costs. The rows of acceleration come first.
+FRONT_ROW = ACCELERATION_BANDS
+SIDE_ROW = FRONT_ROW + FRONT_VALUES
+SIGNAL_ROW = SIDE_ROW + SIDE_VALUES
+LANE_ROW = SIGNAL_ROW + SIGNAL_VALUES
+FACTOR_ROWS = LANE_ROW + LANE_VALUES
+WORD_BYTES = 3  # a listed word, low byte first, is followed by its costs; the words ascend

@@ -1,0 +1,1 @@
+"""What training makes and the core runs on."""

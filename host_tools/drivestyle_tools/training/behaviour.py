@@ -1,0 +1,49 @@
+"""Train the behaviour half of a model on labelled trips."""
+
+from collections.abc import Callable, Collection, Sequence
+
+from drivestyle.scoring import MAX_LABELS
+
+from ..errors import UserError
+from ..model.behaviour import BehaviourModel
+from ..model.behaviour_runs import Scenes, words_of
+from ..model.behaviour_words import DEFAULT_ENCODING, PAPER_ENCODING
+from ..model.lexicon import WordTable
+from .behaviour_table import fit_codebook, fit_factors, list_words
+from .gibbs import ALPHA_SUM, fit_topics
+
+PRIOR_WORDS = 10
+LISTED_BYTES = 7200
+
+
+def train_behaviour(
+    scenes: Sequence[Scenes],
+    labels: Sequence[Collection[str]],
+    *,
+    paper: bool = False,
+    seed: int = 0,
+    progress: Callable[[int, int], None] | None = None,
+) -> tuple[BehaviourModel, list[tuple[int, float]]]:
+    """`labels` holds each trip's names. The trace is the sweep, and log P(words, topics) for each word."""
+    names = sorted({name for own in labels for name in own})
+    if not 2 <= len(names) <= MAX_LABELS:
+        raise UserError(
+            f"Behaviour needs 2 to {MAX_LABELS} label names, and the labelled trips have {len(names)}"
+            f" ({', '.join(names) or 'none'}). Give logs of each kind of driving, and label them."
+        )
+    encoding = PAPER_ENCODING if paper else DEFAULT_ENCODING
+    trips = [words_of(encoding, trip) for trip in scenes]
+    for name in names:
+        if not any(len(words) and name in own for words, own in zip(trips, labels, strict=True)):
+            raise UserError(
+                f"No trip labelled {name!r} has anything to score: that takes driving without cruise"
+                " control, with speed read at least every 2 s. Add such a trip, or drop the label."
+            )
+    numbered = [[names.index(name) for name in own] for own in labels]
+    topics = fit_topics(trips, numbered, len(names), seed, progress=progress)
+    words, counts = topics.words, topics.word_counts
+    factors = fit_factors(encoding, words, counts, speed_tells=paper)
+    table = WordTable(factors, *list_words(words, counts, LISTED_BYTES // (3 + len(names)) if paper else 0))
+    codebook = fit_codebook(table, words, counts.sum(axis=1), seed)
+    prior_words = round(ALPHA_SUM / len(names)) if paper else PRIOR_WORDS
+    return BehaviourModel(tuple(names), encoding, prior_words, table, codebook), topics.trace

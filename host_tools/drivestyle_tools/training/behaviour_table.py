@@ -1,0 +1,98 @@
+"""From each label's counts of words to a table that scores any word, and the codebook for it."""
+
+from itertools import combinations
+
+import numpy as np
+
+from drivestyle import scoring as layout
+
+from ..model.behaviour_words import ROW_SPANS, Encoding, Features, Integers, features_of, without
+from ..model.lexicon import Table, WordTable, roots_of
+from .gibbs import BETA
+
+OPTIONAL = Features._fields[2:]
+PRIOR_TICKS = 300.0  # how firmly a label's habits at one speed are drawn towards its habits at all speeds
+RAREST_TICKS = 0.5
+DECIMALS = 3
+FEW_LABELS, FEW_CODES = 3, 128
+
+
+def _tally(shape: tuple[int, ...], places: tuple[Integers, ...], counts: Table) -> Table:
+    tally = np.zeros((*shape, counts.shape[1]))
+    np.add.at(tally, places, counts)
+    return tally
+
+
+def _given_speed(tally: Table) -> Table:
+    """P(value | speed, label) from counts by speed, value and label."""
+    pooled = tally.sum(axis=2, keepdims=True) + RAREST_TICKS
+    pooled /= pooled.sum(axis=1, keepdims=True)
+    expected = (pooled * tally.sum(axis=1, keepdims=True)).sum(axis=0)
+    slack = PRIOR_TICKS / tally.shape[1]
+    prior = pooled * (tally.sum(axis=0) + slack) / (expected + slack)
+    smoothed = tally + PRIOR_TICKS * prior / prior.sum(axis=1, keepdims=True)
+    return np.asarray(smoothed / smoothed.sum(axis=1, keepdims=True))
+
+
+def fit_factors(encoding: Encoding, words: Integers, counts: Table, speed_tells: bool) -> Table:
+    """Each feature given the speed and the label. Unless `speed_tells`, all labels share one P(speed)."""
+    speed, *others = features_of(words)
+    bands, *sizes = encoding.value_counts
+    factors = np.zeros((bands, layout.FACTOR_ROWS, counts.shape[1]))
+    for name, values, size, rows in zip(Features._fields[1:], others, sizes, ROW_SPANS, strict=True):
+        first = int(name in OPTIONAL)
+        tally = _tally((bands, first + size), (speed, values), counts)[:, first:]
+        factors[:, rows][:, first : first + size] = np.log(_given_speed(tally))
+    speeds = _tally((bands,), (speed,), counts) + RAREST_TICKS
+    if not speed_tells:
+        speeds = speeds.sum(axis=1, keepdims=True)
+    factors[:, ROW_SPANS[0]] += np.log(speeds / speeds.sum(axis=0))[:, None]
+    return factors.round(DECIMALS)
+
+
+def _unknowns(words: Integers) -> Integers:
+    """Which optional features each word lacks, as bits."""
+    return np.asarray(sum((values == 0) << bit for bit, values in enumerate(features_of(words)[2:])))
+
+
+def list_words(words: Integers, counts: Table, most: int) -> tuple[Integers, Table]:
+    """The most frequent words with the paper's estimate, (n + beta) / (N + V beta), for each label.
+
+    Each set of sensors in the corpus gets words of its own, as does speed alone. They count every word
+    that has those features, whatever else it has: that is what sums the others out.
+    """
+    unknowns = _unknowns(words)
+    found, tables, frequencies = [], [], []
+    for lacking in sorted({*unknowns.tolist(), (1 << len(OPTIONAL)) - 1}):
+        able = unknowns & ~lacking == 0
+        names = [name for bit, name in enumerate(OPTIONAL) if lacking >> bit & 1]
+        distinct, places = np.unique(without(words[able], *names), return_inverse=True)
+        tally = _tally((len(distinct),), (places,), counts[able])
+        if tally.sum(axis=0).all():
+            found.append(distinct)
+            tables.append(np.log((tally + BETA) / (tally + BETA).sum(axis=0)))
+            frequencies.append(tally.sum(axis=1) * counts[unknowns == lacking].sum().clip(1) / tally.sum())
+            if len(names) == len(OPTIONAL):
+                frequencies[-1] = tally.sum(axis=1)
+    kept = np.argsort(-np.concatenate(frequencies), kind="stable")[:most]
+    kept = kept[np.argsort(np.concatenate(found)[kept])]
+    return np.concatenate(found)[kept], np.concatenate(tables)[kept].round(DECIMALS)
+
+
+def fit_codebook(table: WordTable, words: Integers, frequencies: Table, seed: int) -> Integers:
+    """k-means over the words' likelihoods, as vehicles with any choice of the sensors would form them."""
+    from sklearn.cluster import KMeans
+
+    choices = [names for size in range(len(OPTIONAL) + 1) for names in combinations(OPTIONAL, size)]
+    forms, places = np.unique(
+        np.concatenate([without(words, *names) for names in choices]), return_inverse=True
+    )
+    # Rare words tell most, so they weigh more than their frequency.
+    weights = np.sqrt(np.bincount(places, np.tile(frequencies, len(choices))))
+    points, places = np.unique(np.rint(roots_of(table.log_likelihoods(forms))), axis=0, return_inverse=True)
+    codes = FEW_CODES if points.shape[1] <= FEW_LABELS else layout.MAX_CODES
+    if len(points) > codes:
+        clusters = KMeans(codes, n_init=1, max_iter=30, random_state=seed % 2**32)
+        points = clusters.fit(points, sample_weight=np.bincount(places.ravel(), weights)).cluster_centers_
+    points = np.rint(points * layout.FULL_ROOT / points.max(axis=1, keepdims=True))
+    return np.unique(points.astype(np.int64), axis=0)
