@@ -1,0 +1,86 @@
+"""The whole estimator. Call `begin_trip`, then `on_frame` for each frame and `tick` every 100 ms.
+
+`table` and `lexicon` are only read. The host makes all six buffers; `state` starts as zeros.
+"""
+
+from .behaviour import behaviour_tick, restart_behaviour, settle_behaviour
+from .fixed import Reals
+from .fuel import read_meter
+from .layout import (
+    BUS_HEARD,
+    CURRENT,
+    ELAPSED_TICKS,
+    MAX_TRIP_TICKS,
+    OBJECTS,
+    PHASE,
+    POWER_TAKE_OFF,
+    QUIET_TICKS,
+    RATIO_DOUBT_S,
+    RECORD_SIZE,
+    SIGNALS,
+    TICKS_PER_SECOND,
+    TRIP_GAP_TICKS,
+    TRIP_TICKS,
+)
+from .port import Bytes, Ints
+from .radar import scan_radar
+from .sample import take_sample
+from .sampled import UNKNOWN
+from .scene import set_scene
+from .signals import age_signals, close_tick
+from .style import restart_style, style_step
+from .totals import add_to_totals, is_standing
+
+# What `tick` returns, as bits.
+IN_TRIP = 1
+ROW_READY = 2
+TRIP_OVER = 4  # read the trip's totals, then call `begin_trip`
+
+
+def begin_trip(state: Ints, styling: Ints, mixture: Reals, scoring: Ints) -> None:
+    """Forget all but what was learnt. The trip itself starts with the next frame."""
+    for field in range(PHASE):
+        in_record = SIGNALS <= field < OBJECTS and (field - SIGNALS) % RECORD_SIZE != CURRENT
+        state[field] = 0 if in_record or field >= RATIO_DOUBT_S else UNKNOWN
+    restart_style(styling, mixture)
+    restart_behaviour(scoring)
+
+
+def end_trip(lexicon: Bytes, scoring: Ints) -> None:
+    """For a trip that is cut short. `tick` does this itself when it returns TRIP_OVER."""
+    settle_behaviour(lexicon, scoring)
+
+
+def tick(table: Ints, state: Ints, styling: Ints, mixture: Reals, lexicon: Bytes, scoring: Ints) -> int:
+    phase = state[PHASE]
+    state[PHASE] = (phase + 1) % TICKS_PER_SECOND
+    if state[BUS_HEARD]:
+        state[QUIET_TICKS] = 0
+        state[TRIP_TICKS] = state[ELAPSED_TICKS]
+    elif state[ELAPSED_TICKS]:
+        state[QUIET_TICKS] += 1
+    else:
+        return 0
+    state[ELAPSED_TICKS] += 1
+
+    read_meter(state)
+    scan_radar(table, state)
+    age_signals(table, state)
+    add_to_totals(state)
+    set_scene(state)
+    close_tick(state)
+    state[BUS_HEARD] = 0
+    behaviour_tick(state, lexicon, scoring)
+
+    flags = IN_TRIP
+    if phase == 0:
+        flags |= ROW_READY
+        take_sample(table, state)
+        if state[POWER_TAKE_OFF + CURRENT] == 1 and is_standing(state):  # work, not a way of driving
+            restart_style(styling, mixture)
+        else:
+            style_step(state, styling, mixture)
+    if state[QUIET_TICKS] >= TRIP_GAP_TICKS or state[ELAPSED_TICKS] >= MAX_TRIP_TICKS:
+        flags |= TRIP_OVER
+        end_trip(lexicon, scoring)
+    return flags

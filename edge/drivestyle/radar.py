@@ -1,0 +1,70 @@
+"""From radar objects to the six obstacle blocks and the distance to the vehicle ahead."""
+
+from .layout import (
+    LEAD,
+    OBJECT_AGE_TICKS,
+    OBJECT_AHEAD,
+    OBJECT_LEFT,
+    OBJECT_SIZE,
+    OBJECTS,
+    RADAR_BLOCKS,
+    RADAR_EXPIRY_TICKS,
+    RADAR_HEARD,
+    RADAR_POLAR,
+    RADAR_SLOTS,
+)
+from .port import Ints, hot
+from .sampled import CLEAR, CLOSE_FRONT, CLOSE_LEFT, CLOSE_RIGHT, UNKNOWN
+from .signals import offer
+
+HALF_LANE_MM = 1800
+CLOSE_MM = 30_000
+FAR_MM = 100_000
+FAR_SHIFT = 3  # from a close block's bit to the far one's
+RADAR_SOURCE = -1  # better than any distance that the bus states
+
+
+def cosine(angle_mrad: int) -> int:
+    """In thousandths, for angles within a right angle of straight ahead."""
+    square = angle_mrad * angle_mrad // 1000
+    return 1000 - square * (1000 - square * (1000 - square // 30) // 12_000) // 2000
+
+
+def sine(angle_mrad: int) -> int:
+    square = angle_mrad * angle_mrad // 1000
+    return (
+        angle_mrad * (1000 - square * (1000 - square * (1000 - square // 42) // 20_000) // 6000) + 500
+    ) // 1000
+
+
+@hot
+def scan_radar(table: Ints, state: Ints) -> None:
+    """Once a tick. Objects age only while the radar talks, so silence never looks like a clear road."""
+    if state[RADAR_HEARD] == 0:
+        return
+    lead = CLEAR
+    blocks = 0
+    slot = OBJECTS
+    for _ in range(table[RADAR_SLOTS]):
+        ahead = state[slot + OBJECT_AHEAD]
+        left = state[slot + OBJECT_LEFT]
+        if ahead > 0 and left != UNKNOWN and state[slot + OBJECT_AGE_TICKS] < table[RADAR_EXPIRY_TICKS]:
+            state[slot + OBJECT_AGE_TICKS] += 1
+            if table[RADAR_POLAR]:
+                distance = ahead
+                ahead = distance * cosine(left) // 1000
+                left = distance * sine(left) // 1000
+            block = CLOSE_FRONT
+            if left > HALF_LANE_MM:
+                block = CLOSE_LEFT
+            elif left < -HALF_LANE_MM:
+                block = CLOSE_RIGHT
+                left = -left
+            elif 0 < ahead < lead:
+                lead = ahead
+            if left <= 3 * HALF_LANE_MM and ahead <= FAR_MM:
+                blocks |= block if ahead <= CLOSE_MM else block << FAR_SHIFT
+        slot += OBJECT_SIZE
+    state[RADAR_HEARD] = 0
+    state[RADAR_BLOCKS] = blocks
+    offer(state, LEAD, lead, RADAR_SOURCE)

@@ -1,0 +1,167 @@
+"""Each signal's latest reading, and whether it can still be trusted."""
+
+from .layout import (
+    AGE_MS,
+    BUS_HEARD,
+    CHANGES,
+    COUNT,
+    CURRENT,
+    DOUBTED_SPEED,
+    FALL,
+    HEARD,
+    KNOWN_TICKS,
+    LEFT_LINE,
+    LIMIT_MS,
+    MISSED,
+    PERIOD_MS,
+    PREVIOUS,
+    RECORD_SIZE,
+    RISE,
+    SIGNAL_COUNT,
+    SIGNALS,
+    SOURCE,
+    SPAN_TICKS,
+    SPEED,
+    SPEED_SPIKES,
+    STALE_SIGNALS,
+    STATED_PERIODS,
+    STUCK_SIGNALS,
+    SUM,
+    TICK_MS,
+    VALUE,
+)
+from .port import Ints, hot
+from .sampled import CLEAR, UNKNOWN
+
+MAX_PROBLEMS = 1 << 29
+MAX_AGE_MS = 1 << 24
+MAX_READINGS = 1000  # in one second's mean
+SHORTEST_LIMIT_MS = 1000
+MISSED_PERIODS = 10
+FIRST_WAIT_MS = 15_000  # for a better source's second reading, while its period is not yet known
+
+SPIKE = 3000  # no vehicle gains or loses 30 km/h between readings that come this often:
+SPIKE_PERIOD_MS = 500
+
+LIVELY_CHANGES = 10  # a signal that has never varied is a constant, not a stuck sensor
+STUCK_SWING = 2000
+
+
+@hot
+def count_problem(state: Ints, problem: int) -> None:
+    if state[problem] < MAX_PROBLEMS:
+        state[problem] += 1
+
+
+@hot
+def offer(state: Ints, signal: int, value: int, source: int) -> int:
+    """Take a reading, unless a better source is still talking. 1 if it was taken."""
+    if source > state[signal + SOURCE]:
+        patience_ms = state[signal + LIMIT_MS]
+        if patience_ms and state[signal + PERIOD_MS] == 0:
+            patience_ms = FIRST_WAIT_MS
+        if state[signal + HEARD] or state[signal + AGE_MS] < patience_ms:
+            return 0
+    if value < 0 and (signal == SPEED or signal >= LEFT_LINE):
+        value = -value
+    if signal == SPEED:
+        jump = value - state[SPEED + VALUE]
+        if (jump > SPIKE or jump < -SPIKE) and is_speed_spike(state, value):
+            return 0
+        state[DOUBTED_SPEED] = UNKNOWN
+    state[signal + VALUE] = value
+    state[signal + SOURCE] = source
+    state[signal + HEARD] = 1
+    if state[signal + COUNT] < MAX_READINGS and value != CLEAR:
+        state[signal + COUNT] += 1
+        state[signal + SUM] += value
+    return 1
+
+
+def is_speed_spike(state: Ints, speed: int) -> int:
+    """A jump is believed once the next reading bears it out."""
+    confirmed = -SPIKE // 10 < speed - state[DOUBTED_SPEED] < SPIKE // 10
+    if confirmed or not 0 < state[SPEED + PERIOD_MS] <= SPIKE_PERIOD_MS:
+        return 0
+    state[DOUBTED_SPEED] = speed
+    count_problem(state, SPEED_SPIKES)
+    return 1
+
+
+@hot
+def age_signals(table: Ints, state: Ints) -> None:
+    """Once a tick. Periods are measured between ticks, so bursts and coarse timestamps do not mislead."""
+    signal = SIGNALS
+    for index in range(SIGNAL_COUNT):
+        limit_ms = state[signal + LIMIT_MS]
+        if limit_ms | state[signal + HEARD]:
+            age_ms = state[signal + AGE_MS]
+            if age_ms < MAX_AGE_MS:
+                age_ms += TICK_MS
+            period_ms = state[signal + PERIOD_MS]
+            if age_ms > limit_ms and period_ms and state[BUS_HEARD] > state[signal + MISSED]:
+                state[signal + MISSED] = 1
+                count_problem(state, STALE_SIGNALS)
+            span_ms = 0
+            if state[signal + HEARD]:
+                if table[STATED_PERIODS + index]:
+                    period_ms = table[STATED_PERIODS + index]
+                elif period_ms:
+                    period_ms += ((age_ms if age_ms < limit_ms else limit_ms) - period_ms) >> 3
+                elif limit_ms and age_ms < MAX_AGE_MS >> 6:
+                    period_ms = limit_ms = age_ms
+                if age_ms <= limit_ms:
+                    span_ms = age_ms
+                limit_ms = period_ms * MISSED_PERIODS
+                if limit_ms < SHORTEST_LIMIT_MS:
+                    limit_ms = SHORTEST_LIMIT_MS
+                elif limit_ms > MAX_AGE_MS >> 3:
+                    limit_ms = MAX_AGE_MS >> 3
+                state[signal + PERIOD_MS] = period_ms
+                state[signal + LIMIT_MS] = limit_ms
+                state[signal + MISSED] = 0
+                age_ms = 0
+                if state[signal + VALUE] != state[signal + PREVIOUS]:
+                    state[signal + CHANGES] += 1
+                    state[signal + RISE] = 0
+                    state[signal + FALL] = 0
+            state[signal + AGE_MS] = age_ms
+            state[signal + SPAN_TICKS] = 0
+            state[signal + CURRENT] = UNKNOWN
+            if age_ms < limit_ms and state[signal + RISE] + state[signal + FALL] < 2 * STUCK_SWING:
+                state[signal + SPAN_TICKS] = span_ms // TICK_MS
+                state[signal + CURRENT] = state[signal + VALUE]
+                state[signal + KNOWN_TICKS] += 1
+        signal += RECORD_SIZE
+
+
+@hot
+def close_tick(state: Ints) -> None:
+    signal = SIGNALS
+    for _ in range(SIGNAL_COUNT):
+        state[signal + PREVIOUS] = state[signal + VALUE]
+        state[signal + HEARD] = 0
+        signal += RECORD_SIZE
+
+
+def take_mean(state: Ints, signal: int) -> int:
+    """Of this second's readings; a signal that is slower than that keeps its last."""
+    total, count = state[signal + SUM], state[signal + COUNT]
+    state[signal + SUM] = state[signal + COUNT] = 0
+    if count and state[signal + CURRENT] != UNKNOWN:
+        return (total + count // 2) // count
+    return state[signal + CURRENT]
+
+
+def witness(state: Ints, signal: int, step: int) -> None:
+    """A signal is stuck if it stays exactly the same while its witness swings both up and down.
+
+    Zero and a clear road are exempt: they are what a sound sensor reports for long stretches.
+    """
+    value = state[signal + CURRENT]
+    if value == 0 or not UNKNOWN < value < CLEAR or state[signal + CHANGES] < LIVELY_CHANGES:
+        return
+    swing = signal + (RISE if step > 0 else FALL)
+    state[swing] = min(state[swing] + abs(step), STUCK_SWING)
+    if state[signal + RISE] + state[signal + FALL] == 2 * STUCK_SWING:
+        count_problem(state, STUCK_SIGNALS)

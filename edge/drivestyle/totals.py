@@ -1,0 +1,59 @@
+"""Distance, fuel and idling, by the trapezoid rule between readings. Nothing is added across a gap."""
+
+from .layout import (
+    CURRENT,
+    ENGINE_SPEED,
+    FUEL,
+    METERED,
+    PARTS,
+    POWER_TAKE_OFF,
+    PREVIOUS,
+    SPAN_TICKS,
+    SPEED,
+    TRIP_DISTANCE,
+    TRIP_FUEL,
+    TRIP_FUEL_TICKS,
+    TRIP_IDLE_FUEL,
+    TRIP_IDLE_TICKS,
+    VALUE,
+)
+from .port import Ints
+from .sampled import UNKNOWN
+
+STANDING = 100  # 1 km/h
+RUNNING_RPM = 200
+
+
+def _add(state: Ints, total: int, rate: int, ticks: int) -> None:
+    parts = state[total + 1] + rate % PARTS * ticks
+    state[total] += rate // PARTS * ticks + parts // PARTS
+    state[total + 1] = parts % PARTS
+
+
+def _middle(state: Ints, signal: int) -> int:
+    return (state[signal + PREVIOUS] + state[signal + VALUE]) // 2
+
+
+def is_standing(state: Ints) -> bool:
+    return 0 <= state[SPEED + CURRENT] < STANDING
+
+
+def add_to_totals(state: Ints) -> None:
+    engine_speed, fuel = state[ENGINE_SPEED + CURRENT], state[FUEL + CURRENT]
+    running = fuel > 0 or engine_speed >= RUNNING_RPM
+    idling = running and is_standing(state) and state[POWER_TAKE_OFF + CURRENT] != 1
+
+    ticks = state[SPEED + SPAN_TICKS]
+    if ticks:
+        _add(state, TRIP_DISTANCE, _middle(state, SPEED), ticks)
+        if idling:
+            state[TRIP_IDLE_TICKS] += ticks
+
+    rate, ticks = _middle(state, FUEL), state[FUEL + SPAN_TICKS]
+    state[TRIP_FUEL_TICKS] += ticks
+    if state[METERED] != UNKNOWN and fuel != UNKNOWN:
+        rate, ticks = state[METERED], 1
+    if ticks:
+        _add(state, TRIP_FUEL, rate, ticks)
+        if idling:
+            _add(state, TRIP_IDLE_FUEL, rate, ticks)
