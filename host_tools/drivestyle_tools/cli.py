@@ -2,6 +2,7 @@
 
 import argparse
 import importlib
+import io
 import signal
 import sys
 
@@ -48,4 +49,6 @@ def main(argv: list[str] | None = None) -> int:
 def program() -> int:
     """`main` in a process of its own, where a polite kill tidies up as Ctrl-C does."""
     signal.signal(signal.SIGTERM, signal.default_int_handler)
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="replace")  # users' names may not fit the terminal's encoding
     return main()

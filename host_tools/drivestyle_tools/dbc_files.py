@@ -7,6 +7,7 @@ import re
 from collections import Counter
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass
+from itertools import chain
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -17,12 +18,19 @@ if TYPE_CHECKING:
     from cantools.database.can import Message
 
 MAX_DBC_BYTES = 32 << 20
-MAX_MULTIPLEXER_VALUES = 4096  # for one signal; cantools builds a decoder for each value
+MAX_DBC_LINES = 500_000
+# For one message. Real ones reach about 400 signals.
+MAX_MESSAGE_STATEMENTS = 8192
+MAX_MESSAGE_BYTES = 2 << 20
+# cantools builds a decoder for each value of a multiplexer.
+MAX_MESSAGE_VALUES = 1 << 16
+MAX_SIGNAL_VALUES = 4096
 # Put before every name while cantools reads it, for it refuses names like 2017_1 and FILTER.
 GUARD = "x"
 
 HEAD = re.compile(r"\s*:\s*(\d{1,4})(?:\s+\w+)?\s*(?://.*)?")
 LAYOUT = re.compile(r'\s*+(?:m?\d*M?)\s*+(:\s*\d{1,5}\s*\|\s*\d{1,5}\s*@\s*[01]\s*[-+][^"]*)(".*")[^"]*')
+SPAN = re.compile(r"(?<!\d)(\d++)\s*+-\s*+(\d++)")
 
 
 @dataclass(frozen=True)
@@ -43,11 +51,17 @@ class DbcFile:
 
     def messages(self) -> list[Message]:
         """Every message that can be read, without the signals that cannot."""
-        return [message for each in self._definitions if (message := self._parse(each).message)]
+        within_limits = (each for each in self._definitions if not _excess(each))
+        return [message for each in within_limits if (message := self._parse(each).message)]
 
     def message(self, name: str, using: Collection[str] | None = None) -> Message:
         """The message of that name. Given `using`, faults in its other signals are passed over."""
         definition = self._definition(name)
+        if excess := _excess(definition):
+            raise UserError(
+                f"{self.path}, line {definition.head.line}: the message {name} passes the limit of {excess}. "
+                "Keep only the signals that you need."
+            )
         parsed = self._parse(definition)
         for signal, fault in parsed.faults.items():
             if using is None or signal is None or signal in using:
@@ -81,15 +95,32 @@ class DbcFile:
 def load_dbc(path: Path) -> DbcFile:
     with path.open(encoding="utf-8-sig", errors="replace") as stream:
         text = stream.read(MAX_DBC_BYTES + 1)
-    if len(text) > MAX_DBC_BYTES:
+    if len(text) > MAX_DBC_BYTES or text.count("\n") > MAX_DBC_LINES:
         raise UserError(
-            f"{path} is larger than {MAX_DBC_BYTES >> 20} MB, the limit for a DBC file. "
-            "Export only the messages that you need."
+            f"{path} is larger than {MAX_DBC_BYTES >> 20} MB or {MAX_DBC_LINES:,} lines, "
+            "the limit for a DBC file. Export only the messages that you need."
         )
     found = definitions(text)
     if not found:
         raise UserError(f"{path} defines no message (no BO_ line). Give a DBC file, saved as UTF-8 or ANSI.")
     return DbcFile(path, found)
+
+
+def _excess(definition: Definition) -> str | None:
+    """The limit that this message passes, if any."""
+    if len(definition.signals) + sum(map(len, definition.details.values())) > MAX_MESSAGE_STATEMENTS:
+        return f"{MAX_MESSAGE_STATEMENTS:,} lines"
+    statements = list(chain(definition.signals, *definition.details.values()))
+    if sum(len(each.rest) for each in statements) > MAX_MESSAGE_BYTES:
+        return f"{MAX_MESSAGE_BYTES >> 20} MB"
+    values = (_multiplexer_values(each) for each in statements if each.kind == "SG_MUL_VAL_")
+    if sum(count for count in values if count <= MAX_SIGNAL_VALUES) > MAX_MESSAGE_VALUES:
+        return f"{MAX_MESSAGE_VALUES:,} multiplexer values"
+    return None
+
+
+def _multiplexer_values(statement: Statement) -> float:
+    return sum(abs(float(high) - float(low)) + 1 for low, high in SPAN.findall(statement.rest))
 
 
 def _salvage(definition: Definition) -> _Parsed:
@@ -191,8 +222,7 @@ def _respell(definition: Definition, statement: Statement) -> str | None:
     if statement.kind in ("CM_", "BA_"):
         return ""
     if statement.kind == "SG_MUL_VAL_":
-        spans = re.findall(r"(?<!\d)(\d++)\s*+-\s*+(\d++)", rest)
-        if sum(abs(float(high) - float(low)) + 1 for low, high in spans) > MAX_MULTIPLEXER_VALUES:
+        if _multiplexer_values(statement) > MAX_SIGNAL_VALUES:
             return None
         rest = f" {GUARD}{rest.lstrip()}"
     if statement.kind == "SIG_VALTYPE_":

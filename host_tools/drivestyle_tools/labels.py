@@ -14,6 +14,7 @@ from .spreadsheet import as_text, from_text
 from .tables.header import HEAD_BYTES, MAX_LINE_BYTES, find_header, shown, too_long
 
 MAX_FILE_BYTES = 16 << 20
+MAX_FILE_LINES = 200_000
 MAX_LABELS = 8
 MAX_NAME_CHARACTERS = 64
 RULE = "rule"
@@ -43,7 +44,7 @@ def read_labels(path: Path) -> dict[str, TripLabels]:
     for line, cells in _rows(path):
         place = f"{path}, line {line}"
         trip, driver = trip_name(cells["trip"]), cells.get("driver")
-        names = [name for name in map(str.strip, cells["labels"].split("+")) if name]
+        names = [name for name in map(_label_name, cells["labels"].split("+")) if name]
         if not trip or not names:
             raise UserError(
                 f"{place}: the row has no {'label' if trip else 'trip'}. Fill it in, or remove it."
@@ -86,6 +87,11 @@ def write_labels(path: Path, trips: Mapping[str, TripLabels]) -> None:
         stream.write(text.getvalue().encode())
 
 
+def _label_name(typed: str) -> str:
+    """Full-width letters and a closing full stop would otherwise make a new label, unnoticed."""
+    return unicodedata.normalize("NFKC", typed).strip().removesuffix(".")
+
+
 def _check_name(place: str, name: str) -> None:
     if len(name) > MAX_NAME_CHARACTERS or not name.isprintable() or set(name) & set(",;"):
         raise UserError(
@@ -99,8 +105,11 @@ def _rows(path: Path) -> Iterator[tuple[int, dict[str, str]]]:
         data = source.read(MAX_FILE_BYTES + 1)
     if source.cut:
         raise UserError(f"{path} is cut off. Copy it again.")
-    if len(data) > MAX_FILE_BYTES:
-        raise UserError(f"{path} is larger than {MAX_FILE_BYTES >> 20} MB, the limit for labels. Split it.")
+    if len(data) > MAX_FILE_BYTES or max(map(data.count, b"\r\n")) > MAX_FILE_LINES:
+        raise UserError(
+            f"{path} is larger than {MAX_FILE_BYTES >> 20} MB or {MAX_FILE_LINES:,} lines, "
+            "the limit for labels. Split it."
+        )
     remedy = "The header must name the columns trip and labels."
     header, positions = find_header(path, data[:HEAD_BYTES], _COLUMNS, ("driver", "origin"), remedy)
     body = io.StringIO(data[header.end :].decode(errors="replace"), newline="")

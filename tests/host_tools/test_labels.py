@@ -35,6 +35,7 @@ def read(path, content):
         "\ufeffMy trips\r\n\r\n" + CLEAN.replace(",", ";").replace("\n", "\r\n;;;\r\n"),
         CLEAN.replace(",", " , ").replace("+", " + "),
         CLEAN.replace("trip,labels", "Trip,LABELS").replace(",brisk", ",Brisk"),
+        CLEAN.replace(",brisk", ",\uff42risk."),
         CLEAN.replace("é", "e\u0301"),
         CLEAN.replace("a.log", r"C:\logs\a.log").replace("b é", "logs/b é"),
         CLEAN + "# to do: more trips\nb é.log,brisk,,rule",

@@ -1,4 +1,4 @@
-"""Seeded property tests. `python -m tests.host_tools.logs.fuzz` searches further."""
+"""Seeded property tests. `make fuzz` searches further."""
 
 import gzip
 

@@ -2,12 +2,12 @@
 
 import gzip
 import struct
-import subprocess
-import sys
 import zlib
 
 import numpy as np
 import pytest
+
+from tests.caps import under_caps
 
 from .mf4_writers import Blocks
 from .samples import outcome, read, traffic
@@ -105,28 +105,17 @@ def mf4_bomb():
     return blocks.content
 
 
-READ_UNDER_CAPS = """
-import resource, sys
-from pathlib import Path
-from tests.host_tools.logs.samples import outcome
-
-for warm_up in sys.argv[1:3]:
-    outcome(Path(warm_up))
-used_s = int(resource.getrusage(resource.RUSAGE_SELF).ru_utime)
-held_bytes = int(Path("/proc/self/statm").read_text().split()[0]) * resource.getpagesize()
-resource.setrlimit(resource.RLIMIT_CPU, (used_s + 10, -1))
-resource.setrlimit(resource.RLIMIT_AS, (held_bytes + (200 << 20), -1))
-for path in sys.argv[3:]:
-    print(outcome(Path(path)))
-"""
-
-
-def test_16_gigabyte_bombs_are_refused_under_caps_on_time_and_memory(tmp_path, pytestconfig):
-    paths = [FORMATS[name].save(tmp_path, traffic(1)) for name in ("candump", "blf")]
-    for index, bomb in enumerate((gzip_bomb(b"\n"), gzip_bomb(b"7"), blf_bomb(), mf4_bomb())):
-        paths.append(tmp_path / f"bomb{index}")
-        paths[-1].write_bytes(bomb)
-    command = [sys.executable, "-c", READ_UNDER_CAPS, *paths]
-    printed = subprocess.run(command, cwd=pytestconfig.rootpath, capture_output=True, text=True, check=True)
-    assert printed.stdout.count("expands more than 200 times") == 3
-    assert printed.stdout.count("line 2001 is longer than the limit") == 1
+@pytest.mark.parametrize(
+    ("bomb", "message"),
+    [
+        (lambda: gzip_bomb(b"\n"), "expands more than 200 times"),
+        (lambda: gzip_bomb(b"7"), "line 2001 is longer than the limit"),
+        (blf_bomb, "expands more than 200 times"),
+        (mf4_bomb, "expands more than 200 times"),
+    ],
+)
+def test_16_gigabyte_bombs_are_refused_under_caps_on_time_and_memory(tmp_path, bomb, message):
+    for name in ("candump", "blf"):
+        outcome(FORMATS[name].save(tmp_path, traffic(1)))  # compiling is not what is capped
+    (tmp_path / "bomb").write_bytes(bomb())
+    assert message in under_caps(outcome, tmp_path / "bomb")

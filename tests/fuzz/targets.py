@@ -1,0 +1,43 @@
+"""Each reader of users' files, and the samples that a search starts from."""
+
+import gzip
+from dataclasses import replace
+
+from drivestyle_tools.dbc_files import load_dbc
+from drivestyle_tools.labels import read_labels
+from drivestyle_tools.tables.reader import open_table
+from tests.host_tools import test_dbc_files, test_labels
+from tests.host_tools.logs.samples import outcome, traffic, uncompiled
+from tests.host_tools.logs.writers import FORMATS
+from tests.host_tools.tables import reading, test_properties
+
+
+def log(path):
+    with uncompiled():
+        checked = outcome(path)
+    assert outcome(path) == checked, "machine code and plain Python differ"
+
+
+def log_samples(folder):
+    samples = [kind.save(folder, traffic(10)).read_bytes() for kind in FORMATS.values()]
+    return [*samples, gzip.compress(samples[0])]
+
+
+def table(path):
+    layout = replace(reading.LAYOUT, rate_hz=None if path.stat().st_size % 4 else 1.0)
+    with uncompiled():
+        opened = open_table(path, layout)
+        return list(opened.batches()), opened.notes
+
+
+def dbc(path):
+    opened = load_dbc(path)
+    return opened.messages(), opened.message("PAGES")
+
+
+TARGETS = {
+    "log": (log, log_samples),
+    "table": (table, lambda _: test_properties.SAMPLES),
+    "labels": (read_labels, lambda _: [test_labels.CLEAN.encode()]),
+    "dbc": (dbc, lambda _: [test_dbc_files.CLEAN.encode()]),
+}
