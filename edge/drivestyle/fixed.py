@@ -11,6 +11,8 @@ Reals = Ints
 ZERO = 0
 ONE = 1 << 22
 LIMIT = 8 << 22  # sums of up to three products of saturated values stay in range
+TINY = 1
+LEAST_VARIANCE = 94372  # of 0.15 standard deviations
 LOG_2 = 2907270
 LOG2_E = 6051102
 
@@ -46,11 +48,13 @@ def div(a: Real, b: Real) -> Real:
 
 @hot
 def saturate(a: Real) -> Real:
-    if a > LIMIT:
-        return LIMIT
-    if a < -LIMIT:
-        return -LIMIT
-    return a
+    return LIMIT if a > LIMIT else -LIMIT if a < -LIMIT else a
+
+
+@hot
+def shrink(a: Real, bits: int) -> Real:
+    """a / 2^bits, rounded down."""
+    return a >> bits
 
 
 @hot

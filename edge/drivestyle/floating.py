@@ -8,8 +8,8 @@ if TYPE_CHECKING:
     from typing import Protocol
 
     class Floats(Protocol):
-        def __getitem__(self, index: int, /) -> float: ...
-        def __setitem__(self, index: int, value: float, /) -> None: ...
+        def __getitem__(self, index: int) -> float: ...
+        def __setitem__(self, index: int, value: float) -> None: ...
 
 else:
     Floats = None
@@ -19,6 +19,9 @@ Reals = Floats
 
 ZERO = 0.0
 ONE = 1.0
+LIMIT = 8.0
+TINY = 1e-30
+LEAST_VARIANCE = 0.0225
 
 
 def mul(a: Real, b: Real) -> Real:
@@ -30,8 +33,12 @@ def div(a: Real, b: Real) -> Real:
 
 
 def saturate(a: Real) -> Real:
-    """Floats have room to spare."""
-    return a
+    """Floats have room to spare, but must learn the same model."""
+    return LIMIT if a > LIMIT else -LIMIT if a < -LIMIT else a
+
+
+def shrink(a: Real, bits: int) -> Real:
+    return a / (1 << bits)
 
 
 def exp_minus(a: Real) -> Real:

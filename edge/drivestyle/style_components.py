@@ -1,0 +1,139 @@
+"""The normal components: how well each explains a sample, and what each learns from it.
+
+A mean, a covariance and a count are the paper's V and kappa in a form that neither grows nor cancels.
+"""
+
+from .fixed import LEAST_VARIANCE, ONE, ZERO, Real, Reals, div, log, mul, saturate, shrink
+from .port import Ints, hot
+from .style_layout import (
+    BASE_COST,
+    CENTRE,
+    COMPONENT_SIZE,
+    COST,
+    COST_BITS,
+    COST_CAPS,
+    COUNT,
+    COUNT_BITS,
+    COUNT_CAP,
+    COVARIANCE,
+    ERRORS,
+    FACTOR,
+    FACTORED_FOR,
+    LEASH,
+    MEAN,
+    NEGLIGIBLE,
+    PRESENT,
+    RECORD_SIZE,
+    RECORDS,
+    SAMPLE_VALUES,
+    SIGNALS,
+    SLOT,
+    STALENESS,
+    STYLES,
+    WORK_AT,
+)
+
+
+@hot
+def count_in(mixture: Reals, work: int, counted: int, weight: Real) -> Real:
+    """Add `weight` to a count, and give its share of the sum. The cap keeps old evidence from ruling."""
+    weight = shrink(weight, COUNT_BITS)
+    count = mixture[counted + COUNT] + weight
+    cap = mixture[work + COUNT_CAP]
+    mixture[counted + COUNT] = cap if count > cap else count
+    return div(weight, count)
+
+
+@hot
+def _factorise(mixture: Reals, work: int, record: int, component: int, present: int) -> None:
+    """An absent signal gets a row and a column of zeros, which leaves the marginal of the others."""
+    unscaled = work + ERRORS  # this row of L D
+    log_determinant = ZERO
+    row_at = 0
+    for row in range(SIGNALS):
+        column_at = 0
+        for column in range(row + 1):
+            entry = ZERO
+            if (present >> row) & (present >> column) & 1:
+                entry = mixture[component + COVARIANCE + row_at + column]
+                for earlier in range(column):
+                    slope = mixture[record + FACTOR + column_at + earlier]
+                    entry = saturate(entry - mul(mixture[unscaled + earlier], slope))
+                mixture[unscaled + column] = entry
+                if column < row:
+                    entry = 2 * saturate(mul(entry, mixture[record + FACTOR + column_at + column]))
+                else:
+                    # Idling and fuel cut-off give exactly constant values.
+                    if entry < LEAST_VARIANCE:
+                        entry = LEAST_VARIANCE
+                    log_determinant += log(entry)
+                    entry = div(ONE, 2 * entry)
+            mixture[record + FACTOR + row_at + column] = entry
+            column_at += column + 1
+        row_at += row + 1
+    mixture[record + BASE_COST] = shrink(log_determinant, COST_BITS + 1)
+    mixture[record + STALENESS] = ZERO
+
+
+@hot
+def cost_components(styling: Ints, mixture: Reals) -> Real:
+    """Set each style's cost for this sample and gear, and give the least."""
+    work = styling[WORK_AT]
+    present = styling[PRESENT] & ((1 << SIGNALS) - 1)
+    wanted = styling[SLOT] << SIGNALS | present
+    component = styling[SLOT] * styling[STYLES] * COMPONENT_SIZE
+    record = work + RECORDS
+    least = 128 * ONE
+    for _ in range(styling[STYLES]):
+        if wanted != styling[FACTORED_FOR] or mixture[record + STALENESS] > mixture[work + NEGLIGIBLE]:
+            _factorise(mixture, work, record, component, present)
+        cost = mixture[record + BASE_COST]
+        entry = record + FACTOR
+        for row in range(SIGNALS):
+            error = saturate(mixture[work + SAMPLE_VALUES + row] - mixture[component + MEAN + row])
+            for column in range(row):
+                error = saturate(error - mul(mixture[entry + column], mixture[work + ERRORS + column]))
+            mixture[work + ERRORS + row] = error
+            part = mul(shrink(mul(error, error), COST_BITS), mixture[entry + row])
+            cap = mixture[work + COST_CAPS + row]
+            cost += cap if part > cap else part
+            entry += row + 1
+        mixture[record + COST] = cost
+        if cost < least:
+            least = cost
+        component += COMPONENT_SIZE
+        record += RECORD_SIZE
+    styling[FACTORED_FOR] = wanted
+    return least
+
+
+@hot
+def learn_component(styling: Ints, mixture: Reals, style: int, weight: Real) -> None:
+    work = styling[WORK_AT]
+    present = styling[PRESENT]
+    record = work + RECORDS + style * RECORD_SIZE
+    component = (styling[SLOT] * styling[STYLES] + style) * COMPONENT_SIZE
+    gain = count_in(mixture, work, component, weight)
+    mixture[record + STALENESS] += gain
+    entry = component + COVARIANCE
+    for row in range(SIGNALS):
+        mean = mixture[component + MEAN + row]
+        error = ZERO
+        if (present >> row) & 1:
+            error = saturate(mixture[work + SAMPLE_VALUES + row] - mean)
+        mixture[work + ERRORS + row] = error
+        move = mul(gain, error)
+        for column in range(row + 1):
+            # Between a present and an absent signal the entry fades, which keeps the matrix definite.
+            if ((present >> row) | (present >> column)) & 1:
+                spread = mixture[entry + column] + mul(move, mixture[work + ERRORS + column])
+                mixture[entry + column] = saturate(mul(ONE - gain, spread))
+        entry += row + 1
+        mean += move
+        centre = mixture[record + CENTRE + row]
+        leash = mixture[record + LEASH + row]
+        if mean > centre + leash:
+            mean = centre + leash
+        if mean < centre - leash:
+            mean = centre - leash
+        mixture[component + MEAN + row] = mean

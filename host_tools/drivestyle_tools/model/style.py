@@ -1,0 +1,157 @@
+"""The style half of a model: the mixture's statistics, and the buffers that the core runs them in."""
+
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from drivestyle import style_layout as layout
+from drivestyle.fixed import ONE
+from drivestyle.sampled import UNKNOWN
+from drivestyle.style_forecast import MOST_FUEL
+
+from .style_json import MOST_COUNT, read_fields
+
+Floats = NDArray[np.float64]
+
+STAYING_CHANCE = 0.9  # in a gear that training never saw
+UNSEEN_COUNT = 10.0
+LEARNT = ("components", "switches", "shifts", "regressions")
+
+
+@dataclass(frozen=True)
+class Tuning:
+    """How the mixture learns on line. style_layout.py explains each."""
+
+    count_cap: float
+    negligible: float
+    least_chance: float
+    gear_margin: float
+    forecast_rate: float
+    cost_caps: tuple[float, float, float, float]
+
+
+NO_CAP = 2048.0  # above any cost
+DEFAULT = Tuning(4000, 1 / 64, 1 / 256, 0.3, 1 / 256, (NO_CAP, NO_CAP, 4, 4))
+PAPER = Tuning(MOST_COUNT, 0, 0, 0, 0, (NO_CAP, NO_CAP, NO_CAP, NO_CAP))
+
+
+@dataclass(frozen=True, eq=False)
+class StyleModel:
+    """Reals are in standard units. Counts are in samples, and come first in their rows."""
+
+    names: tuple[str, ...]
+    economies: tuple[int, ...]  # per 10,000; the higher, the less fuel for each kilometre
+    paper: bool
+    electric: bool
+    scales: tuple[int, ...]  # one standard unit of each value, in the units of a sample
+    fuel_bands: tuple[int, ...]  # where the second and the third start
+    centres: Floats  # style, signal
+    leashes: Floats  # style, signal
+    components: Floats  # gear slot, style, (count, means, covariances)
+    switches: Floats  # fuel band, earlier style, (count, chance of each style)
+    shifts: Floats  # earlier gear from reverse up, style, (count, chance of each gear)
+    regressions: Floats  # signal set, style, forecast change, regressor
+
+    @property
+    def economy_ranks(self) -> tuple[int, ...]:
+        best_first = np.argsort(np.negative(self.economies), kind="stable")
+        return tuple((np.argsort(best_first) + 1).tolist())
+
+    @property
+    def gears(self) -> int:
+        return len(self.components) - layout.NEUTRAL_SLOT - 1
+
+    def to_json(self) -> dict[str, Any]:
+        return {name: np.asarray(value).tolist() for name, value in vars(self).items()}
+
+    @classmethod
+    def from_json(cls, fields: Any) -> "StyleModel":
+        return cls(**read_fields(fields))
+
+    def for_gears(self, gears: int) -> "StyleModel":
+        """A gear that is new to the model starts as all gears pooled."""
+        if gears == self.gears:
+            return self
+        slots = gears + layout.NEUTRAL_SLOT + 1
+        kept = min(slots, len(self.components))
+        components = np.repeat(self.components[:1], slots, axis=0)
+        components[..., layout.COUNT] = UNSEEN_COUNT
+        components[:kept] = self.components[:kept]
+        shifts = np.full((slots - 1, len(self.names), slots), UNSEEN_COUNT)
+        chances = shifts[..., layout.CHANCES :]
+        chances[:] = usual_shifts(gears)[:, None]
+        chances[: kept - 1] *= 1 - STAYING_CHANCE
+        shifts[: kept - 1, :, :kept] = self.shifts[: kept - 1, :, :kept]
+        # Shifts to gears that the vehicle lacks become stays.
+        own = np.arange(slots - 1)
+        chances[own, :, own] += np.maximum(1 - chances.sum(axis=-1), 0)
+        chances /= chances.sum(axis=-1, keepdims=True)
+        return replace(self, components=components, shifts=shifts)
+
+    def learnt_size(self, gears: int) -> int:
+        """How much of `mixture`, from its start, changes by learning."""
+        model = self.for_gears(gears)
+        return sum(getattr(model, part).size for part in LEARNT)
+
+    def buffers(self, gears: int, fixed: bool) -> tuple[NDArray[np.int32], NDArray[Any]]:
+        """`styling` and `mixture`, ready for a first sample, for a vehicle whose top gear is `gears`."""
+        model = self.for_gears(gears)
+        parts = [_with_counts_times(2.0**-layout.COUNT_BITS, part, getattr(model, part)) for part in LEARNT]
+        styling = np.zeros(layout.STYLING_SIZE, np.int32)
+        styling[: layout.STYLE_OUTPUTS] = UNKNOWN
+        styling[layout.STYLES] = len(self.names)
+        styling[layout.SLOTS] = len(model.components)
+        styling[layout.STATIC] = self.paper
+        styling[layout.LOWEST_FUEL] = -MOST_FUEL if self.electric else 0
+        styling[[layout.MIDDLE_BAND_FUEL, layout.HIGH_BAND_FUEL]] = self.fuel_bands
+        starts = [layout.SWITCHES_AT, layout.SHIFTS_AT, layout.REGRESSIONS_AT, layout.WORK_AT]
+        styling[starts] = np.cumsum([part.size for part in parts])
+        styling[layout.SCALES :][: layout.VALUES] = self.scales
+        styling[layout.RANKS :][: len(self.names)] = self.economy_ranks
+        styling[layout.ECONOMIES :][: len(self.names)] = self.economies
+        mixture = np.concatenate([*parts, *self._work_area()], axis=None)
+        return styling, np.rint(mixture * ONE).astype(np.int32) if fixed else mixture
+
+    def _work_area(self) -> tuple[Floats, Floats]:
+        tuning = PAPER if self.paper else DEFAULT
+        shared = np.zeros(layout.RECORDS)
+        shared[layout.COUNT_CAP] = tuning.count_cap / (1 << layout.COUNT_BITS)
+        shared[layout.NEGLIGIBLE] = tuning.negligible
+        shared[layout.LEAST_CHANCE] = tuning.least_chance
+        shared[layout.GEAR_MARGIN] = tuning.gear_margin
+        shared[layout.FORECAST_RATE] = tuning.forecast_rate
+        shared[layout.COST_CAPS :][: layout.SIGNALS] = np.divide(tuning.cost_caps, 1 << layout.COST_BITS)
+        records = np.zeros((len(self.names), layout.RECORD_SIZE))
+        records[:, layout.CENTRE : layout.LEASH] = self.centres
+        records[:, layout.LEASH :] = self.leashes
+        return shared, records
+
+    def with_learnt(self, mixture: NDArray[Any], gears: int, fixed: bool) -> "StyleModel":
+        """This model with what a run has learnt. ValueError if `mixture` cannot have come from one."""
+        model = self.for_gears(gears)
+        if len(mixture) < (size := self.learnt_size(gears)):
+            raise ValueError(f"the learnt styles hold {len(mixture)} numbers, and this model needs {size}")
+        rest = np.asarray(mixture, np.float64) / (ONE if fixed else 1)
+        learnt = {}
+        for part in LEARNT:
+            old = getattr(model, part)
+            new, rest = rest[: old.size].reshape(old.shape), rest[old.size :]
+            learnt[part] = _with_counts_times(2.0**layout.COUNT_BITS, part, new).tolist()
+        return self.from_json(model.to_json() | learnt)
+
+
+def usual_shifts(gears: int) -> Floats:
+    """The chance of each gear after each other, before any evidence: mostly the same, else a near one."""
+    order = np.arange(gears + layout.NEUTRAL_SLOT)
+    nearness = 0.5 ** np.abs(order[:, None] - order) - np.eye(len(order))
+    moves: Floats = nearness / nearness.sum(axis=1, keepdims=True)
+    return STAYING_CHANCE * np.eye(len(order)) + (1 - STAYING_CHANCE) * moves
+
+
+def _with_counts_times(factor: float, part: str, values: Floats) -> Floats:
+    values = values.copy()
+    if part != "regressions":
+        values[..., layout.COUNT] *= factor
+    return values
