@@ -3,6 +3,7 @@
 import argparse
 import importlib
 import io
+import os
 import signal
 import sys
 
@@ -47,8 +48,12 @@ def main(argv: list[str] | None = None) -> int:
 
 
 def program() -> int:
-    """`main` in a process of its own, where a polite kill tidies up as Ctrl-C does."""
-    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    """`main`, with the settings that belong to a process of its own."""
+    signal.signal(signal.SIGTERM, signal.default_int_handler)  # a polite kill tidies up as Ctrl-C does
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="replace")  # users' names may not fit the terminal's encoding
+    # Our matrices are small, and idle threads would spin while we start.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    # Where asammdf is installed, cantools would import it, and pandas, for a reader that we never call.
+    sys.modules.setdefault("asammdf", None)  # type: ignore[arg-type]
     return main()
