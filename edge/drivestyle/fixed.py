@@ -59,21 +59,19 @@ def shrink(a: Real, bits: int) -> Real:
 
 @hot
 def exp_minus(a: Real) -> Real:
-    """exp(-a) for 0 <= a <= 64."""
+    """exp(-a) for 0 <= a <= 64, to 4 parts in 10,000 and one last place."""
     a = mul(a, LOG2_E)
-    halvings = a >> 22
-    if halvings > 22:
+    if a >> 22 > 22:
         return ZERO
-    rest = mul(a & (ONE - 1), LOG_2)
-    series = ONE
-    for term in range(6, 0, -1):
-        series = ONE - mul(rest, series) // term
-    return series >> halvings
+    # A least-squares cubic for 2^-x on [0, 1], with 15 fraction bits.
+    x = (a >> 7) & 32767
+    power = 32768 + (x * ((x * (7595 - (x * 1312 >> 15)) >> 15) - 22668) >> 15)
+    return power << 7 >> (a >> 22)
 
 
 @hot
 def log(a: Real) -> Real:
-    """The natural logarithm of a > 0, by the series of 2 artanh((a - 1) / (a + 1))."""
+    """The natural logarithm of a > 0, to 0.0002."""
     whole = ZERO
     while a >= 2 * ONE:
         a >>= 1
@@ -81,12 +79,9 @@ def log(a: Real) -> Real:
     while a < ONE:
         a <<= 1
         whole -= LOG_2
-    ratio = div(a - ONE, a + ONE)
-    square = mul(ratio, ratio)
-    series = ZERO
-    for term in range(7, 0, -2):
-        series = ONE // term + mul(square, series)
-    return whole + 2 * mul(ratio, series)
+    # A least-squares quartic for log(1 + x) on [0, 1], with 15 fraction bits.
+    x = (a - ONE) >> 7
+    return whole + (x * (32676 + (x * ((x * (7310 - (x * 1882 >> 15)) >> 15) - 15393) >> 15)) >> 8)
 
 
 @hot

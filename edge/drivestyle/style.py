@@ -18,6 +18,7 @@ from .style_layout import (
     MIDDLE_BAND_FUEL,
     NEUTRAL_SLOT,
     NEXT_FUEL,
+    NEXT_PEDAL,
     PEDAL,
     PEDAL_CHANGE,
     POOLED_SLOT,
@@ -91,11 +92,9 @@ def _take_sample(state: Ints, styling: Ints, mixture: Reals) -> None:
     styling[PRESENT] = 0
     _take_reading(styling, mixture, SPEED, ACCELERATION, state[SAMPLE_SPEED])
     _take_reading(styling, mixture, FUEL, FUEL_CHANGE, state[SAMPLE_FUEL])
-    _take_reading(styling, mixture, PEDAL, PEDAL_CHANGE, state[SAMPLE_PEDAL])
-    if state[SAMPLE_CRUISE] == 1:  # a resting pedal then says nothing about the engine's load
-        styling[PRESENT] &= ~(1 << PEDAL | 1 << PEDAL_CHANGE)
-        mixture[styling[WORK_AT] + SAMPLE_VALUES + PEDAL] = ZERO
-        mixture[styling[WORK_AT] + SAMPLE_VALUES + PEDAL_CHANGE] = ZERO
+    # Under cruise control a resting pedal says nothing about the engine's load.
+    pedal = UNKNOWN if state[SAMPLE_CRUISE] == 1 else state[SAMPLE_PEDAL]
+    _take_reading(styling, mixture, PEDAL, PEDAL_CHANGE, pedal)
     styling[SLOT_BEFORE] = styling[SLOT]
     slot = state[SAMPLE_GEAR] + NEUTRAL_SLOT
     styling[SLOT] = slot if REVERSE_SLOT <= slot < styling[SLOTS] else POOLED_SLOT
@@ -138,3 +137,5 @@ def style_step(state: Ints, styling: Ints, mixture: Reals) -> None:
     predict_styles(styling, mixture)
     if not slow:
         forecast_next(styling, mixture)
+        if state[SAMPLE_CRUISE] == 1:
+            styling[NEXT_PEDAL] = state[SAMPLE_PEDAL]

@@ -10,7 +10,6 @@ from .style_layout import (
     CENTRE,
     COMPONENT_SIZE,
     COST,
-    COST_BITS,
     COST_CAPS,
     COUNT,
     COUNT_BITS,
@@ -22,6 +21,7 @@ from .style_layout import (
     LEASH,
     MEAN,
     NEGLIGIBLE,
+    PIVOTS,
     PRESENT,
     RECORD_SIZE,
     RECORDS,
@@ -30,18 +30,20 @@ from .style_layout import (
     SLOT,
     STALENESS,
     STYLES,
+    TRUSTS,
     WORK_AT,
 )
+
+QUOTIENT_BITS = 7  # a quotient may reach 128, and a small share needs those bits too
 
 
 @hot
 def count_in(mixture: Reals, work: int, counted: int, weight: Real) -> Real:
     """Add `weight` to a count, and give its share of the sum. The cap keeps old evidence from ruling."""
-    weight = shrink(weight, COUNT_BITS)
-    count = mixture[counted + COUNT] + weight
+    count = mixture[counted + COUNT] + shrink(weight, COUNT_BITS)
     cap = mixture[work + COUNT_CAP]
     mixture[counted + COUNT] = cap if count > cap else count
-    return div(weight, count)
+    return shrink(div(shrink(weight, COUNT_BITS - QUOTIENT_BITS), count), QUOTIENT_BITS)
 
 
 @hot
@@ -58,20 +60,25 @@ def _factorise(mixture: Reals, work: int, record: int, component: int, present: 
                 entry = mixture[component + COVARIANCE + row_at + column]
                 for earlier in range(column):
                     slope = mixture[record + FACTOR + column_at + earlier]
-                    entry = saturate(entry - mul(mixture[unscaled + earlier], slope))
+                    entry -= mul(mixture[unscaled + earlier], slope)
+                entry = saturate(entry)
                 mixture[unscaled + column] = entry
                 if column < row:
-                    entry = 2 * saturate(mul(entry, mixture[record + FACTOR + column_at + column]))
+                    entry = mul(entry, mixture[work + PIVOTS + column])
+                    entry = 2 * saturate(entry)
+                    entry = saturate(entry)
                 else:
                     # Idling and fuel cut-off give exactly constant values.
                     if entry < LEAST_VARIANCE:
                         entry = LEAST_VARIANCE
-                    log_determinant += log(entry)
-                    entry = div(ONE, 2 * entry)
+                    trust = mixture[work + TRUSTS + row]
+                    log_determinant += mul(trust, log(entry))
+                    mixture[work + PIVOTS + row] = div(ONE, 2 * entry)
+                    entry = mul(trust, mixture[work + PIVOTS + row])
             mixture[record + FACTOR + row_at + column] = entry
             column_at += column + 1
         row_at += row + 1
-    mixture[record + BASE_COST] = shrink(log_determinant, COST_BITS + 1)
+    mixture[record + BASE_COST] = shrink(log_determinant, 1)
     mixture[record + STALENESS] = ZERO
 
 
@@ -90,11 +97,12 @@ def cost_components(styling: Ints, mixture: Reals) -> Real:
         cost = mixture[record + BASE_COST]
         entry = record + FACTOR
         for row in range(SIGNALS):
-            error = saturate(mixture[work + SAMPLE_VALUES + row] - mixture[component + MEAN + row])
+            error = mixture[work + SAMPLE_VALUES + row] - mixture[component + MEAN + row]
             for column in range(row):
-                error = saturate(error - mul(mixture[entry + column], mixture[work + ERRORS + column]))
+                error -= mul(mixture[entry + column], mixture[work + ERRORS + column])
+            error = saturate(error)
             mixture[work + ERRORS + row] = error
-            part = mul(shrink(mul(error, error), COST_BITS), mixture[entry + row])
+            part = mul(mul(error, error), mixture[entry + row])
             cap = mixture[work + COST_CAPS + row]
             cost += cap if part > cap else part
             entry += row + 1
@@ -127,7 +135,8 @@ def learn_component(styling: Ints, mixture: Reals, style: int, weight: Real) -> 
             # Between a present and an absent signal the entry fades, which keeps the matrix definite.
             if ((present >> row) | (present >> column)) & 1:
                 spread = mixture[entry + column] + mul(move, mixture[work + ERRORS + column])
-                mixture[entry + column] = saturate(mul(ONE - gain, spread))
+                spread = mul(ONE - gain, spread)
+                mixture[entry + column] = saturate(spread)
         entry += row + 1
         mean += move
         centre = mixture[record + CENTRE + row]
@@ -136,4 +145,4 @@ def learn_component(styling: Ints, mixture: Reals, style: int, weight: Real) -> 
             mean = centre + leash
         if mean < centre - leash:
             mean = centre - leash
-        mixture[component + MEAN + row] = mean
+        mixture[component + MEAN + row] = saturate(mean)

@@ -38,7 +38,6 @@ from .style_layout import (
     REVERSE_SLOT,
     SAMPLE_VALUES,
     SCALES,
-    SIGNAL_SETS,
     SIGNALS,
     SLOT,
     SLOTS,
@@ -63,7 +62,8 @@ POWER_BITS = 2  # seven squares of up to 64 need the room
 def _dot(mixture: Reals, first: int, first_step: int, second: int, second_step: int, size: int) -> Real:
     total = ZERO
     for _ in range(size):
-        total = saturate(total + mul(mixture[first], mixture[second]))
+        total += mul(mixture[first], mixture[second])
+        total = saturate(total)
         first += first_step
         second += second_step
     return total
@@ -100,9 +100,7 @@ def _choose_regression(styling: Ints, mixture: Reals) -> None:
     """Take the active style's. Its regressors count from the style's centre, so an absent one is typical."""
     work = styling[WORK_AT]
     present = styling[PRESENT]
-    signal_set = (present >> FUEL) & (SIGNAL_SETS - 1)
-    regression = signal_set * styling[STYLES] + styling[STYLE]
-    styling[REGRESSION_USED] = styling[REGRESSIONS_AT] + regression * REGRESSION_SIZE
+    styling[REGRESSION_USED] = styling[REGRESSIONS_AT] + styling[STYLE] * REGRESSION_SIZE
     centre = work + RECORDS + styling[STYLE] * RECORD_SIZE + CENTRE
     power = ONE
     for term in range(VALUES):

@@ -60,8 +60,7 @@ COMPONENT_SIZE = COVARIANCE + PAIRS
 # Switches between styles: by band, then earlier style. Shifts between gears: by earlier gear, then style.
 CHANCES = 1
 
-# A regression: by whether fuel and pedal are known, then style. Each row forecasts a change.
-SIGNAL_SETS = 4
+# A regression: by style. Each row forecasts a change.
 REGRESSORS = VALUES + 1  # the last is a constant
 SPEED_ROW, FUEL_ROW, PEDAL_ROW, ROWS = range(4)
 REGRESSION_SIZE = ROWS * REGRESSORS
@@ -73,11 +72,14 @@ REGRESSION_SIZE = ROWS * REGRESSORS
     LEAST_CHANCE,  # of any switch or shift
     GEAR_MARGIN,  # by which a shift must be likelier than staying, to be forecast
     FORECAST_RATE,
+    HOPELESS_COST,  # beyond the least, from which on a style gets no weight
     COST_CAPS,  # the most that each signal can count against a style
-) = range(6)
-SAMPLE_VALUES = COST_CAPS + SIGNALS
+) = range(7)
+TRUSTS = COST_CAPS + SIGNALS  # what each signal's log density is multiplied by, in units of cost
+SAMPLE_VALUES = TRUSTS + SIGNALS
 ERRORS = SAMPLE_VALUES + VALUES
-REGRESSOR_VALUES = ERRORS + SIGNALS
+PIVOTS = ERRORS + SIGNALS
+REGRESSOR_VALUES = PIVOTS + SIGNALS
 FORECASTS = REGRESSOR_VALUES + REGRESSORS
 STEP_SIZE = FORECASTS + ROWS
 RECORDS = STEP_SIZE + 1

@@ -3,7 +3,7 @@
 A row of Dirichlet counts is kept as its sum and its probabilities.
 """
 
-from .fixed import ONE, TINY, ZERO, Real, Reals, div, exp_minus, mul
+from .fixed import TINY, ZERO, Real, Reals, div, exp_minus, mul
 from .port import Ints, hot
 from .style_components import count_in, learn_component
 from .style_layout import (
@@ -11,6 +11,7 @@ from .style_layout import (
     CHANCES,
     COST,
     COST_BITS,
+    HOPELESS_COST,
     LEAST_CHANCE,
     NEGLIGIBLE,
     POOLED_SLOT,
@@ -48,7 +49,7 @@ def weigh_styles(styling: Ints, mixture: Reals, least_cost: Real) -> int:
     for _ in range(styling[STYLES]):
         weight = ZERO
         excess = mixture[record + COST] - least_cost
-        if excess < ONE:
+        if excess < mixture[work + HOPELESS_COST]:
             weight = HEADROOM * mixture[record + PRIOR]
             if styling[SLOT] != POOLED_SLOT and styling[SLOT_BEFORE] != POOLED_SLOT:
                 weight = mul(weight, mixture[shift] + mixture[work + LEAST_CHANCE])

@@ -29,12 +29,14 @@ class Tuning:
     least_chance: float
     gear_margin: float
     forecast_rate: float
+    hopeless_cost: float
     cost_caps: tuple[float, float, float, float]
+    trusts: tuple[float, float, float, float]
 
 
 NO_CAP = 2048.0  # above any cost
-DEFAULT = Tuning(4000, 1 / 64, 1 / 256, 0.3, 1 / 256, (NO_CAP, NO_CAP, 4, 4))
-PAPER = Tuning(MOST_COUNT, 0, 0, 0, 0, (NO_CAP, NO_CAP, NO_CAP, NO_CAP))
+DEFAULT = Tuning(4000, 1 / 64, 1 / 256, 0.3, 1 / 32, 12, (NO_CAP, NO_CAP, 2, 2), (1, 2, 0.5, 0.5))
+PAPER = Tuning(MOST_COUNT, 0, 0, 0, 0, 64, (NO_CAP, NO_CAP, NO_CAP, NO_CAP), (1, 1, 1, 1))
 
 
 @dataclass(frozen=True, eq=False)
@@ -52,7 +54,7 @@ class StyleModel:
     components: Floats  # gear slot, style, (count, means, covariances)
     switches: Floats  # fuel band, earlier style, (count, chance of each style)
     shifts: Floats  # earlier gear from reverse up, style, (count, chance of each gear)
-    regressions: Floats  # signal set, style, forecast change, regressor
+    regressions: Floats  # style, forecast change, regressor
 
     @property
     def economy_ranks(self) -> tuple[int, ...]:
@@ -122,7 +124,9 @@ class StyleModel:
         shared[layout.LEAST_CHANCE] = tuning.least_chance
         shared[layout.GEAR_MARGIN] = tuning.gear_margin
         shared[layout.FORECAST_RATE] = tuning.forecast_rate
+        shared[layout.HOPELESS_COST] = tuning.hopeless_cost / (1 << layout.COST_BITS)
         shared[layout.COST_CAPS :][: layout.SIGNALS] = np.divide(tuning.cost_caps, 1 << layout.COST_BITS)
+        shared[layout.TRUSTS :][: layout.SIGNALS] = np.divide(tuning.trusts, 1 << layout.COST_BITS)
         records = np.zeros((len(self.names), layout.RECORD_SIZE))
         records[:, layout.CENTRE : layout.LEASH] = self.centres
         records[:, layout.LEASH :] = self.leashes

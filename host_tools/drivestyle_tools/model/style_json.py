@@ -81,7 +81,6 @@ def read_fields(fields: Any) -> dict[str, Any]:
     slots = len(components) if isinstance(components, list) else 0
     if not 0 <= slots - layout.NEUTRAL_SLOT - 1 <= MAX_GEAR:
         raise ValueError(f"the styles' components must cover 0 to {MAX_GEAR} forward gears")
-    regressions = (layout.SIGNAL_SETS, styles, layout.ROWS, layout.REGRESSORS)
     checked = {
         "names": names,
         "economies": _whole_numbers(fields, "economies", styles, 0, layout.WHOLE_SHARE),
@@ -94,7 +93,9 @@ def read_fields(fields: Any) -> dict[str, Any]:
         "components": _counted(fields, "components", (slots, styles, layout.COMPONENT_SIZE)),
         "switches": _transitions(fields, "switches", (layout.BANDS, styles, layout.CHANCES + styles)),
         "shifts": _transitions(fields, "shifts", (slots - 1, styles, slots)),
-        "regressions": _numbers(fields, "regressions", regressions, -LIMIT, LIMIT),
+        "regressions": _numbers(
+            fields, "regressions", (styles, layout.ROWS, layout.REGRESSORS), -LIMIT, LIMIT
+        ),
     }
     if extra := fields.keys() - checked.keys():
         raise ValueError(f"the styles have an unknown part, {min(map(repr, extra))[:LONGEST_NAME]}")

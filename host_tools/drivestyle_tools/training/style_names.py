@@ -17,8 +17,8 @@ SLOWEST_KPH = 4  # fuel for each kilometre has no value at a standstill
 @dataclass(frozen=True)
 class Centre:
     speed_kph: float
-    acceleration: float  # in standard units, as is the fuel rate
-    fuel: float
+    acceleration: float  # in standard deviations
+    fuel: float  # a rate, in any unit
 
 
 def regime(centre: Centre, electric: bool) -> str:
@@ -39,11 +39,9 @@ def name_styles(centres: list[Centre], electric: bool) -> tuple[str, ...]:
     """Styles of one regime are told apart by their speed or, at the same speed, by their load."""
     names = [regime(centre, electric) for centre in centres]
     uses = Counter(names)
-    names = [
-        f"{name} near {round(centre.speed_kph, -1):.0f} km/h" if uses[name] > 1 and kph else name
-        for name, centre in zip(names, centres, strict=True)
-        for kph in [centre.speed_kph >= STANDING_KPH]
-    ]
+    for index, centre in enumerate(centres):
+        if uses[names[index]] > 1 and centre.speed_kph >= STANDING_KPH:
+            names[index] += f" near {round(centre.speed_kph, -1):.0f} km/h"
     for name, count in Counter(names).items():
         if count > 1:
             twins = sorted(

@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 
 from drivestyle import sampled
 from drivestyle import style_layout as layout
+from drivestyle.style_forecast import MOST_FUEL
 
 from ..model.style import Floats
 from ..model.style_run import Samples
@@ -15,7 +16,7 @@ from ..model.style_run import Samples
 Members = NDArray[np.intp]
 Mask = NDArray[np.bool_]
 
-SIGNAL_NAMES = ("speed", "acceleration", "fuel", "pedal")
+SIGNAL_NAMES = ("speed", "acceleration", "fuel rate", "pedal")
 CHANGES = {
     layout.SPEED: layout.ACCELERATION,
     layout.FUEL: layout.FUEL_CHANGE,
@@ -39,6 +40,21 @@ class Observations:
         return max(int(self.slots.max()) - layout.NEUTRAL_SLOT, 0)
 
 
+@dataclass(frozen=True)
+class Prior:
+    """The observations, with their known styles."""
+
+    seen: Observations
+    scales: list[int]
+    values: Floats  # in standard units
+    signals: list[int]  # those that the logs offer
+    members: Members  # -1 for a second that lacks one of them
+
+    @property
+    def styles(self) -> int:
+        return int(self.members.max()) + 1
+
+
 def field(samples: Samples, offset: int) -> NDArray[np.int32]:
     return samples[:, offset - sampled.SAMPLE_FUEL]
 
@@ -54,9 +70,10 @@ def observe(trips: Sequence[Samples]) -> Observations:
     offsets = (sampled.SAMPLE_SPEED, sampled.SAMPLE_FUEL, sampled.SAMPLE_PEDAL)
     for (signal, change), offset in zip(CHANGES.items(), offsets, strict=True):
         readings = np.where(field(samples, offset) == sampled.UNKNOWN, np.nan, field(samples, offset))
+        if signal == layout.PEDAL:
+            readings[field(samples, sampled.SAMPLE_CRUISE) == 1] = np.nan
         values[:, signal] = readings
         values[:, change] = np.where(follows, readings - np.roll(readings, 1), np.nan)
-    values[np.ix_(field(samples, sampled.SAMPLE_CRUISE) == 1, [layout.PEDAL, layout.PEDAL_CHANGE])] = np.nan
     gears = field(samples, sampled.SAMPLE_GEAR).astype(np.intp)
     slots = np.where(
         (gears >= -1) & (gears <= sampled.MAX_GEAR), gears + layout.NEUTRAL_SLOT, layout.POOLED_SLOT
@@ -82,5 +99,5 @@ def standard_units(values: Floats) -> list[int]:
         if len(known := column[np.isfinite(column)]):
             peak = np.quantile(np.abs(known), 0.999)
             spread = np.clip(known, -peak, peak).std()
-            scales[index] = round(max(scales[index], spread, peak / LARGEST_USUAL_VALUE))
+            scales[index] = round(min(max(scales[index], spread, peak / LARGEST_USUAL_VALUE), MOST_FUEL))
     return scales
