@@ -22,7 +22,7 @@ from .layout import (
     VALUE,
     VOLTAGE,
 )
-from .port import Ints
+from .port import Ints, hot
 from .sampled import UNKNOWN
 from .signals import count_problem, offer
 
@@ -33,6 +33,7 @@ MAX_AMOUNT = 1 << 28  # 7.4 L
 SHORTEST_METERING_MS = 50
 
 
+@hot
 def offer_fuel(table: Ints, state: Ints, kind: int, value: int, source: int, late_ms: int) -> None:
     if kind == AIR_FLOW:  # already scaled to the petrol that this much air burns
         petrol = state[PETROL + VALUE] if table[BURNS_PETROL] == UNKNOWN else table[BURNS_PETROL]
@@ -51,6 +52,7 @@ def offer_fuel(table: Ints, state: Ints, kind: int, value: int, source: int, lat
         state[METER_LATE_MS] = late_ms
 
 
+@hot
 def counter_step(state: Ints, count: int, wraps_at: int, source: int) -> int:
     """How far a wrapping counter has moved since its last reading."""
     if state[METER_SOURCE] != UNKNOWN and state[METER_SOURCE] != source:
@@ -60,6 +62,7 @@ def counter_step(state: Ints, count: int, wraps_at: int, source: int) -> int:
     return step
 
 
+@hot
 def _offer_rate(state: Ints, rate: int, source: int) -> int:
     if -MAX_FUEL <= rate <= MAX_FUEL:
         return offer(state, FUEL, rate, source)

@@ -37,11 +37,15 @@ ROW_READY = 2
 TRIP_OVER = 4  # read the trip's totals, then call `begin_trip`
 
 
-def begin_trip(state: Ints, styling: Ints, mixture: Reals, scoring: Ints) -> None:
-    """Forget all but what was learnt. The trip itself starts with the next frame."""
+def clear_trip(state: Ints) -> None:
     for field in range(PHASE):
         in_record = SIGNALS <= field < OBJECTS and (field - SIGNALS) % RECORD_SIZE != CURRENT
         state[field] = 0 if in_record or field >= RATIO_DOUBT_S else UNKNOWN
+
+
+def begin_trip(state: Ints, styling: Ints, mixture: Reals, scoring: Ints) -> None:
+    """Forget all but what was learnt. The trip itself starts with the next frame."""
+    clear_trip(state)
     restart_style(styling, mixture)
     restart_behaviour(scoring)
 
@@ -51,7 +55,8 @@ def end_trip(lexicon: Bytes, scoring: Ints) -> None:
     settle_behaviour(lexicon, scoring)
 
 
-def tick(table: Ints, state: Ints, styling: Ints, mixture: Reals, lexicon: Bytes, scoring: Ints) -> int:
+def sense(table: Ints, state: Ints) -> int:
+    """The half of a tick that needs no model: up to the scene, the sample and the totals."""
     phase = state[PHASE]
     state[PHASE] = (phase + 1) % TICKS_PER_SECOND
     if state[BUS_HEARD]:
@@ -70,17 +75,25 @@ def tick(table: Ints, state: Ints, styling: Ints, mixture: Reals, lexicon: Bytes
     set_scene(state)
     close_tick(state)
     state[BUS_HEARD] = 0
-    behaviour_tick(state, lexicon, scoring)
 
     flags = IN_TRIP
     if phase == 0:
-        flags |= ROW_READY
         take_sample(table, state)
+        flags |= ROW_READY
+    if state[QUIET_TICKS] >= TRIP_GAP_TICKS or state[ELAPSED_TICKS] >= MAX_TRIP_TICKS:
+        flags |= TRIP_OVER
+    return flags
+
+
+def tick(table: Ints, state: Ints, styling: Ints, mixture: Reals, lexicon: Bytes, scoring: Ints) -> int:
+    flags = sense(table, state)
+    if flags & IN_TRIP:
+        behaviour_tick(state, lexicon, scoring)
+    if flags & ROW_READY:
         if state[POWER_TAKE_OFF + CURRENT] == 1 and is_standing(state):  # work, not a way of driving
             restart_style(styling, mixture)
         else:
             style_step(state, styling, mixture)
-    if state[QUIET_TICKS] >= TRIP_GAP_TICKS or state[ELAPSED_TICKS] >= MAX_TRIP_TICKS:
-        flags |= TRIP_OVER
+    if flags & TRIP_OVER:
         end_trip(lexicon, scoring)
     return flags

@@ -78,10 +78,12 @@ def offer(state: Ints, signal: int, value: int, source: int) -> int:
     return 1
 
 
+@hot
 def is_speed_spike(state: Ints, speed: int) -> int:
     """A jump is believed once the next reading bears it out."""
-    confirmed = -SPIKE // 10 < speed - state[DOUBTED_SPEED] < SPIKE // 10
-    if confirmed or not 0 < state[SPEED + PERIOD_MS] <= SPIKE_PERIOD_MS:
+    if -SPIKE // 10 < speed - state[DOUBTED_SPEED] < SPIKE // 10:
+        return 0
+    if state[SPEED + PERIOD_MS] == 0 or state[SPEED + PERIOD_MS] > SPIKE_PERIOD_MS:
         return 0
     state[DOUBTED_SPEED] = speed
     count_problem(state, SPEED_SPIKES)

@@ -1,0 +1,37 @@
+"""Options that several commands share."""
+
+import argparse
+from pathlib import Path
+
+
+def add_logs(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "logs", nargs="+", type=Path, metavar="LOG", help="a CAN log or a table, gzipped or not"
+    )
+    add_vehicle(parser)
+    parser.add_argument(
+        "--channel",
+        action="append",
+        default=[],
+        metavar="C",
+        help="the log's channel for each bus of the profile in turn (default: recognised by their frames)",
+    )
+
+
+def add_vehicle(parser: argparse.ArgumentParser, *, required: bool = False) -> None:
+    default = "" if required else " (default: the built-in vehicle that fits)"
+    parser.add_argument(
+        "--vehicle",
+        required=required,
+        metavar="V",
+        help=f"toyota-rav4, obd2, j1939, demo, or the path of a profile{default}",
+    )
+
+
+def add_model(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--model",
+        type=Path,
+        metavar="M",
+        help="from `drivestyle train` (default: the bundled model for the class)",
+    )

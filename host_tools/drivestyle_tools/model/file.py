@@ -1,0 +1,96 @@
+"""The model file: versioned, checksummed JSON."""
+
+import hashlib
+import json
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+from drivestyle.gears import MAX_SECONDS
+from drivestyle.layout import RATIO_BINS
+
+from ..errors import UserError
+from ..locations import DATA
+from ..outputs import replacing
+from .behaviour import BehaviourModel
+from .style import StyleModel
+
+FORMAT = "drivestyle model"
+VERSION = 1
+MAX_MODEL_BYTES = 8 << 20
+CLASSES = ("car", "heavy", "electric")
+
+
+@dataclass(frozen=True)
+class Model:
+    style: StyleModel
+    behaviour: BehaviourModel
+    vehicle_class: str
+    trained_on: str
+    gear_seconds: tuple[int, ...] = ()  # the histogram of rpm over speed, for a vehicle that reports no gear
+
+
+def _checksum(content: Any) -> str:
+    """Of the meaning, so that other line ends or indentation do no harm."""
+    return hashlib.sha256(json.dumps(content, sort_keys=True, separators=(",", ":")).encode()).hexdigest()
+
+
+def model_bytes(model: Model) -> bytes:
+    content = {
+        "vehicle_class": model.vehicle_class,
+        "trained_on": model.trained_on,
+        "gear_seconds": model.gear_seconds,
+        "style": model.style.to_json(),
+        "behaviour": model.behaviour.to_json(),
+    }
+    document = {"format": FORMAT, "version": VERSION, "sha256": _checksum(content), "model": content}
+    return json.dumps(document, separators=(",", ":"), allow_nan=False).encode() + b"\n"
+
+
+def save_model(path: Path, model: Model) -> None:
+    with replacing(path) as stream:
+        stream.write(model_bytes(model))
+
+
+def load_model(path: Path | str) -> Model:
+    with open(path, "rb") as stream:
+        return parse_model(stream.read(MAX_MODEL_BYTES + 1), str(path))
+
+
+def parse_model(data: bytes, name: str) -> Model:
+    remedy = "Copy it again, or make one with `drivestyle train`."
+    try:
+        document = json.loads(data) if len(data) <= MAX_MODEL_BYTES else None
+    except (ValueError, RecursionError):
+        document = None
+    if not isinstance(document, dict) or document.get("format") != FORMAT:
+        raise UserError(f"{name} is no drivestyle model, or is cut off. {remedy}")
+    version = document.get("version")
+    if isinstance(version, int) and version > VERSION:
+        raise UserError(
+            f"{name} has model format {version}, and this drivestyle reads up to {VERSION}. Upgrade drivestyle."
+        )
+    if version != VERSION or document.get("sha256") != _checksum(document.get("model")):
+        raise UserError(f"{name} is damaged or was edited: its checksum does not match. {remedy}")
+    try:
+        return _model(document["model"])
+    except (ValueError, KeyError, TypeError) as error:
+        raise UserError(f"{name} is not a usable model: {error}. {remedy}") from error
+
+
+def _model(content: dict[str, Any]) -> Model:
+    seconds = tuple(content["gear_seconds"])
+    if len(seconds) not in (0, RATIO_BINS) or any(
+        type(s) is not int or not 0 <= s < MAX_SECONDS for s in seconds
+    ):
+        raise ValueError(f"gear_seconds must be {RATIO_BINS} counts below {MAX_SECONDS}")
+    if content["vehicle_class"] not in CLASSES or not isinstance(content["trained_on"], str):
+        raise ValueError(f"vehicle_class must be one of {', '.join(CLASSES)}, and trained_on must be text")
+    style, behaviour = StyleModel.from_json(content["style"]), BehaviourModel.from_json(content["behaviour"])
+    return Model(style, behaviour, content["vehicle_class"], content["trained_on"], seconds)
+
+
+@cache
+def bundled_model(vehicle_class: str) -> Model:
+    return load_model(DATA / f"{vehicle_class}.model")

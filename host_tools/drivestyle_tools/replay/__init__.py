@@ -1,0 +1,1 @@
+"""Drive the core on a host: from frames or readings to rows and summaries."""

@@ -1,0 +1,152 @@
+"""The host's main loop: frames or readings and their times in, each tick and row recorded."""
+
+from drivestyle.decoder import on_frame
+from drivestyle.fixed import Reals
+from drivestyle.fuel import PLAIN, offer_fuel
+from drivestyle.layout import (
+    BRAKE,
+    BUS_HEARD,
+    CURRENT,
+    ELAPSED_TICKS,
+    LIMIT_MS,
+    PHASE,
+    QUIET_TICKS,
+    SAMPLE_ACCELERATION,
+    SAMPLE_ENGINE_SPEED,
+    SPEED,
+    TICKS_PER_SECOND,
+    TRIP_GAP_TICKS,
+)
+from drivestyle.pipeline import ROW_READY, TRIP_OVER, begin_trip, clear_trip, end_trip, sense, tick
+from drivestyle.port import Bytes, Ints, Longs
+from drivestyle.sampled import SAMPLE_END, SCENE_END, UNKNOWN
+from drivestyle.scoring import TRACE_END
+from drivestyle.signals import count_problem, offer
+from drivestyle.style_layout import STYLE_OUTPUTS
+
+TICK_US = 100_000
+CAPACITY_TICKS = 36_000
+
+# `run`
+(
+    ESTIMATES,  # 0 to sense only, with no model
+    COUNT,  # of frames, or of rows of readings
+    COLUMNS,  # of readings; 0 for frames
+    UNTIL_TICK,  # after the input, run the ticks before this one
+    FINISHES,  # then end the trip
+    BEGINS,
+    NEXT_INPUT,
+    NEXT_TICK,
+    FIRST_TICK,  # of those recorded
+    TICKS,
+    ROWS,
+    RUN_SIZE,
+) = range(12)
+
+# Why `drive` returns.
+USED_UP, FULL, ENDED = range(3)
+
+# A recorded row starts with the scene and the sample.
+ROW_ACCELERATION, ROW_ENGINE_SPEED, ROW_BRAKE, ROW_STYLE = range(SAMPLE_END, SAMPLE_END + 4)
+ROW_BEHAVIOUR = ROW_STYLE + STYLE_OUTPUTS
+ROW_SIZE = ROW_BEHAVIOUR + TRACE_END
+
+
+def copy_fields(source: Ints, count: int, target: Ints, at: int) -> None:
+    for field in range(count):
+        target[at + field] = source[field]
+
+
+def record_row(state: Ints, styling: Ints, scoring: Ints, rows: Ints, at: int) -> None:
+    copy_fields(state, SAMPLE_END, rows, at)
+    rows[at + ROW_ACCELERATION] = state[SAMPLE_ACCELERATION]
+    rows[at + ROW_ENGINE_SPEED] = state[SAMPLE_ENGINE_SPEED]
+    rows[at + ROW_BRAKE] = state[BRAKE + CURRENT]
+    copy_fields(styling, STYLE_OUTPUTS, rows, at + ROW_STYLE)
+    copy_fields(scoring, TRACE_END, rows, at + ROW_BEHAVIOUR)
+
+
+def on_reading(table: Ints, state: Ints, kind: int, signal: int, value: int, late_ms: int) -> None:
+    if value < UNKNOWN:
+        count_problem(state, UNKNOWN - value)
+    elif value > UNKNOWN:
+        state[BUS_HEARD] = 1
+        if kind == PLAIN:
+            offer(state, signal, value, 0)
+        else:
+            offer_fuel(table, state, kind, value, kind, late_ms)
+
+
+def drive(
+    table: Ints,
+    state: Ints,
+    styling: Ints,
+    mixture: Reals,
+    lexicon: Bytes,
+    scoring: Ints,
+    run: Longs,
+    scenes: Ints,
+    traces: Ints,
+    rows: Ints,
+    times_us: Longs,
+    buses: Ints,
+    can_ids: Ints,
+    lengths: Ints,
+    starts: Ints,
+    data: Bytes,
+    kinds: Ints,
+    signals: Ints,
+    readings: Ints,
+) -> int:
+    if run[BEGINS] and run[ESTIMATES]:
+        begin_trip(state, styling, mixture, scoring)
+    elif run[BEGINS]:
+        clear_trip(state)
+    run[BEGINS] = run[TICKS] = run[ROWS] = 0
+    count = run[COUNT]
+    for index in range(run[NEXT_INPUT], count + 1):
+        run[NEXT_INPUT] = index
+        due = (times_us[index] + TICK_US - 1) // TICK_US if index < count else run[UNTIL_TICK]
+        if index == count and run[FINISHES] and state[BUS_HEARD]:
+            due = run[NEXT_TICK] + 1
+        while run[NEXT_TICK] < due:
+            if state[ELAPSED_TICKS] == 0 and state[BUS_HEARD] == 0:  # between trips, time costs nothing
+                run[NEXT_TICK] = due
+                state[PHASE] = due % TICKS_PER_SECOND
+                break
+            if run[TICKS] == CAPACITY_TICKS:
+                return FULL
+            flags = (
+                tick(table, state, styling, mixture, lexicon, scoring)
+                if run[ESTIMATES]
+                else sense(table, state)
+            )
+            run[NEXT_TICK] += 1
+            quiet_ticks = state[QUIET_TICKS]
+            trails_off = quiet_ticks > 0 and quiet_ticks + due - run[NEXT_TICK] >= TRIP_GAP_TICKS
+            if state[SPEED + LIMIT_MS] and not trails_off:
+                if run[TICKS] == 0:
+                    run[FIRST_TICK] = run[NEXT_TICK] - 1
+                copy_fields(state, SCENE_END, scenes, run[TICKS] * SCENE_END)
+                copy_fields(scoring, TRACE_END, traces, run[TICKS] * TRACE_END)
+                run[TICKS] += 1
+                if flags & ROW_READY:
+                    record_row(state, styling, scoring, rows, run[ROWS] * ROW_SIZE)
+                    run[ROWS] += 1
+            if flags & TRIP_OVER:
+                return ENDED
+        if index < count:
+            late_ms = max(times_us[index] - (run[NEXT_TICK] - 1) * TICK_US, 0) // 1000
+            if run[COLUMNS] == 0:
+                on_frame(
+                    table, state, buses[index], can_ids[index], lengths[index], data, starts[index], late_ms
+                )
+            for column in range(run[COLUMNS]):
+                on_reading(
+                    table, state, kinds[column], signals[column], readings[column * count + index], late_ms
+                )
+    if run[FINISHES] and state[ELAPSED_TICKS]:
+        if run[ESTIMATES]:
+            end_trip(lexicon, scoring)
+        return ENDED
+    return USED_UP

@@ -1,0 +1,81 @@
+"""Replay whole files, one or many at once."""
+
+import os
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import TypeVar
+
+from ..errors import UserError
+from ..model.file import Model, bundled_model
+from ..vehicles.vehicle import Vehicle
+from .rows import Rows, joined
+from .session import Summary
+from .source import Source
+
+Result = TypeVar("Result")
+
+
+@dataclass(frozen=True)
+class Trip:
+    summary: Summary
+    rows: Rows  # empty unless they were asked for
+
+
+@dataclass(frozen=True)
+class Settings:
+    vehicle: Vehicle | None = None  # None: the built-in vehicle that fits
+    model: Model | None = None  # None: the bundled model of the vehicle's class
+    as_board: bool = False
+    channels: Sequence[str] = ()
+    keeps_rows: bool = True
+
+
+@dataclass
+class Replayed:
+    vehicle: Vehicle
+    trips: list[Trip] = field(default_factory=list)
+
+
+def replay_file(
+    path: Path,
+    settings: Settings,
+    *,
+    name: str | None = None,
+    on_rows: Callable[[Rows], None] | None = None,
+    progress: Callable[[float], None] = lambda _: None,
+) -> Replayed:
+    source = Source(path, settings.vehicle, name)
+    model = settings.model or bundled_model(source.vehicle.profile.vehicle_class)
+    session = source.session(model, fixed=settings.as_board, channels=settings.channels)
+    replayed, parts = Replayed(source.vehicle), []
+    for piece in source.play(session, progress):
+        if on_rows:
+            on_rows(piece.rows)
+        if settings.keeps_rows:
+            parts.append(piece.rows)
+        if piece.summary:
+            replayed.trips.append(Trip(piece.summary, joined(parts) if parts else {}))
+            parts = []
+    return replayed
+
+
+def for_each(work: Callable[[int], Result], paths: Sequence[Path]) -> list[Result | UserError]:
+    """`work` for the index of each file, spread over the cores. A bad file gives its error, and stops no other."""
+
+    def attempt(index: int) -> Result | UserError:
+        try:
+            return work(index)
+        except UserError as error:
+            return error
+        except OSError as error:
+            if error.filename is None or os.fspath(error.filename) != str(paths[index]):
+                raise
+            return UserError(f"{paths[index]}: {error.strerror}. Check the name.")
+
+    if len(paths) == 1:
+        return [attempt(0)]
+    from joblib import Parallel, delayed
+
+    # Compiled kernels release the interpreter lock, so threads do what processes would, without their start-up.
+    return list(Parallel(n_jobs=-1, prefer="threads")(delayed(attempt)(index) for index in range(len(paths))))

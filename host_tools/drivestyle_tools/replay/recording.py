@@ -1,0 +1,43 @@
+"""What training and evaluation take from a log: its scenes and samples, by the same pipeline as replay."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+from numpy.typing import NDArray
+
+from drivestyle.layout import LEARNT_RATIOS
+from drivestyle.sampled import SAMPLE_END, SCENE_END
+
+from ..vehicles.vehicle import Vehicle
+from .source import Source
+
+
+@dataclass(frozen=True)
+class Recording:
+    """One trip."""
+
+    source: str
+    vehicle: Vehicle
+    scenes: NDArray[np.int32]
+    samples: NDArray[np.int32]
+    gear_seconds: tuple[int, ...]  # the histogram of rpm over speed at its end
+
+
+def record(
+    path: Path, vehicle: Vehicle | None = None, gear_seconds: Sequence[int] = (), channels: Sequence[str] = ()
+) -> list[Recording]:
+    source = Source(path, vehicle)
+    session = source.session(None, channels=channels)
+    ratios = session.buffers.state[LEARNT_RATIOS:]
+    ratios[: len(gear_seconds)] = gear_seconds
+    recordings, scenes, samples = [], [], []
+    for piece in source.play(session):
+        scenes.append(piece.stretch.scenes.copy())
+        samples.append(piece.stretch.rows[:, SCENE_END:SAMPLE_END].copy())
+        if piece.stretch.ends_trip:
+            whole = np.concatenate(scenes), np.concatenate(samples)
+            recordings.append(Recording(path.name, source.vehicle, *whole, tuple(ratios.tolist())))
+            scenes, samples = [], []
+    return recordings

@@ -1,0 +1,175 @@
+"""One vehicle and one model over one stream of frames or readings, divided into trips."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from datetime import UTC, datetime, timedelta
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from drivestyle import layout, scoring
+from drivestyle.sampled import SAMPLE_CRUISE, SAMPLE_FUEL, UNKNOWN
+from drivestyle.style_layout import STYLE
+
+from ..batches import Frames, Readings
+from ..model.file import Model
+from ..reasons import Reasons
+from ..vehicles.columns import Columns
+from ..vehicles.vehicle import Vehicle
+from .buffers import make_buffers
+from .drive_kernel import ROW_STYLE
+from .engine import Engine, Stretch
+from .intake import Intake, Mark
+from .notes import trip_notes
+from .rows import Rows, named_rows
+from .totals import PROBLEMS, trip_totals
+
+Summary = dict[str, Any]
+_EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
+_LATEST_DATE_US = 7_000_000_000_000_000  # in the year 2191
+
+
+@dataclass(frozen=True)
+class Piece:
+    """The next part of a trip. Read it before asking for another."""
+
+    stretch: Stretch
+    session: "Session"
+    trip: int
+    summary: Summary | None  # on the last piece of a trip, if there is a model
+
+    @cached_property
+    def rows(self) -> Rows:
+        assert self.session.model
+        return named_rows(
+            self.stretch.rows, self.stretch.time_s, self.session.source, self.trip, self.session.model
+        )
+
+
+class _Tally:
+    """What the summary tells beyond the core's own totals."""
+
+    def __init__(self, model: Model) -> None:
+        self.reasons = Reasons(model.behaviour)
+        self.seconds = self.cruise_s = 0
+        self.style_s = np.zeros(len(model.style.names))
+        self.style_fuel = np.zeros(len(model.style.names))
+
+    def add(self, stretch: Stretch) -> None:
+        if len(stretch.scenes):
+            self.reasons.add(stretch.first_tick / layout.TICKS_PER_SECOND, stretch.scenes, stretch.traces)
+        styles, fuel = stretch.rows[:, ROW_STYLE + STYLE], stretch.rows[:, SAMPLE_FUEL]
+        styled = styles != UNKNOWN
+        fuelled = styled & (fuel != UNKNOWN)
+        self.seconds += len(styles)
+        self.cruise_s += np.count_nonzero(stretch.rows[:, SAMPLE_CRUISE] == 1)
+        self.style_s += np.bincount(styles[styled], minlength=len(self.style_s))
+        self.style_fuel += np.bincount(styles[fuelled], fuel[fuelled] / 3.6e6, len(self.style_s))
+
+
+class Session:
+    """Its methods are generators: they do their work as the pieces are taken. Without a model it only senses."""
+
+    def __init__(
+        self,
+        vehicle: Vehicle,
+        model: Model | None,
+        *,
+        fixed: bool = False,
+        source: str = "",
+        channels: Sequence[str] = (),
+    ) -> None:
+        self.vehicle, self.model, self.source = vehicle, model, source
+        self.buffers = make_buffers(vehicle, model, fixed=fixed)
+        self.identity = self.buffers.identity()
+        self.intake = Intake(vehicle, source, channels)
+        self.dated = False  # whether the source's times are Unix times
+        self.trips = 0  # that have ended; those without any speed do not count
+        self.unused_problems = dict.fromkeys(PROBLEMS, 0)  # of those that did not count
+        self._engine = Engine(self.buffers, estimates=model is not None)
+        self._start = self.intake.mark()
+        self._started_us: int | None = None
+        self._tally = _Tally(model) if model else None
+
+    def frames(self, frames: Frames, channels: Sequence[str]) -> Iterator[Piece]:
+        """`frames.channel` indexes `channels`."""
+        used = self.intake.frames(frames, channels)
+        return self._pieces(self._engine.frames(used), len(used))
+
+    def readings(self, readings: Readings, columns: Columns) -> Iterator[Piece]:
+        time_us, values = self.intake.times(readings.time_us), columns.convert(readings)
+        return self._pieces(
+            self._engine.readings(time_us, columns.kinds, columns.targets, values), len(time_us)
+        )
+
+    def advance(self, time_us: int) -> Iterator[Piece]:
+        """Let time pass with nothing heard, up to and including this time on the source's clock."""
+        steady_us = self.intake.steady(time_us)
+        return self._pieces(() if steady_us is None else self._engine.advance(steady_us), 0)
+
+    def finish(self) -> Iterator[Piece]:
+        """End the trip. Later input starts another."""
+        return self._pieces(self._engine.finish(), 0)
+
+    def totals(self) -> Summary:
+        """The cheap part of the summary of the trip so far."""
+        state, scores = self.buffers.state, self.buffers.scoring
+        return trip_totals(
+            state[layout.TRIP : layout.TRIP_END].tolist(),
+            scores[scoring.TRACE_END : scoring.TRIP_SCORES_END].tolist(),
+            self.model.behaviour.labels if self.model else (),
+            self.vehicle.electric,
+        )
+
+    def _pieces(self, stretches: Iterable[Stretch], inputs: int) -> Iterator[Piece]:
+        if inputs and self._started_us is None:
+            self._started_us = self.intake.mark(0).time_us
+        for stretch in stretches:
+            if self._tally:
+                self._tally.add(stretch)
+            if not stretch.ends_trip:
+                yield Piece(stretch, self, self.trips + 1, None)
+                continue
+            more = stretch.next_input < inputs
+            end = self.intake.mark(stretch.next_input if more else None)
+            if self.buffers.state[layout.SPEED + layout.LIMIT_MS]:
+                self.trips += 1
+                yield Piece(stretch, self, self.trips, self._summary(end) if self.model else None)
+            else:
+                for name, field in PROBLEMS.items():
+                    self.unused_problems[name] += int(self.buffers.state[field])
+            self._start, self._started_us = end, end.time_us if more else None
+            self._tally = _Tally(self.model) if self.model else None
+
+    def _summary(self, end: Mark) -> Summary:
+        assert self.model and self._tally
+        tally, names, totals = self._tally, self.model.style.names, self.totals()
+        dated = self.dated and self._started_us is not None and 0 < self._started_us < _LATEST_DATE_US
+        started = _EPOCH + timedelta(microseconds=self._started_us or 0) if dated else None
+        shares = (tally.style_s / max(tally.style_s.sum(), 1)).round(6).tolist()
+        total, by_style = (
+            ("energy_kwh", "energy_by_style_kwh") if self.vehicle.electric else ("fuel_l", "fuel_by_style_l")
+        )
+        used = dict(zip(names, tally.style_fuel.round(6).tolist(), strict=True))
+        notes = list(trip_notes(self.buffers.state, self.vehicle, tally.cruise_s / max(tally.seconds, 1)))
+        notes += [
+            f"No channel carried the bus {self.vehicle.buses[bus].name}, so its signals are unknown."
+            for bus in self.intake.wiring.missing()
+        ]
+        problems = totals.pop("problems") | {"clock_steps": end.steps_back - self._start.steps_back}
+        return {
+            "source": self.source,
+            "trip": self.trips,
+            "vehicle": self.vehicle.name,
+            "started": started and started.isoformat(timespec="seconds"),
+            "frames": end.frames - self._start.frames,
+            **totals,
+            "style_share": dict(zip(names, shares, strict=True)) if tally.style_s.any() else None,
+            by_style: None if totals[total] is None else used,
+            "economy_ranks": dict(zip(names, self.model.style.economy_ranks, strict=True)),
+            "events": tally.reasons.events(),
+            "frequent_words": tally.reasons.frequent_words(),
+            "problems": problems,
+            "notes": notes,
+        }

@@ -1,0 +1,126 @@
+"""A recorded file, be it a CAN log or a table, with the vehicle that it is read by."""
+
+import shlex
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import closing, suppress
+from itertools import islice
+from pathlib import Path
+
+import numpy as np
+
+from ..errors import UserError
+from ..logs.reader import Log, open_log
+from ..model.file import Model
+from ..vehicles.channels import gives_speed, heard
+from ..vehicles.columns import Columns, open_columns
+from ..vehicles.profile import built_in_names, load_profile
+from ..vehicles.vehicle import Vehicle, load_vehicle
+from .session import Piece, Session
+
+DETECTION_BATCHES = 4
+SIGNAL_TABLE = "table"
+
+
+def _inspect(path: Path) -> str:
+    return f"`drivestyle inspect {shlex.quote(str(path))}`"
+
+
+def fitting_vehicles(log: Log) -> list[Vehicle]:
+    """The built-in vehicles whose marks are all on one channel, near the start of the log."""
+    seen: dict[int, set[int]] = {}
+    for frames in islice(log.batches(), DETECTION_BATCHES):
+        for channel in range(len(log.channels)):
+            seen.setdefault(channel, set()).update(frames.can_id[frames.channel == channel].tolist())
+    fitting = []
+    for profile in map(load_profile, built_in_names()):
+        if profile.buses and profile.detect is not None:
+            vehicle = load_vehicle(profile.name)
+            for found in (heard(vehicle.frames, np.array(list(ids), np.int32)) for ids in seen.values()):
+                if gives_speed(found) and {frame.name for frame in found} >= set(profile.detect):
+                    fitting.append(vehicle)
+                    break
+    return fitting
+
+
+def fitting_table(path: Path) -> Vehicle:
+    """The built-in table profile that fits most closely. Failing all, the signal table's, to name the fault."""
+    profiles = [
+        each for each in map(load_profile, built_in_names()) if each.table and each.detect is not None
+    ]
+    for profile in sorted(profiles, key=lambda each: each.name == SIGNAL_TABLE)[:-1]:
+        with suppress(UserError):
+            if set(profile.detect or ()) <= open_columns(path, profile)[0].found.keys():
+                return load_vehicle(profile.name)
+    return load_vehicle(SIGNAL_TABLE)
+
+
+def _detect(path: Path, log: Log) -> Vehicle:
+    fitting = fitting_vehicles(log)
+    if len(fitting) > 1:
+        raise UserError(
+            f"{path} fits {' and '.join(each.name for each in fitting)}. Choose one with --vehicle."
+        )
+    if not fitting:
+        raise UserError(
+            f"{path} fits no built-in vehicle. {_inspect(path)} tells what it holds and, given --dbc, drafts a "
+            "profile for --vehicle."
+        )
+    return fitting[0]
+
+
+class Source:
+    def __init__(self, path: Path, vehicle: Vehicle | None, name: str | None = None) -> None:
+        self.path, self.name = path, name or path.name
+        self.log = open_log(path)
+        if self.log:
+            self.vehicle = vehicle or _detect(path, self.log)
+            if not self.vehicle.buses:
+                raise UserError(
+                    f"{path} is a CAN log, and {self.vehicle.name} is for tables. Give another --vehicle."
+                )
+        elif vehicle and vehicle.buses:  # a signal table needs no profile, but keeps the vehicle's class
+            self.vehicle = vehicle.for_signal_tables()
+        else:
+            self.vehicle = vehicle or fitting_table(path)
+
+    def session(self, model: Model | None, *, fixed: bool = False, channels: Sequence[str] = ()) -> Session:
+        return Session(
+            self.vehicle, model, fixed=fixed, source=self.name, channels=channels if self.log else ()
+        )
+
+    def play(self, session: Session, progress: Callable[[float], None] = lambda _: None) -> Iterator[Piece]:
+        """The whole file. The reader's own problems and notes join the last trip's."""
+        if self.log:
+            reader = self.log
+            for frames in reader.batches():
+                session.dated = reader.dated
+                yield from session.frames(frames, reader.channels)
+                progress(reader.progress())
+            problems, notes = reader.problems, reader.notes
+        else:
+            table, bindings = open_columns(self.path, self.vehicle.profile)
+            session.dated, columns = table.dated, Columns(bindings)
+            with closing(table.batches()) as batches:
+                for readings in batches:
+                    yield from session.readings(readings, columns)
+                    progress(table.progress())
+            problems, notes = table.problems, table.notes
+        for piece in session.finish():
+            if piece.summary:
+                piece.summary["problems"] |= problems
+                piece.summary["notes"] += notes
+            yield piece
+        if not session.trips:
+            raise self._no_speed(session, notes)
+
+    def _no_speed(self, session: Session, notes: list[str]) -> UserError:
+        causes = [
+            f"{name.replace('_', ' ')}: {count:,}" for name, count in session.unused_problems.items() if count
+        ]
+        if self.log and (absent := set(session.intake.wiring.channels.values()) - set(self.log.channels)):
+            causes.append(f"it has no channel {', '.join(absent)}, only {', '.join(self.log.channels)}")
+        found = f" ({'; '.join(causes)})" if causes else ""
+        return UserError(
+            " ".join([f"{self.path} gives no speed as {self.vehicle.name}{found}.", *notes])
+            + f" {_inspect(self.path)} tells what it holds."
+        )

@@ -1,0 +1,51 @@
+"""A trip's totals and scores, read from the core's buffers into the summary's names and units."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from drivestyle import layout, scoring
+from drivestyle.sampled import UNKNOWN
+
+PROBLEMS = {
+    "short_frames": layout.SHORT_FRAMES,
+    "remote_frames": layout.REMOTE_FRAMES,
+    "error_frames": layout.ERROR_FRAMES,
+    "not_available": layout.NOT_AVAILABLE,
+    "out_of_range": layout.OUT_OF_RANGE,
+    "speed_spikes": layout.SPEED_SPIKES,
+    "stale_signals": layout.STALE_SIGNALS,
+    "stuck_signals": layout.STUCK_SIGNALS,
+}
+
+
+def trip_totals(
+    trip: Sequence[int], scores: Sequence[int], labels: Sequence[str], electric: bool
+) -> dict[str, Any]:
+    """`trip` is `state[TRIP:TRIP_END]`, and `scores` is `scoring[TRACE_END:TRIP_SCORES_END]`."""
+    state = dict(enumerate(map(int, trip), layout.TRIP))
+    score = dict(enumerate(map(int, scores), scoring.TRACE_END))
+
+    def amount(field: int, per_unit: int) -> float:
+        return round((state[field] + state[field + 1] / layout.PARTS) / per_unit, 6)
+
+    has_fuel = state[layout.TRIP_FUEL_TICKS] > 0 or amount(layout.TRIP_FUEL, 1) != 0
+    fuel, idle_fuel = (
+        amount(field, 1000) if has_fuel else None for field in (layout.TRIP_FUEL, layout.TRIP_IDLE_FUEL)
+    )
+    idle_ticks, moving_ticks = state[layout.TRIP_IDLE_TICKS], score[scoring.MOVING_TICKS]
+    judged = score[scoring.TRIP_VERDICT] != UNKNOWN
+    shares = {label: score[scoring.TRIP_SHARES + at] / scoring.WHOLE_SHARE for at, label in enumerate(labels)}
+    return {
+        "duration_s": state[layout.TRIP_TICKS] / layout.TICKS_PER_SECOND,
+        "distance_km": amount(layout.TRIP_DISTANCE, 100),
+        **(
+            {"fuel_l": None, "energy_kwh": fuel, "idle_energy_kwh": idle_fuel}
+            if electric
+            else {"fuel_l": fuel, "idle_fuel_l": idle_fuel}
+        ),
+        "idle_s": idle_ticks / layout.TICKS_PER_SECOND if has_fuel or idle_ticks else None,
+        "behaviour": labels[score[scoring.TRIP_VERDICT]] if judged else None,
+        "behaviour_share": shares if judged else None,
+        "scored_share": round(score[scoring.SCORED_TICKS] / moving_ticks, 4) if moving_ticks else None,
+        "problems": {name: state[field] for name, field in PROBLEMS.items()},
+    }

@@ -1,0 +1,142 @@
+"""What commands show in a terminal: progress, and trips in plain words."""
+
+import sys
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from typing import Any
+
+from rich.console import Console
+from rich.progress_bar import ProgressBar
+from rich.table import Table
+
+EVENTS_SHOWN = 5
+BAR_WIDTH = 24
+PIPE_WIDTH = 160
+
+Summary = Mapping[str, Any]
+
+
+def harmless(text: object) -> str:
+    """Names come from users' files, and must not steer the terminal."""
+    return "".join(character if character.isprintable() else "?" for character in str(text))
+
+
+def console() -> Console:
+    return Console(
+        markup=False, emoji=False, highlight=False, width=None if sys.stdout.isatty() else PIPE_WIDTH
+    )
+
+
+@contextmanager
+def progress_bar(title: str, parts: int) -> Iterator[Callable[[int, float], None]]:
+    """Gives a function that takes a part and how much of it is done. Nothing is drawn into a pipe."""
+    if not sys.stderr.isatty():
+        yield lambda part, done: None
+        return
+    from rich.progress import Progress
+
+    shares = [0.0] * parts
+    with Progress(console=Console(stderr=True), transient=True) as progress:
+        task = progress.add_task(title, total=parts)
+
+        def update(part: int, done: float) -> None:
+            shares[part] = done
+            progress.update(task, completed=sum(shares))
+
+        yield update
+
+
+def clock(seconds: float) -> str:
+    minutes, rest = divmod(round(seconds), 60)
+    return f"{minutes // 60}:{minutes % 60:02}:{rest:02}" if minutes >= 60 else f"{minutes}:{rest:02}"
+
+
+def _used(trip: Summary) -> str:
+    amount, unit = (trip["energy_kwh"], "kWh") if "energy_kwh" in trip else (trip["fuel_l"], "L")
+    if amount is None:
+        return "unknown"
+    average = (
+        f" ({100 * amount / trip['distance_km']:.1f} {unit}/100 km)" if trip["distance_km"] >= 0.1 else ""
+    )
+    return f"{amount:.3f} {unit}{average}"
+
+
+def _scored(trip: Summary) -> str:
+    share = trip["scored_share"]
+    return "the vehicle did not move" if share is None else f"{share:.0%} of the moving time was scored"
+
+
+def _bars(shares: Mapping[str, float]) -> Table:
+    grid = Table.grid(padding=(0, 1))
+    grid.add_column(min_width=20)
+    grid.add_column(justify="right", min_width=4)
+    for name, share in shares.items():
+        grid.add_row(
+            harmless(name), f"{share:.0%}", ProgressBar(1, share, BAR_WIDTH, finished_style="bar.complete")
+        )
+    return grid
+
+
+def _problems(trip: Summary) -> str:
+    return ", ".join(
+        f"{name.replace('_', ' ')} {count:,}" for name, count in trip["problems"].items() if count
+    )
+
+
+def print_trip(trip: Summary) -> None:
+    grid = Table.grid(padding=(0, 2))
+    grid.add_column(style="bold", no_wrap=True)
+    grid.add_column()
+    started = f", from {trip['started'][:19].replace('T', ' ')}" if trip["started"] else ""
+    grid.add_row("Trip", harmless(trip["source"]) + started)
+    idling = f", idling for {clock(trip['idle_s'])}" if trip["idle_s"] else ""
+    grid.add_row("Distance", f"{trip['distance_km']:.3f} km in {clock(trip['duration_s'])}{idling}")
+    grid.add_row("Energy" if "energy_kwh" in trip else "Fuel", _used(trip))
+    grid.add_row("Behaviour", f"{harmless(trip['behaviour'] or 'unknown')}; {_scored(trip)}")
+    if trip["behaviour_share"]:
+        grid.add_row("", _bars(trip["behaviour_share"]))
+    events = trip["events"]
+    longest = sorted(events, key=lambda event: -event["duration_s"])[:EVENTS_SHOWN]
+    lines = [
+        f"{clock(event['time_s']):>7}  {harmless(event['text'])}" for event in events if event in longest
+    ]
+    if len(events) > len(longest):
+        lines.append(f"and {len(events) - len(longest)} more in the summary and the report")
+    if lines:
+        grid.add_row("Reasons", "\n".join(lines))
+    styles = trip["style_share"] or {}
+    by_economy = {name: styles[name] for name in sorted(styles, key=trip["economy_ranks"].get)}
+    grid.add_row("Styles", _bars(by_economy) if styles else "unknown")
+    if problems := _problems(trip):
+        grid.add_row("Problems", problems)
+    if trip["notes"]:
+        grid.add_row("Notes", "\n".join(map(harmless, trip["notes"])))
+    console().print(grid)
+
+
+def print_trips(trips: Sequence[Summary]) -> None:
+    if len(trips) == 1:
+        print_trip(trips[0])
+        return
+    table = Table(
+        "Log", "Trip", "Time", "km", "Used", "Behaviour", "Scored", "Main style", "Problems", box=None
+    )
+    table.columns[0].overflow = "fold"
+    notes: dict[str, list[str]] = {}
+    for trip in trips:
+        styles, scored = trip["style_share"], trip["scored_share"]
+        cells = [
+            trip["source"],
+            trip["trip"],
+            clock(trip["duration_s"]),
+            f"{trip['distance_km']:.1f}",
+            _used(trip),
+        ]
+        cells += [trip["behaviour"] or "unknown", "" if scored is None else f"{scored:.0%}"]
+        cells += [max(styles, key=styles.get) if styles else "unknown", _problems(trip)]
+        table.add_row(*map(harmless, cells))
+        for note in trip["notes"]:
+            notes.setdefault(note, []).append(f"{trip['source']}, trip {trip['trip']}")
+    console().print(table)
+    for note, places in notes.items():
+        print(harmless(f"{places[0] if len(places) == 1 else f'{len(places)} trips'}: {note}"))

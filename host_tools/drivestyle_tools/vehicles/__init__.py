@@ -1,0 +1,1 @@
+"""Vehicle profiles, and their compilation into the core's table."""

@@ -1,0 +1,113 @@
+"""Read a table by a profile, and turn its numbers into the core's."""
+
+import re
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+from numpy.typing import NDArray
+
+from drivestyle.fuel import AMOUNT, COUNTER
+from drivestyle.layout import LEAD, NOT_AVAILABLE, OUT_OF_RANGE, TURN_SIGNAL
+from drivestyle.sampled import CLEAR, UNKNOWN
+
+from ..batches import Readings
+from ..tables.header import key
+from ..tables.reader import Table
+from .profile import Binding, Profile
+
+WORDED = 1e12  # added to the value of a word, which no number in a column of states comes near
+_UNIT_IN_HEADER = re.compile(r"[\[(]([^\[\]()]*)[\])]\s*$")
+
+
+def words_of(binding: Binding) -> dict[str, float]:
+    """The number that stands for each text that this column may hold."""
+    words = {**binding.quantity.words, **binding.values}
+    return {
+        word: np.nan if value is None else WORDED + value
+        for word, value in words.items()
+        if not word.lstrip("-").isdigit()
+    }
+
+
+def open_columns(path: Path, profile: Profile) -> tuple[Table, list[Binding]]:
+    """The table, and the bindings whose columns it has."""
+    assert profile.table
+    columns: dict[str, tuple[str, ...]] = {}
+    for binding in profile.bindings:
+        columns[binding.name] = (*columns.get(binding.name, ()), binding.signal)
+    words = {binding.name: words_of(binding) for binding in profile.bindings}
+    table = Table(path, replace(profile.table, columns=columns, words=words))
+    found = {}
+    for binding in reversed(profile.bindings):
+        if key(binding.signal) == key(table.found.get(binding.name, "")):
+            found[binding.name] = binding
+    return table, [found[name] for name in table.found]
+
+
+class Columns:
+    """Gives a row of integers for each row of readings: a value, UNKNOWN, or UNKNOWN less a problem."""
+
+    def __init__(self, bindings: list[Binding]) -> None:
+        self.bindings = bindings
+        self._scales = [self._scale(binding) for binding in bindings]
+        self._last_counts = [np.nan] * len(bindings)
+        quantities = [binding.quantity for binding in bindings]
+        self.targets = np.array([quantity.signal for quantity in quantities], np.int32)
+        self.kinds = np.array(
+            [AMOUNT if each.kind == COUNTER else each.kind for each in quantities], np.int32
+        )
+
+    @staticmethod
+    def _scale(binding: Binding) -> float:
+        stated = _UNIT_IN_HEADER.search(binding.signal)
+        return binding.scale(stated and stated[1]) if binding.quantity.units else 1.0
+
+    def convert(self, readings: Readings) -> NDArray[np.int32]:
+        """One line for each column."""
+        converted = np.empty((len(self.bindings), len(readings)), np.int32)
+        for index, binding in enumerate(self.bindings):
+            quantity, cells = binding.quantity, readings.values[binding.name]
+            unavailable = np.isin(cells, binding.not_available) if binding.not_available else None
+            numbers = cells if unavailable is None else np.where(unavailable, np.nan, cells)
+            if quantity.kind == COUNTER:
+                numbers = self._steps(index, numbers)
+            with np.errstate(over="ignore"):
+                values = (
+                    np.rint(numbers * self._scales[index]) if quantity.units else _states(binding, numbers)
+                )
+            fallback = np.where(np.isnan(values), UNKNOWN, UNKNOWN - OUT_OF_RANGE)
+            converted[index] = np.where(
+                (quantity.lowest <= values) & (values <= quantity.highest), values, fallback
+            )
+            if quantity.signal == LEAD:
+                converted[index, (values > quantity.highest) | np.isin(cells, binding.empty)] = CLEAR
+            if unavailable is not None:
+                converted[index, unavailable] = UNKNOWN - NOT_AVAILABLE
+        return converted
+
+    def _steps(self, index: int, counts: NDArray[np.float64]) -> NDArray[np.float64]:
+        steps, read = counts.copy(), np.isfinite(counts)
+        if read.any():
+            last = self._last_counts[index]
+            steps[read] = np.diff(counts[read], prepend=counts[read][0] if np.isnan(last) else last)
+            self._last_counts[index] = counts[read][-1]
+        wraps_at = self.bindings[index].wraps_at
+        return np.where(steps < 0, steps + wraps_at, steps) if wraps_at else steps
+
+
+def _states(binding: Binding, cells: NDArray[np.float64]) -> NDArray[np.float64]:
+    worded = np.abs(cells - WORDED) < 100
+    states = np.where(cells == np.floor(cells), cells, cells + np.inf)
+    if binding.values:
+        other = binding.values.get("other")
+        states = np.where(np.isnan(cells), np.nan, np.nan if other is None else other)
+        for number, value in binding.values.items():
+            if number.lstrip("-").isdigit():
+                states[cells == int(number)] = np.nan if value is None else value
+    elif binding.quantity.signal == TURN_SIGNAL and (np.abs(cells[~worded]) > 0).any():
+        raise binding.error(
+            f"the column {binding.signal} holds numbers, which could mean either side. Write left, right and "
+            'none, or add values = { 0 = "none", 1 = "left", 2 = "right" } to a profile.'
+        )
+    return np.where(worded, cells - WORDED, states)

@@ -1,0 +1,165 @@
+"""Find a profile's signals in its DBC files, and gather their rules by frame."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+from drivestyle import decoder
+from drivestyle.frames import EXTENDED
+from drivestyle.layout import MAX_OBJECTS
+
+from ..dbc_files import DbcFile, load_dbc
+from .keys import suggestion
+from .profile import Binding, Profile, Radar
+from .rules import HALF_BITS, Rule, check_layout, field_of, length_of, rules_for
+
+if TYPE_CHECKING:
+    from cantools.database.can import Message, Signal
+
+WHOLE_ID = EXTENDED | EXTENDED - 1
+OBD_REPLIES = ((0x7E8, WHOLE_ID & ~7), (EXTENDED | 0x18DAF100, WHOLE_ID & ~0xFF))
+J1939_BROADCAST = 0xF0  # from this PDU format up, the next byte is part of the PGN and no address
+
+
+@dataclass
+class Frame:
+    """A message that the profile uses."""
+
+    name: str
+    bus: int
+    ids: tuple[tuple[int, int], ...]  # (identifier, mask)
+    length: int  # shorter frames are refused
+    rules: list[Rule] = field(default_factory=list)
+    quantities: list[str] = field(default_factory=list)  # one for each rule
+    slot: int = 0
+
+
+def identifier_of(message: Message) -> int:
+    return message.frame_id | (EXTENDED if message.is_extended_frame else 0)
+
+
+def _ids(message: Message, protocol: str | None) -> tuple[tuple[int, int], ...]:
+    can_id = identifier_of(message)
+    if protocol == "obd2" and any(can_id & mask == reply for reply, mask in OBD_REPLIES):
+        return OBD_REPLIES
+    if protocol == "j1939" and message.is_extended_frame:
+        mask = EXTENDED | (0x03FFFF00 if can_id >> 16 & 0xFF >= J1939_BROADCAST else 0x03FF0000)
+        return ((can_id & mask, mask),)
+    return ((can_id, WHOLE_ID),)
+
+
+def _numbered(pattern: str) -> re.Pattern[str]:
+    return re.compile(r"(\d+)".join(map(re.escape, pattern.split("*"))))
+
+
+class Catalogue:
+    def __init__(self, profile: Profile) -> None:
+        self.profile = profile
+        self.files = [[load_dbc(path) for path in bus.dbc] for bus in profile.buses]
+        self._frames: dict[tuple[int, tuple[tuple[int, int], ...]], Frame] = {}
+        self.radar_slots = 0
+        ranks: dict[int, int] = {}
+        for binding in profile.bindings if profile.buses else ():
+            target = binding.quantity.signal
+            ranks[target] = ranks.get(target, -1) + 1
+            extras = {decoder.RULE_TARGET: target, decoder.RULE_RANK: ranks[target] << 8}
+            self._add(binding, binding.signal, binding.valid, extras)
+        if profile.radar:
+            self._add_radar(profile.radar)
+
+    @cached_property
+    def frames(self) -> list[Frame]:
+        return list(self._frames.values())
+
+    def _files_for(self, binding: Binding) -> Iterator[tuple[int, DbcFile]]:
+        for index, bus in enumerate(self.profile.buses):
+            if binding.bus in (None, bus.name):
+                yield from ((index, file) for file in self.files[index])
+
+    def _find(self, binding: Binding, reference: str) -> tuple[int, Message, Signal]:
+        message_name, _, signal_name = reference.partition(".")
+        if not signal_name:
+            raise binding.error(f"{reference!r} must be written as MESSAGE.SIGNAL.")
+        files = list(self._files_for(binding))
+        holders = [(bus, file) for bus, file in files if message_name in file.names()]
+        if not holders:
+            names = [name for _, file in files for name in file.names()]
+            raise binding.error(f"no DBC has the message {message_name}. {suggestion(message_name, names)}")
+        messages = [(bus, file.message(message_name, using=[signal_name])) for bus, file in holders]
+        signals = [(bus, message, signal) for bus, message in messages for signal in message.signals]
+        found = [each for each in signals if each[2].name == signal_name]
+        if not found:
+            names = [signal.name for _, _, signal in signals]
+            raise binding.error(
+                f"{message_name} has no signal {signal_name}. {suggestion(signal_name, names)}"
+            )
+        if len({bus for bus, _, _ in found}) > 1:
+            raise binding.error(f'{reference} is in the DBC of several buses. Add bus = "NAME".')
+        return found[0]
+
+    def _companion(self, binding: Binding, message: Message, reference: str) -> Signal:
+        """A signal that is read together with the bound one."""
+        _, other, signal = self._find(
+            binding, reference if "." in reference else f"{message.name}.{reference}"
+        )
+        if other.name != message.name:
+            raise binding.error(f"{reference} must be in the message {message.name}, beside the value.")
+        return signal
+
+    def _add(self, binding: Binding, reference: str, valid: str | None, extras: dict[int, int]) -> Frame:
+        bus_index, message, signal = self._find(binding, reference)
+        bus = self.profile.buses[bus_index]
+        ids = _ids(message, bus.protocol)
+        protocol = None if ids[0][1] == WHOLE_ID else bus.protocol
+        length = bus.lengths.get(message.name, 0 if message.is_multiplexed() else message.length)
+        frame = self._frames.setdefault((bus_index, ids), Frame(message.name, bus_index, ids, length))
+        flag = self._companion(binding, message, valid) if valid else None
+        for rule in rules_for(binding, message, signal, flag, protocol):
+            rule.fields |= extras
+            frame.rules.append(rule)
+            frame.quantities.append(binding.name)
+            frame.length = max(frame.length, rule.selector_length(), 1)
+        return frame
+
+    def _slots(self, binding: Binding) -> list[str]:
+        """The numbers that * stands for in the names that the DBC has."""
+        if "*" not in binding.signal:
+            return [""]
+        message_pattern, pattern = _numbered(binding.signal.partition(".")[0]), _numbered(binding.signal)
+        matches = [
+            pattern.fullmatch(f"{name}.{signal.name}")
+            for _, file in self._files_for(binding)
+            for name in filter(message_pattern.fullmatch, file.names())
+            for signal in file.message(name, using=[]).signals
+        ]
+        numbers = sorted({match[1] for match in matches if match}, key=int)
+        if not 0 < len(numbers) <= MAX_OBJECTS:
+            raise binding.error(
+                f"{binding.signal} matches {len(numbers)} signals, where * is a number. "
+                f"A radar needs 1 to {MAX_OBJECTS} slots."
+            )
+        return numbers
+
+    def _add_radar(self, radar: Radar) -> None:
+        numbers = self._slots(radar.distance)
+        self.radar_slots = MAX_OBJECTS if radar.slot else len(numbers)
+        firsts: dict[str, int] = {}  # frames that count from their own first slot can share their rules
+        for slot, number in enumerate(numbers):
+            for binding in (radar.distance, radar.side):
+                reference = binding.signal.replace("*", number)
+                _, message, _ = self._find(binding, reference)
+                first = firsts.setdefault(message.name, slot)
+                extras = {decoder.RULE_TARGET: slot - first, decoder.RULE_RANK: 0}
+                if radar.slot:
+                    index = self._companion(binding, message, radar.slot.replace("*", number))
+                    check_layout(binding, message, index, HALF_BITS)
+                    extras[decoder.RULE_RANK] = field_of(index)
+                frame = self._add(
+                    binding, reference, binding.valid and binding.valid.replace("*", number), extras
+                )
+                frame.slot = first
+                frame.length = max(frame.length, length_of(extras[decoder.RULE_RANK]))

@@ -1,0 +1,306 @@
+"""Compile one DBC signal into a rule of the core's decoder."""
+
+from __future__ import annotations
+
+import math
+from dataclasses import dataclass, field
+from fractions import Fraction
+from itertools import groupby
+from typing import TYPE_CHECKING
+
+from drivestyle import decoder
+from drivestyle.decoder import FAILS_INSIDE, NOTHING_THERE, OTHER_PAGE
+from drivestyle.fuel import COUNTER
+from drivestyle.layout import GEAR, NOT_AVAILABLE, OUT_OF_RANGE, SHORT_FRAMES, TURN_SIGNAL
+from drivestyle.sampled import UNKNOWN
+
+from . import quantities
+from .profile import Binding
+
+if TYPE_CHECKING:
+    from cantools.database.can import Message, Signal
+
+HALF_BITS = 16
+COUNT_BITS = 22
+MAX_BITS = 32
+MAX_MAPPED_BITS = 8
+J1939_HIGHEST_BYTE = 0xFA
+OBD_REPLY = 0x41
+
+Test = tuple[int, int, int, int]  # as in `decoder`
+
+
+@dataclass
+class Rule:
+    fields: dict[int, int] = field(default_factory=dict)  # by the decoder's offsets
+    tests: list[Test] = field(default_factory=list)
+    values: list[int] = field(default_factory=list)  # a map from count to value
+
+    def selector_length(self) -> int:
+        """The payload that is needed to tell whether this rule applies."""
+        return max((length_of(test[0]) for test in self.tests if test[3] == OTHER_PAGE), default=0)
+
+    def words(self, map_at: int) -> list[int]:
+        tests = [word for test in sorted(self.tests, key=lambda test: test[3] != OTHER_PAGE) for word in test]
+        fields = self.fields | {decoder.RULE_SIZE: decoder.RULE_TESTS + len(tests)}
+        if self.values:
+            fields[decoder.RULE_EXTRA] = map_at
+        return [fields.get(offset, 0) for offset in range(decoder.RULE_TESTS)] + tests
+
+
+def field_of(signal: Signal, first: int = 0, bits: int | None = None) -> int:
+    """The decoder's field for up to 16 bits of a signal, counted from its least significant."""
+    bits = signal.length - first if bits is None else bits
+    if signal.byte_order == "little_endian":
+        byte, shift = divmod(signal.start + first, 8)
+        step = 1
+    else:
+        byte, from_top = divmod((signal.start ^ 7) + signal.length - 1 - first, 8)
+        shift, step = 7 - from_top, -1
+    offsets = [byte + step * min(index, (shift + bits - 1) // 8) for index in range(3)]
+    return offsets[0] | offsets[1] << 6 | offsets[2] << 12 | shift << 18 | bits << 21
+
+
+def byte_field(index: int) -> int:
+    return index | index << 6 | index << 12 | 8 << 21
+
+
+def length_of(packed: int) -> int:
+    return 1 + max(packed & 63, packed >> 12 & 63)
+
+
+def check_layout(binding: Binding, message: Message, signal: Signal, most_bits: int) -> None:
+    start = signal.start if signal.byte_order == "little_endian" else signal.start ^ 7
+    name = f"{message.name}.{signal.name}"
+    if signal.is_float or not 0 < signal.length <= most_bits:
+        raise binding.error(f"{name} must be an integer of 1 to {most_bits} bits. Bind another signal.")
+    if start + signal.length > 8 * min(message.length, 64):
+        raise binding.error(f"{name} does not fit its {message.length}-byte message. Correct the DBC.")
+    if not (math.isfinite(signal.offset) and math.isfinite(signal.scale) and signal.scale):
+        raise binding.error(
+            f"{name} has the factor {signal.scale} and offset {signal.offset}. Correct the DBC."
+        )
+
+
+def _runs(numbers: list[int]) -> list[tuple[int, int]]:
+    groups = groupby(enumerate(sorted(set(numbers))), lambda pair: pair[1] - pair[0])
+    return [(run[0][1], run[-1][1]) for run in (list(group) for _, group in groups)]
+
+
+def _pages(binding: Binding, message: Message, signal: Signal) -> list[list[Test]]:
+    """Each way in which the multiplexers, however nested, can select this signal."""
+    if not signal.multiplexer_signal:
+        return [[]]
+    parent = message.get_signal_by_name(signal.multiplexer_signal)
+    check_layout(binding, message, parent, HALF_BITS)
+    return [
+        [(field_of(parent), lowest, highest, OTHER_PAGE), *outer]
+        for lowest, highest in _runs(signal.multiplexer_ids or [])
+        for outer in _pages(binding, message, parent)
+    ]
+
+
+def _raw_limits(signal: Signal) -> tuple[int, int]:
+    lowest = -(1 << signal.length - 1) if signal.is_signed else 0
+    return lowest, lowest + (1 << signal.length) - 1
+
+
+def _special(binding: Binding, signal: Signal, raws: list[int], failure: int) -> list[Test]:
+    """Tests for raw values that are no reading. In a wide signal, the top 16 bits decide."""
+    dropped = max(signal.length - HALF_BITS, 0)
+    if any(not -(1 << signal.length - 1) <= raw < 1 << signal.length for raw in raws):
+        raise binding.error(
+            f"{raws} does not fit the {signal.length} bits of {binding.signal}. Give raw values."
+        )
+    runs = _runs([raw % (1 << signal.length) >> dropped for raw in raws])
+    return [(field_of(signal, dropped), first, last, failure + FAILS_INSIDE) for first, last in runs]
+
+
+def _j1939_range(signal: Signal) -> list[Test]:
+    """J1939 keeps the top of each parameter for "error" and "not available"."""
+    if signal.length == 1 or signal.is_signed:
+        return []
+    if signal.length < 8:
+        return [(field_of(signal), 0, (1 << signal.length) - 3, NOT_AVAILABLE)]
+    return [(field_of(signal, signal.length - 8), 0, J1939_HIGHEST_BYTE, NOT_AVAILABLE)]
+
+
+def _validity(binding: Binding, message: Message, valid: Signal, failure: int) -> list[Test]:
+    check_layout(binding, message, valid, HALF_BITS)
+    invalid = []
+    for raw, name in (valid.choices or {}).items():
+        try:
+            invalid += [] if quantities.FLAG.meaning(str(name)) else [raw]
+        except KeyError:
+            invalid += [raw] * (raw == 0)
+    return _special(binding, valid, invalid or [0], failure)
+
+
+def _valid_raws(binding: Binding, signal: Signal, scale: Fraction) -> tuple[int, int]:
+    quantity = binding.quantity
+    limits = [Fraction(quantity.lowest), Fraction(quantity.highest)]
+    if quantity.usual and signal.minimum is not None and signal.maximum is not None:
+        stated = sorted([signal.minimum * float(scale), signal.maximum * float(scale)])
+        if stated[0] <= quantity.usual[0] and quantity.usual[1] <= stated[1]:
+            limits = [Fraction(max(limits[0], stated[0])), Fraction(min(limits[1], stated[1]))]
+    ends = sorted((limit / scale - Fraction(signal.offset)) / Fraction(signal.scale) for limit in limits)
+    lowest, highest = _raw_limits(signal)
+    # Half a step of slack: a DBC rounds its factor, so 255 steps may come to 100.0004 %.
+    slack = min(Fraction(1, 2), Fraction(1, 2) / abs(scale * Fraction(signal.scale)))
+    lowest, highest = max(lowest, math.ceil(ends[0] - slack)), min(highest, math.floor(ends[1] + slack))
+    if lowest >= highest:
+        raise binding.error(
+            f"{binding.signal} cannot hold plausible values of {binding.name}. Check its unit."
+        )
+    return lowest, highest
+
+
+def _read_counts(signal: Signal, lowest: int, highest: int, bits: int) -> dict[int, int]:
+    flip = 1 << signal.length - 1 if signal.is_signed and bits == signal.length else 0
+    drop = max((highest - lowest).bit_length() - COUNT_BITS, 0)
+    high_first, low_first = divmod(lowest + flip, 1 << HALF_BITS)
+    return {
+        decoder.RULE_LOW: field_of(signal, 0, min(bits, HALF_BITS)),
+        decoder.RULE_HIGH: field_of(signal, HALF_BITS, bits - HALF_BITS) if bits > HALF_BITS else 0,
+        decoder.RULE_LOW_FLIP: flip % (1 << HALF_BITS),
+        decoder.RULE_HIGH_FLIP: flip >> HALF_BITS,
+        decoder.RULE_LOW_FIRST: low_first,
+        decoder.RULE_HIGH_FIRST: high_first,
+        decoder.RULE_DROP: drop,
+        decoder.RULE_MOST: (highest + 1 - lowest >> drop) - 1,
+    }
+
+
+def _line(first: Fraction, step: Fraction) -> dict[int, int]:
+    base, rounding = divmod(math.floor((first + Fraction(1, 2)) * 2048), 2048)
+    whole, fraction = divmod(round(step * (1 << COUNT_BITS)), 1 << COUNT_BITS)
+    return {
+        decoder.RULE_BASE: base,
+        decoder.RULE_ROUNDING: rounding,
+        decoder.RULE_WHOLE: whole,
+        decoder.RULE_FRACTION: fraction,
+    }
+
+
+def _counter(binding: Binding, signal: Signal, step: Fraction) -> dict[int, int]:
+    """Only a counter's steps matter, so its low bits are enough."""
+    bits = min(signal.length, COUNT_BITS)
+    wraps_at = binding.wraps_at or 1 << signal.length
+    if wraps_at > 1 << bits and wraps_at % (1 << bits) == 0:
+        wraps_at = 1 << bits
+    if wraps_at > 1 << bits or not 0 < step <= binding.quantity.highest:
+        raise binding.error(
+            f"{binding.signal} must rise in steps under 7 L, and wrap within {bits} bits or at a power of two."
+        )
+    most = min(wraps_at - 1, math.floor(binding.quantity.highest / step))
+    counts = _read_counts(signal, 0, (1 << bits) - 1, bits)
+    return counts | _line(Fraction(0), step) | {decoder.RULE_MOST: most, decoder.RULE_EXTRA: wraps_at}
+
+
+def _measure(binding: Binding, signal: Signal) -> dict[int, int]:
+    scale = Fraction(binding.scale(signal.unit))
+    step = scale * Fraction(signal.scale)
+    if binding.quantity.kind == COUNTER:
+        return _counter(binding, signal, step)
+    lowest, highest = _valid_raws(binding, signal, scale)
+    counts = _read_counts(signal, lowest, highest, signal.length)
+    return counts | _line(
+        lowest * step + scale * Fraction(signal.offset), step * (1 << counts[decoder.RULE_DROP])
+    )
+
+
+def _state_of(binding: Binding, signal: Signal, raw: int, by_number: bool) -> float | None:
+    """What a raw value of a gear, switch or flag means; None if nothing."""
+    name = str(signal.choices[raw]) if signal.choices and raw in signal.choices else None
+    for key in (str(raw), (name or "").casefold(), "other"):
+        if key in binding.values:
+            return binding.values[key]
+    if binding.values:
+        return None
+    number = float(raw * signal.scale + signal.offset)
+    is_flag = binding.quantity.signal not in (GEAR, TURN_SIGNAL)
+    if name is None:
+        return (number != 0 if is_flag else number) if by_number else None
+    try:
+        return binding.quantity.meaning(name)
+    except KeyError:
+        if is_flag and signal.length == 1:
+            return raw & 1
+        raise binding.error(
+            f"the meaning of {name!r} in {binding.signal} is not known. "
+            f'List the meanings, as in values = {{ {raw} = "{next(iter(binding.quantity.words))}" }}.'
+        ) from None
+
+
+def _states(binding: Binding, signal: Signal) -> Rule:
+    quantity = binding.quantity
+    if quantity.signal == TURN_SIGNAL and not (signal.choices or binding.values):
+        raise binding.error(
+            f'{binding.signal} has no value table. Add one: values = {{ 0 = "none", 1 = "left", 2 = "right" }}.'
+        )
+    names = [str(name) for name in (signal.choices or {}).values()]
+    if unmatched := [
+        key
+        for key in binding.values
+        if not key.lstrip("-").isdigit() and key not in ("other", *map(str.casefold, names))
+    ]:
+        raise binding.error(
+            f"{binding.signal} has no value named {unmatched[0]!r}. Use raw values or {names}."
+        )
+    lowest, highest = _raw_limits(signal)
+    raws = range(lowest, highest + 1)
+    # Unnamed values are plain numbers, unless the table is there to name the gears or states themselves.
+    named = [_state_of(binding, signal, raw, False) for raw in raws]
+    by_number = quantity.signal != TURN_SIGNAL and (
+        all(state is None or state <= 0 for state in named) or signal.length == 1
+    )
+    states = [_state_of(binding, signal, raw, by_number) for raw in raws]
+    if quantity.signal == GEAR:  # trucks have several reverse gears
+        states = [-1 if state and -8 <= state < 0 else state for state in states]
+    values = [
+        UNKNOWN - NOT_AVAILABLE
+        if state is None
+        else int(state)
+        if state == int(state) and quantity.lowest <= state <= quantity.highest
+        else UNKNOWN - OUT_OF_RANGE
+        for state in states
+    ]
+    usable = [index for index, value in enumerate(values) if value > UNKNOWN]
+    if not usable:
+        raise binding.error(f"no value of {binding.signal} means anything for {binding.name}. Add values.")
+    trimmed = values if len(values) <= 16 else values[usable[0] : usable[-1] + 1]
+    first = lowest if len(values) <= 16 else lowest + usable[0]
+    return Rule(_read_counts(signal, first, first + len(trimmed) - 1, signal.length), values=trimmed)
+
+
+def rules_for(
+    binding: Binding, message: Message, signal: Signal, valid: Signal | None, protocol: str | None
+) -> list[Rule]:
+    """One rule for each run of multiplexer values that selects the signal. The caller adds its target."""
+    quantity = binding.quantity
+    check_layout(binding, message, signal, MAX_BITS if quantity.units else MAX_MAPPED_BITS)
+    rule = Rule(_measure(binding, signal)) if quantity.units else _states(binding, signal)
+    choices = (signal.choices or {}).items()
+    lowest, highest = _raw_limits(signal)
+    named = [
+        raw
+        for raw, name in choices
+        if quantities.NOT_AVAILABLE.search(str(name)) and lowest <= raw <= highest
+    ]
+    tests = _j1939_range(signal) if protocol == "j1939" else []
+    tests += _special(binding, signal, list(binding.empty), NOTHING_THERE)
+    if valid:
+        sees_vehicles = binding.name == "lead_distance" or binding.name in quantities.RADAR_QUANTITIES
+        tests += _validity(binding, message, valid, NOTHING_THERE if sees_vehicles else NOT_AVAILABLE)
+    tests += _special(
+        binding, signal, [*binding.not_available, *(named * (not binding.values))], NOT_AVAILABLE
+    )
+    fields = [rule.fields[decoder.RULE_LOW], rule.fields[decoder.RULE_HIGH], *(test[0] for test in tests)]
+    length = max(map(length_of, fields))
+    if protocol == "obd2":  # a single frame, long enough by its own count, that replies to service 01
+        reply = [(byte_field(1), OBD_REPLY, OBD_REPLY, OTHER_PAGE), (byte_field(0), 0, 7, OTHER_PAGE)]
+        tests = [*reply, (byte_field(0), length - 1, 7, SHORT_FRAMES), *tests]
+    extras = {decoder.RULE_LENGTH: length, decoder.RULE_KIND: quantity.kind}
+    return [
+        Rule(rule.fields | extras, page + tests, rule.values) for page in _pages(binding, message, signal)
+    ]

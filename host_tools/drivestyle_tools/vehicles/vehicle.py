@@ -1,0 +1,129 @@
+"""A profile, compiled into the table that the core reads."""
+
+from dataclasses import replace
+from functools import cache
+from pathlib import Path
+
+import numpy as np
+from numpy.typing import NDArray
+
+from drivestyle import decoder, layout
+from drivestyle.sampled import UNKNOWN
+
+from ..errors import UserError
+from .frames import OBD_REPLIES, WHOLE_ID, Catalogue, Frame, identifier_of
+from .profile import Profile, built_in_names, load_profile
+from .rules import byte_field
+
+MAX_RULES = 1024
+CLASSIC_PAYLOAD = 8
+PID_BYTE = 2
+
+
+class Vehicle:
+    def __init__(self, profile: Profile) -> None:
+        self.profile = profile
+        self.name = profile.name
+        self.buses = profile.buses
+        self.electric = profile.vehicle_class == "electric"
+        self._catalogue = Catalogue(profile)
+        self.frames: list[Frame] = self._catalogue.frames
+        if sum(len(frame.rules) for frame in self.frames) > MAX_RULES:
+            raise UserError(f"{self.name} needs more than {MAX_RULES} decoding rules. Bind fewer signals.")
+        self.table: NDArray[np.int32] = np.array(_with_frames(self._settings(), self.frames), np.int32)
+
+    @property
+    def files(self) -> list[Path]:
+        """What it was made from, which no output may replace."""
+        return [Path(self.name), *(path for bus in self.buses for path in bus.dbc)]
+
+    def for_signal_tables(self) -> "Vehicle":
+        table = load_profile("table-electric" if self.electric else "table")
+        return Vehicle(replace(table, vehicle_class=self.profile.vehicle_class, gears=self.profile.gears))
+
+    def filters(self, bus: int) -> list[tuple[int, int]]:
+        """(identifier, mask) of the frames that are used. Both carry the EXTENDED bit."""
+        return [pair for frame in self.frames if frame.bus == bus for pair in frame.ids]
+
+    def needs_fd(self, bus: int) -> bool:
+        lengths = [
+            max(frame.length, rule.fields[decoder.RULE_LENGTH])
+            for frame in self.frames
+            for rule in frame.rules
+            if frame.bus == bus
+        ]
+        return self.buses[bus].data_bitrate is not None or max(lengths, default=0) > CLASSIC_PAYLOAD
+
+    def identifiers(self, bus: int) -> dict[int, str]:
+        """Every message in the bus's DBC files, used or not."""
+        return {
+            identifier_of(message): message.name
+            for file in self._catalogue.files[bus]
+            for message in file.messages()
+        }
+
+    def pid_groups(self, bus: int) -> list[list[int]]:
+        """For OBD-II polling: the PIDs that can give each signal, best first."""
+        groups: dict[int, list[int]] = {}
+        for frame in self.frames:
+            for rule in frame.rules if (frame.bus, frame.ids) == (bus, OBD_REPLIES) else ():
+                pids = [test[1] for test in rule.tests if test[0] == byte_field(PID_BYTE)]
+                groups.setdefault(rule.fields[decoder.RULE_TARGET], []).extend(pids[:1])
+        return [pids for pids in groups.values() if pids]
+
+    def _settings(self) -> list[int]:
+        profile, radar = self.profile, self.profile.radar
+        rest_pct = profile.pedal_rest_pct
+        table = [0] * layout.SETTINGS_END
+        table[layout.TOP_GEAR] = profile.gears
+        table[layout.LEARNS_GEARS] = profile.learn_gears
+        table[layout.PEDAL_REST] = UNKNOWN if rest_pct is None else round(rest_pct * 100)
+        table[layout.BURNS_PETROL] = profile.fuel_type == "petrol" if profile.fuel_type else UNKNOWN
+        if radar:
+            table[layout.RADAR_SLOTS] = self._catalogue.radar_slots
+            table[layout.RADAR_POLAR] = radar.side.name == "angle"
+            table[layout.RADAR_EXPIRY_TICKS] = round(radar.expire_s * layout.TICKS_PER_SECOND)
+        for binding in profile.bindings:
+            if binding.period_s:
+                index = (binding.quantity.signal - layout.SIGNALS) // layout.RECORD_SIZE
+                table[layout.STATED_PERIODS + index] = round(binding.period_s * 1000)
+        return table
+
+
+def _with_frames(table: list[int], frames: list[Frame]) -> list[int]:
+    places: dict[tuple[int, ...], int] = {}
+
+    def place_of(words: list[int]) -> int:
+        """Equal runs of words, such as the rules of a radar's slots, are stored once."""
+        if tuple(words) not in places:
+            places[tuple(words)] = len(table)
+            table.extend(words)
+        return places[tuple(words)]
+
+    table[layout.COMMON_MASK] = WHOLE_ID
+    for frame in frames:
+        for _, mask in frame.ids:
+            table[layout.COMMON_MASK] &= mask
+    for frame in frames:
+        rules_at = place_of(
+            [*(word for rule in frame.rules for word in rule.words(place_of(rule.values))), 0]
+        )
+        for can_id, mask in frame.ids:
+            bucket = decoder.bucket_of(can_id & table[layout.COMMON_MASK])
+            record = [0] * decoder.FRAME_SIZE
+            record[decoder.FRAME_ID], record[decoder.FRAME_MASK] = can_id, mask
+            record[decoder.FRAME_BUS], record[decoder.FRAME_NEXT] = frame.bus, table[bucket]
+            record[decoder.FRAME_LENGTH], record[decoder.FRAME_SLOT] = frame.length, frame.slot
+            record[decoder.FRAME_RULES] = rules_at
+            table[bucket] = place_of(record)
+    return table
+
+
+@cache
+def _built_in(name: str) -> Vehicle:
+    return Vehicle(load_profile(name))
+
+
+def load_vehicle(name: str | Path) -> Vehicle:
+    """`name` is a built-in name or the path of a profile."""
+    return _built_in(name) if name in built_in_names() else Vehicle(load_profile(name))
