@@ -10,9 +10,13 @@ from .scoring import (
     CODE_COUNTS,
     LEADER,
     MAX_LABELS,
+    MEMORY_WORDS,
     MOVING_TICKS,
+    OF_RECENT,
     OF_TRIP,
-    OF_WINDOW,
+    PRIOR_WORDS,
+    RECENT_TOTAL,
+    RECENT_WORDS,
     SCORED_TICKS,
     SETTINGS_END,
     SHARES,
@@ -20,27 +24,26 @@ from .scoring import (
     TRIP_VERDICT,
     UNSCORED_TICKS,
     VERDICT,
-    WINDOW_WORDS,
     WORD,
 )
-from .shares import add_to_window, even_weights, publish_shares, refine_weights
+from .shares import even_weights, fade_recent, publish_shares, refine_weights
 from .words import MOVING_SPEED, can_be_judged, form_word
 
 FEWEST_WORDS, FEWEST_TRIP_WORDS = 150, 300
 FORGET_TICKS = 1200  # without a word; a wait at traffic lights is shorter
 LONGEST_TRIP_TICKS = 1 << 27  # 3,700 hours, after which the trip's counts stand still
-TRIP_TURN = 5  # one word in this many refines the trip's shares instead of the window's
+RECENT_UNIT = 256  # what a word adds to a recent count
+ROUND_WORDS = 10  # in each round the recent counts fade once, and both spans' shares are refined
 SETTLING_STEPS = 200
 # Another label takes the verdict once its share has been this much greater for this long.
 CLEAR_LEAD, CLEAR_LEAD_TICKS = 1000, 50
 
 
-def forget_window(scoring: Ints) -> None:
-    for code in range(scoring[CODE_COUNT]):
-        scoring[CODE_COUNTS + code] = 0
-    scoring[WINDOW_WORDS] = 0
+def forget_recent(scoring: Ints) -> None:
+    fade_recent(scoring, scoring[MEMORY_WORDS])
+    scoring[RECENT_WORDS] = 0
     scoring[LEADER] = 0
-    even_weights(scoring, OF_WINDOW)
+    even_weights(scoring, OF_RECENT)
 
 
 def restart_behaviour(scoring: Ints) -> None:
@@ -51,31 +54,36 @@ def restart_behaviour(scoring: Ints) -> None:
     scoring[SCORED_TICKS] = 0
     scoring[MOVING_TICKS] = 0
     drop_hint(scoring)
-    even_weights(scoring, OF_WINDOW)
+    even_weights(scoring, OF_RECENT)
     even_weights(scoring, OF_TRIP)
 
 
 def refine_trip(lexicon: Bytes, scoring: Ints) -> None:
     if scoring[SCORED_TICKS] >= FEWEST_TRIP_WORDS:
-        refine_weights(lexicon, scoring, OF_TRIP, scoring[SCORED_TICKS])
+        refine_weights(lexicon, scoring, OF_TRIP, scoring[SCORED_TICKS], scoring[PRIOR_WORDS])
         scoring[TRIP_VERDICT] = publish_shares(scoring, OF_TRIP, TRIP_SHARES)
 
 
 def score_word(lexicon: Bytes, scoring: Ints) -> None:
     code = code_of_word(lexicon, scoring)
-    add_to_window(scoring, code)
-    counted = scoring[MOVING_TICKS] < LONGEST_TRIP_TICKS
-    if counted:
+    scoring[CODE_COUNTS + code] += RECENT_UNIT
+    scoring[RECENT_TOTAL] += RECENT_UNIT
+    if scoring[MOVING_TICKS] < LONGEST_TRIP_TICKS:
         scoring[CODE_COUNTS + scoring[CODE_COUNT] + code] += 1
         scoring[SCORED_TICKS] += 1
-    if counted and scoring[SCORED_TICKS] % TRIP_TURN == 0:
+    words = scoring[RECENT_WORDS] + 1
+    scoring[RECENT_WORDS] = words if words < FEWEST_WORDS + ROUND_WORDS else FEWEST_WORDS
+    turn = words % ROUND_WORDS
+    if turn == 0:
+        fade_recent(scoring, ROUND_WORDS)
+    elif turn == ROUND_WORDS >> 1:
         refine_trip(lexicon, scoring)
-    else:
-        refine_weights(lexicon, scoring, OF_WINDOW, scoring[WINDOW_WORDS])
+    elif turn & 1:
+        refine_weights(lexicon, scoring, OF_RECENT, scoring[RECENT_TOTAL], scoring[PRIOR_WORDS] * RECENT_UNIT)
 
 
 def give_verdict(scoring: Ints) -> None:
-    greatest = publish_shares(scoring, OF_WINDOW, SHARES)
+    greatest = publish_shares(scoring, OF_RECENT, SHARES)
     leader = scoring[LEADER] - 1
     challenged = leader >= 0 and scoring[SHARES + greatest] - scoring[SHARES + leader] >= CLEAR_LEAD
     scoring[CHALLENGE_TICKS] = scoring[CHALLENGE_TICKS] + 1 if challenged else 0
@@ -95,13 +103,13 @@ def behaviour_tick(state: Ints, lexicon: Bytes, scoring: Ints) -> None:
     elif scoring[UNSCORED_TICKS] < FORGET_TICKS:
         scoring[UNSCORED_TICKS] += 1
         if scoring[UNSCORED_TICKS] == FORGET_TICKS:
-            forget_window(scoring)
+            forget_recent(scoring)
     judged = can_be_judged(state)
     if judged:
         update_hint(state, scoring)
     else:
         drop_hint(scoring)
-    if judged and scoring[WINDOW_WORDS] >= FEWEST_WORDS:
+    if judged and scoring[RECENT_WORDS] >= FEWEST_WORDS:
         give_verdict(scoring)
     elif scoring[VERDICT] != UNKNOWN:
         scoring[VERDICT] = UNKNOWN

@@ -33,11 +33,12 @@ TRIP_SCORES_END = MOVING_TICKS + 1
     FACTORS_AT,  # in the lexicon
     LISTED_AT,
     PRIOR_WORDS,  # for each label
+    MEMORY_WORDS,  # over this many, a recent count fades to 1/e
     SLOPE_TICKS,
     TRUSTS_SENSOR,  # 1 where a word takes its acceleration from a sensor, if there is one
     TOP_SPEED,  # anything faster is not scored
     SPEED_EDGES,  # each list of edges ascends, and ends with NO_EDGE
-) = range(TRIP_SCORES_END, TRIP_SCORES_END + 10)
+) = range(TRIP_SCORES_END, TRIP_SCORES_END + 11)
 ACCELERATION_EDGES = SPEED_EDGES + SPEED_BANDS
 HEADWAY_EDGES = ACCELERATION_EDGES + ACCELERATION_BANDS  # ms; without any, the front is two obstacle blocks
 SETTINGS_END = HEADWAY_EDGES + FRONT_VALUES - 1
@@ -51,8 +52,8 @@ NO_EDGE = 1 << 29
     SPEED_BAND,
     CODED_WORD,  # one more than the word that CODE stands for
     CODE,
-    WINDOW_HEAD,
-    WINDOW_WORDS,
+    RECENT_WORDS,  # since the recent counts were cleared
+    RECENT_TOTAL,  # of the recent counts
     UNSCORED_TICKS,
     LEADER,  # one more than the label that holds the verdict
     CHALLENGE_TICKS,
@@ -63,18 +64,17 @@ NO_EDGE = 1 << 29
 ) = range(SETTINGS_END, SETTINGS_END + 15)
 FACTORS_A_WORD = 5
 SUM_RING = 64
-WINDOW = 600
 SPEED_SUMS = WORD_ROWS + FACTORS_A_WORD
 TERMS = SPEED_SUMS + SUM_RING  # scratch, one for each label
 TOTALS = TERMS + MAX_LABELS
-WEIGHTS = TOTALS + MAX_LABELS  # the window's, then the trip's
-WINDOW_CODES = WEIGHTS + 2 * MAX_LABELS  # three to an integer
-CODE_COUNTS = WINDOW_CODES + WINDOW // 3  # the window's CODE_COUNT counts, then the trip's
-OF_WINDOW, OF_TRIP = range(2)
+OF_RECENT, OF_TRIP = range(2)  # the two spans; each field below holds the first, then the second
+WEIGHTS = TOTALS + MAX_LABELS
+MOMENTA = WEIGHTS + 2 * MAX_LABELS
+CODE_COUNTS = MOMENTA + 2 * MAX_LABELS
 
 # lexicon: the root of the likelihood for each cost, then the codebook, the factors and the listed words.
 # A cost is -log(likelihood / the best label's likelihood), in 1/COSTS_A_NAT. A root is FULL_ROOT at cost 0.
-COSTS_A_NAT = 32
+COSTS_A_NAT = 48
 MAX_COST = 255
 FULL_ROOT = 255
 CODEBOOK = MAX_COST + 1  # codes x labels roots

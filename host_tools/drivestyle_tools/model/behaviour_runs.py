@@ -60,11 +60,10 @@ def score_trip(model: BehaviourModel, scenes: Scenes) -> TripScore:
 def converged_shares(model: BehaviourModel, words: Integers) -> Table:
     """Expectation-maximisation to its end, in floats, on the table as it was before packing."""
     distinct, counts = np.unique(words, return_counts=True)
-    logs = model.log_likelihoods(distinct)
-    likelihoods = np.exp(logs - logs.max(axis=1, keepdims=True))
+    likelihoods = np.exp(model.table.evidence(distinct))
     shares: Table = np.full(len(model.labels), 1 / len(model.labels))
     while True:
         totals: Table = shares * (counts / (likelihoods @ shares) @ likelihoods) + model.prior_words
         before, shares = shares, totals / totals.sum()
         if np.abs(shares - before).max() < CONVERGED:
-            return shares
+            return np.asarray(shares)

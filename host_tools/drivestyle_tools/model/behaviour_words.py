@@ -55,8 +55,9 @@ def without(words: Integers, *names: str) -> Integers:
     return np.asarray(np.ravel_multi_index(features, WORD_SHAPE))
 
 
-def is_whole(value: object, least: int, most: int) -> bool:
-    return type(value) is int and least <= value <= most
+def check_whole(name: str, value: object, least: int, most: int) -> None:
+    if type(value) is not int or not least <= value <= most:
+        raise ValueError(f"{name} must be a whole number from {least} to {most}")
 
 
 def _band_text(edges: tuple[int, ...], band: int, scale: int, unit: str) -> str:
@@ -82,12 +83,12 @@ class Encoding:
             ("headway_edges", layout.FRONT_VALUES - 2),
         ):
             edges = getattr(self, name)
-            whole = all(is_whole(edge, -FASTEST, FASTEST) for edge in edges)
-            if not whole or len(edges) > most or list(edges) != sorted(set(edges)):
-                raise ValueError(f"{name} must be at most {most} ascending whole numbers within ±{FASTEST}")
-        for name, least, most in (("top_speed", 1, FASTEST), ("slope_ticks", MEAN_TICKS, MAX_SLOPE_TICKS)):
-            if not is_whole(getattr(self, name), least, most):
-                raise ValueError(f"{name} must be a whole number from {least} to {most}")
+            for edge in edges:
+                check_whole(f"each of {name}", edge, -FASTEST, FASTEST)
+            if len(edges) > most or list(edges) != sorted(set(edges)):
+                raise ValueError(f"{name} must ascend, and be at most {most}")
+        check_whole("top_speed", self.top_speed, 1, FASTEST)
+        check_whole("slope_ticks", self.slope_ticks, MEAN_TICKS, MAX_SLOPE_TICKS)
         if not isinstance(self.trusts_sensor, bool):
             raise ValueError("trusts_sensor must be true or false")
 
@@ -134,7 +135,7 @@ _OUTWARD_MM_S2 = (150, 300, 500, 800, 1200, 1800, 2600)
 DEFAULT_ENCODING = Encoding(
     speed_edges=(2000, 4000, 6000, 8000, 10500),
     acceleration_edges=(*(-edge for edge in reversed(_OUTWARD_MM_S2)), *_OUTWARD_MM_S2),
-    headway_edges=(600, 900, 1300, 2000, 3200),
+    headway_edges=(700, 1000, 1400, 2000, 2800, 4500),
     top_speed=FASTEST,
     slope_ticks=20,
     trusts_sensor=False,

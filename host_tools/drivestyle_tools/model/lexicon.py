@@ -21,6 +21,7 @@ class WordTable:
     factors: Table  # speed bands x FACTOR_ROWS x labels; 0 in the row of an unknown feature
     listed_words: Integers  # ascending
     listed: Table  # listed words x labels
+    sharpness: float  # the power to which a likelihood is raised for scoring
 
     def log_likelihoods(self, words: Integers) -> Table:
         """Words x labels."""
@@ -32,23 +33,29 @@ class WordTable:
         table[is_listed] = self.listed[np.searchsorted(self.listed_words, words[is_listed])]
         return table
 
+    def evidence(self, words: Integers) -> Table:
+        """What the scorer goes by: 0 for the label that suits a word best, and less for the others."""
+        return _relative(self.log_likelihoods(words)) * self.sharpness
 
-def roots_of(log_likelihoods: Table) -> Table:
+
+def _relative(log_likelihoods: Table) -> Table:
+    return np.asarray(log_likelihoods - log_likelihoods.max(axis=-1, keepdims=True))
+
+
+def roots_of(evidence: Table) -> Table:
     """Likelihoods on the scale of the codebook."""
-    roots: Table = np.exp((log_likelihoods - log_likelihoods.max(axis=-1, keepdims=True)) / 2)
-    return roots * layout.FULL_ROOT
-
-
-def _costs(log_likelihoods: Table) -> NDArray[np.uint8]:
-    costs: Table = (log_likelihoods.max(axis=-1, keepdims=True) - log_likelihoods) * layout.COSTS_A_NAT
-    return np.rint(costs).clip(0, layout.MAX_COST).astype(np.uint8)
+    return np.exp(evidence / 2) * layout.FULL_ROOT
 
 
 def pack_lexicon(table: WordTable, codebook: Integers, scoring: NDArray[np.int32]) -> NDArray[np.uint8]:
     """The lexicon. Its sizes and places are noted in `scoring`."""
     roots = np.rint(roots_of(-np.arange(layout.MAX_COST + 1) / layout.COSTS_A_NAT))
+    factors, listed = (
+        np.rint(-_relative(logs) * table.sharpness * layout.COSTS_A_NAT).clip(0, layout.MAX_COST)
+        for logs in (table.factors, table.listed)
+    )
     word_bytes = table.listed_words[:, None] >> 8 * np.arange(layout.WORD_BYTES) & 255
-    parts = (roots, codebook, _costs(table.factors), np.hstack([word_bytes, _costs(table.listed)]))
+    parts = (roots, codebook, factors, np.hstack([word_bytes, listed]))
     scoring[layout.CODE_COUNT], scoring[layout.LABEL_COUNT] = codebook.shape
     scoring[layout.LISTED_COUNT] = len(table.listed_words)
     scoring[layout.FACTORS_AT] = layout.CODEBOOK + codebook.size

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Collection, Sequence
 
-from drivestyle.scoring import MAX_LABELS
+from drivestyle.scoring import MAX_LABELS, WORD_BYTES
 
 from ..errors import UserError
 from ..model.behaviour import BehaviourModel
@@ -13,6 +13,9 @@ from .behaviour_table import fit_codebook, fit_factors, list_words
 from .gibbs import ALPHA_SUM, fit_topics
 
 PRIOR_WORDS = 10
+MEMORY_WORDS = 250
+# Below 1, driving that is a little unlike any label is not explained as a blend of two opposites.
+SHARPNESS = 0.7
 LISTED_BYTES = 7200
 
 
@@ -42,8 +45,9 @@ def train_behaviour(
     numbered = [[names.index(name) for name in own] for own in labels]
     topics = fit_topics(trips, numbered, len(names), seed, progress=progress)
     words, counts = topics.words, topics.word_counts
-    factors = fit_factors(encoding, words, counts, speed_tells=paper)
-    table = WordTable(factors, *list_words(words, counts, LISTED_BYTES // (3 + len(names)) if paper else 0))
+    factors = fit_factors(encoding, words, counts, paper)
+    listed = list_words(words, counts, LISTED_BYTES // (WORD_BYTES + len(names)) if paper else 0)
+    table = WordTable(factors, *listed, 1.0 if paper else SHARPNESS)
     codebook = fit_codebook(table, words, counts.sum(axis=1), seed)
     prior_words = round(ALPHA_SUM / len(names)) if paper else PRIOR_WORDS
-    return BehaviourModel(tuple(names), encoding, prior_words, table, codebook), topics.trace
+    return BehaviourModel(tuple(names), encoding, prior_words, MEMORY_WORDS, table, codebook), topics.trace

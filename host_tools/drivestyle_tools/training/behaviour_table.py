@@ -13,8 +13,10 @@ from .gibbs import BETA
 OPTIONAL = Features._fields[2:]
 PRIOR_TICKS = 300.0  # how firmly a label's habits at one speed are drawn towards its habits at all speeds
 RAREST_TICKS = 0.5
+LEAST_OVERLAP = 0.3
+
 DECIMALS = 3
-FEW_LABELS, FEW_CODES = 3, 128
+FEW_LABELS, FEW_CODES = 3, 192
 
 
 def _tally(shape: tuple[int, ...], places: tuple[Integers, ...], counts: Table) -> Table:
@@ -34,17 +36,38 @@ def _given_speed(tally: Table) -> Table:
     return np.asarray(smoothed / smoothed.sum(axis=1, keepdims=True))
 
 
-def fit_factors(encoding: Encoding, words: Integers, counts: Table, speed_tells: bool) -> Table:
-    """Each feature given the speed and the label. Unless `speed_tells`, all labels share one P(speed)."""
+def _sets_labels_apart(tally: Table) -> bool:
+    """Whether two labels were so seldom in the same situation that nothing else could tell them apart."""
+    seen = tally[:, tally.any(axis=0)]
+    shares = seen / seen.sum(axis=0)
+    return bool((np.minimum(shares[:, :, None], shares[:, None]).sum(axis=0) < LEAST_OVERLAP).any())
+
+
+def _with_neutral_clear_road(tally: Table, chances: Table) -> Table:
+    """How often the road ahead is empty is the traffic's doing. The gap kept to a vehicle is the driver's."""
+    if _sets_labels_apart(np.array([tally[:, :-1].sum(axis=(0, 1)), tally[:, -1].sum(axis=0)])):
+        return chances
+    clear = chances[:, -1:].mean(axis=2, keepdims=True)
+    following = chances[:, :-1] / chances[:, :-1].sum(axis=1, keepdims=True)
+    return np.hstack([following * (1 - clear), np.broadcast_to(clear, chances[:, -1:].shape)])
+
+
+def fit_factors(encoding: Encoding, words: Integers, counts: Table, paper: bool) -> Table:
+    """Each feature given the speed and the label. Speed and traffic are context, but for the `paper`."""
     speed, *others = features_of(words)
     bands, *sizes = encoding.value_counts
     factors = np.zeros((bands, layout.FACTOR_ROWS, counts.shape[1]))
     for name, values, size, rows in zip(Features._fields[1:], others, sizes, ROW_SPANS, strict=True):
         first = int(name in OPTIONAL)
         tally = _tally((bands, first + size), (speed, values), counts)[:, first:]
-        factors[:, rows][:, first : first + size] = np.log(_given_speed(tally))
+        chances = _given_speed(tally)
+        if name == "front" and not paper:
+            chances = _with_neutral_clear_road(tally, chances)
+        if name == "sides" and not paper and not _sets_labels_apart(tally.sum(axis=0)):
+            chances = chances.mean(axis=2, keepdims=True)
+        factors[:, rows][:, first : first + size] = np.log(chances)
     speeds = _tally((bands,), (speed,), counts) + RAREST_TICKS
-    if not speed_tells:
+    if not paper and not _sets_labels_apart(speeds):
         speeds = speeds.sum(axis=1, keepdims=True)
     factors[:, ROW_SPANS[0]] += np.log(speeds / speeds.sum(axis=0))[:, None]
     return factors.round(DECIMALS)
@@ -87,9 +110,8 @@ def fit_codebook(table: WordTable, words: Integers, frequencies: Table, seed: in
     forms, places = np.unique(
         np.concatenate([without(words, *names) for names in choices]), return_inverse=True
     )
-    # Rare words tell most, so they weigh more than their frequency.
-    weights = np.sqrt(np.bincount(places, np.tile(frequencies, len(choices))))
-    points, places = np.unique(np.rint(roots_of(table.log_likelihoods(forms))), axis=0, return_inverse=True)
+    weights = np.bincount(places, np.tile(frequencies, len(choices)))
+    points, places = np.unique(np.rint(roots_of(table.evidence(forms))), axis=0, return_inverse=True)
     codes = FEW_CODES if points.shape[1] <= FEW_LABELS else layout.MAX_CODES
     if len(points) > codes:
         clusters = KMeans(codes, n_init=1, max_iter=30, random_state=seed % 2**32)
