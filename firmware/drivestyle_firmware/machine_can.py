@@ -1,6 +1,6 @@
 """One bus on a controller inside the microcontroller, through `machine.CAN`."""
 
-from time import ticks_ms
+from time import ticks_ms  # type: ignore[attr-defined]
 
 import machine
 
@@ -21,7 +21,7 @@ CAN_RECV_ERR_OVERRUN = 2
 
 
 @hot
-def take_frames(ring: Ints, payloads: Bytes, data: Bytes, message: "Any", recv: "Any", flags: "Any") -> int:
+def take_frames(ring: Ints, payloads: Bytes, data: Bytes, message: "Any", recv: "Any", flags: "Any") -> None:
     # On an STM32, recv() sleeps until the next interrupt if it finds nothing, so ask first.
     while int(flags()) & CAN_IRQ_RX:
         if not recv(message):
@@ -36,21 +36,19 @@ def take_frames(ring: Ints, payloads: Bytes, data: Bytes, message: "Any", recv: 
         if int(message[3]) & CAN_RECV_ERR_OVERRUN:
             count_lost(ring)
         push(ring, payloads, can_id, length, data, 0, int(ticks_ms()))
-    return 0
 
 
 class MachineCan:
+    collect = None  # the interrupt is hard, so it leaves nothing for the loop to fetch
+
     def __init__(self, settings: "dict[str, Any]", ring: Ints, payloads: Bytes) -> None:
         mode = machine.CAN.MODE_NORMAL if settings["transmits"] else machine.CAN.MODE_SILENT
         self.can = can = machine.CAN(settings["controller"], settings["bitrate"], mode=mode)
-        data = bytearray(64)  # recv() copies as many bytes as the length code says, unchecked
-        message = [0, memoryview(data), 0, 0]
-        recv, flags = can.recv, can.irq().flags
-
-        def on_interrupt(_: object) -> None:
-            take_frames(ring, payloads, data, message, recv, flags)
-
-        self.on_interrupt = on_interrupt
+        self.ring, self.payloads = ring, payloads
+        self.data = bytearray(64)  # recv() copies as many bytes as the length code says, unchecked
+        self.message = [0, memoryview(self.data), 0, 0]
+        self.recv, self.flags = can.recv, can.irq().flags
+        self.handler = self._on_interrupt  # binding a method allocates, so it is done once
         self._arm()
         can.set_filters(
             [
@@ -59,11 +57,11 @@ class MachineCan:
             ]
         )
 
-    def _arm(self) -> None:
-        self.can.irq(self.on_interrupt, CAN_IRQ_RX, True)
+    def _on_interrupt(self, _: object) -> None:
+        take_frames(self.ring, self.payloads, self.data, self.message, self.recv, self.flags)
 
-    def collect(self) -> None:
-        """The interrupt is hard, so it leaves nothing for the loop to fetch."""
+    def _arm(self) -> None:
+        self.can.irq(self.handler, CAN_IRQ_RX, True)
 
     def failed(self) -> bool:
         return bool(self.can.state() == machine.CAN.STATE_BUS_OFF)

@@ -1,10 +1,10 @@
 """One bus on an MCP2515, which has an SPI port to itself (data sheet DS20001801)."""
 
-from time import sleep_ms, ticks_ms
+from time import sleep_ms, ticks_ms  # type: ignore[attr-defined]
 
 import machine
 
-from drivestyle.port import Bytes, Ints
+from drivestyle.port import Bytes, Ints, hot
 
 from .mcp2515_frames import DLC, FIRST_DATA, SIDH, TRANSFER_BYTES, push_transfer, write_identifier
 from .ring import CLASSIC_PAYLOAD, count_lost
@@ -45,6 +45,34 @@ STATUS_TX0_WAITING = 0x04
 # Bounds the time in one interrupt, and outlasts a broken wire that reads as "always full".
 ROUNDS_PER_COLLECT = 8
 
+# The interrupt's script: two calls, then a pair of buffers for each exchange, which are made in advance.
+CALL_SELECT, CALL_EXCHANGE, ASK_FLAGS, TAKE_RX0, TAKE_RX1, CLEAR_ERROR, CLEAR_OVERFLOWS = range(7)
+
+
+@hot
+def converse(script: "Any", exchange: int) -> None:
+    script[CALL_SELECT](0)
+    script[CALL_EXCHANGE](script[exchange][0], script[exchange][1])
+    script[CALL_SELECT](1)
+
+
+@hot
+def take_buffers(
+    ring: Ints, payloads: Bytes, answer: Bytes, transfer: Bytes, distrusted: int, script: "Any"
+) -> None:
+    converse(script, ASK_FLAGS)
+    flags = answer[2]
+    errors = answer[3]  # EFLG follows CANINTF
+    for buffer in range(2):
+        if flags & RX0_FULL << buffer:
+            converse(script, TAKE_RX0 + buffer)  # this way of reading frees the buffer when it ends
+            push_transfer(ring, payloads, transfer, flags & distrusted, int(ticks_ms()))
+    if flags & distrusted:
+        converse(script, CLEAR_ERROR)
+    if errors & OVERFLOWS:
+        count_lost(ring)
+        converse(script, CLEAR_OVERFLOWS)
+
 
 class Mcp2515:
     def __init__(self, settings: "dict[str, Any]", ring: Ints, payloads: Bytes) -> None:
@@ -64,6 +92,17 @@ class Mcp2515:
         # write_readinto takes no length, so each size of transfer has its own buffers.
         self.single, self.command, self.answer = bytearray(1), bytearray(4), bytearray(4)
         self.transfer = bytearray(TRANSFER_BYTES)
+        # When it only listens, the chip keeps frames that failed their CRC, and does not say which.
+        self.distrusted = 0 if settings["transmits"] else MESSAGE_ERROR
+        self.script = (
+            self.select.value,
+            self.spi.write_readinto,
+            (bytes((SPI_READ, CANINTF, 0, 0)), self.answer),
+            (bytes((SPI_READ_RX0,)) + bytes(TRANSFER_BYTES - 1), self.transfer),
+            (bytes((SPI_READ_RX1,)) + bytes(TRANSFER_BYTES - 1), self.transfer),
+            (bytes((SPI_BIT_MODIFY, CANINTF, MESSAGE_ERROR, 0)), self.answer),
+            (bytes((SPI_BIT_MODIFY, EFLG, OVERFLOWS, 0)), self.answer),
+        )
         self.busy = False  # the loop is using the port, and the interrupt must keep off
         self.restart()
         if settings["hard_interrupt"]:
@@ -73,25 +112,11 @@ class Mcp2515:
 
     def collect(self, _: object = None) -> None:
         """Empty the receive buffers. The loop calls this too, for an edge that came while it was busy."""
-        if self.busy:
-            return
         for _ in range(ROUNDS_PER_COLLECT):
-            if self.idle.value():
+            if self.busy or self.idle.value():
                 break
             self.busy = True
-            flags = self._command(SPI_READ, CANINTF, 0, 0)
-            errors = self.answer[3]  # EFLG follows CANINTF
-            # When it only listens, the chip keeps frames that failed their CRC, and does not say which.
-            suspect = flags & MESSAGE_ERROR if self.mode == MODE_LISTEN_ONLY else 0
-            if flags & RX0_FULL:
-                self._take(SPI_READ_RX0, suspect)
-            if flags & RX1_FULL:
-                self._take(SPI_READ_RX1, suspect)
-            if suspect:
-                self._command(SPI_BIT_MODIFY, CANINTF, MESSAGE_ERROR, 0)
-            if errors & OVERFLOWS:
-                count_lost(self.ring)
-                self._command(SPI_BIT_MODIFY, EFLG, OVERFLOWS, 0)
+            take_buffers(self.ring, self.payloads, self.answer, self.transfer, self.distrusted, self.script)
             self.busy = False
 
     def failed(self) -> bool:
@@ -136,11 +161,6 @@ class Mcp2515:
     def _release(self) -> None:
         self.busy = False
         self.collect()
-
-    def _take(self, instruction: int, suspect: int) -> None:
-        self.transfer[0] = instruction  # this way of reading frees the buffer when it ends
-        self._exchange(self.transfer, self.transfer)
-        push_transfer(self.ring, self.payloads, self.transfer, suspect, ticks_ms())
 
     def _instruct(self, instruction: int) -> None:
         self.single[0] = instruction

@@ -29,7 +29,7 @@ def write_identifier(can_id: int, registers: Bytes, at: int) -> None:
 
 
 @hot
-def push_transfer(ring: Ints, payloads: Bytes, transfer: Bytes, suspect: int, now_ms: int) -> int:
+def push_transfer(ring: Ints, payloads: Bytes, transfer: Bytes, suspect: int, now_ms: int) -> None:
     can_id = transfer[SIDH] << 3 | transfer[SIDL] >> 5
     length = transfer[DLC] & 15
     remote = transfer[SIDL] & SIDL_REMOTE
@@ -41,4 +41,4 @@ def push_transfer(ring: Ints, payloads: Bytes, transfer: Bytes, suspect: int, no
         length = REMOTE_FRAME
     if suspect:
         length = ERROR_FRAME
-    return push(ring, payloads, can_id, length, transfer, FIRST_DATA, now_ms)
+    push(ring, payloads, can_id, length, transfer, FIRST_DATA, now_ms)

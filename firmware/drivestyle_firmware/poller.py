@@ -64,7 +64,8 @@ class Poller:
         pid = data[start + 2]
         self.unanswered_ticks = 0
         if pid % PIDS_PER_LIST == 0 and data[start] >= 6:
-            self.found, self.request_id = True, request_id
+            self.found = True
+            self.request_id = request_id
             for index in range(4):  # several controllers may answer, each with its own list
                 self.supported[pid // 8 + index] |= data[start + 3 + index]
             if pid == self.next_list:

@@ -3,13 +3,19 @@
 Only the interrupt moves the head and only the loop moves the tail, so neither has to lock.
 """
 
+from drivestyle.decoder import on_frame
+from drivestyle.layout import TICK_MS
 from drivestyle.port import Bytes, Ints, hot
 
-RING_SLOTS = 128  # a power of two; one always stays empty
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+RING_SLOTS = 128  # a power of two
 CLASSIC_PAYLOAD = 8
 
-RING_HEAD = 0
-RING_TAIL = 1
+RING_HEAD = 0  # frames put in; this and the next two wrap at COUNTER_MASK
+RING_TAIL = 1  # frames taken out
 RING_LOST = 2  # frames that found the ring or the controller full
 RING_IDS = 3
 RING_ARRIVALS = RING_IDS + RING_SLOTS  # for each slot: the time, then a byte for the length
@@ -21,23 +27,42 @@ LENGTH_BIAS = 2  # makes REMOTE_FRAME and ERROR_FRAME fit a byte
 
 
 @hot
-def push(ring: Ints, payloads: Bytes, can_id: int, length: int, data: Bytes, start: int, now_ms: int) -> int:
-    head = ring[RING_HEAD]
-    after = (head + 1) & (RING_SLOTS - 1)
-    if after == ring[RING_TAIL]:
-        return count_lost(ring)
-    if length > CLASSIC_PAYLOAD:  # length codes 9 to 15 also mean eight bytes
-        length = CLASSIC_PAYLOAD
-    ring[RING_IDS + head] = can_id
-    ring[RING_ARRIVALS + head] = (now_ms & CLOCK_MASK) << 8 | (length + LENGTH_BIAS)
-    target = head * CLASSIC_PAYLOAD
-    for index in range(length):
-        payloads[target + index] = data[start + index]
-    ring[RING_HEAD] = after
-    return 0
+def push(ring: Ints, payloads: Bytes, can_id: int, length: int, data: Bytes, start: int, now_ms: int) -> None:
+    if (ring[RING_HEAD] - ring[RING_TAIL]) & RING_SLOTS:
+        count_lost(ring)
+    else:
+        slot = ring[RING_HEAD] & (RING_SLOTS - 1)
+        if length > CLASSIC_PAYLOAD:  # length codes 9 to 15 also mean eight bytes
+            length = CLASSIC_PAYLOAD
+        ring[RING_IDS + slot] = can_id
+        ring[RING_ARRIVALS + slot] = (now_ms & CLOCK_MASK) << 8 | (length + LENGTH_BIAS)
+        slot *= CLASSIC_PAYLOAD
+        for index in range(length):
+            payloads[slot + index] = data[start + index]
+        ring[RING_HEAD] = (ring[RING_HEAD] + 1) & COUNTER_MASK
 
 
 @hot
-def count_lost(ring: Ints) -> int:
+def count_lost(ring: Ints) -> None:
     ring[RING_LOST] = (ring[RING_LOST] + 1) & COUNTER_MASK
-    return 0
+
+
+@hot
+def drain(
+    ring: Ints, table: Ints, state: Ints, payloads: Bytes, bus: int, tick_ms: int, overhear: "Any"
+) -> None:
+    """Hand the core the frames that arrived no later than the tick after the one at `tick_ms`."""
+    while ring[RING_TAIL] != ring[RING_HEAD]:
+        slot = ring[RING_TAIL] & (RING_SLOTS - 1)
+        late_ms = ((ring[RING_ARRIVALS + slot] >> 8) - tick_ms) & CLOCK_MASK
+        if late_ms > CLOCK_MASK // 2:  # it came before the loop began
+            late_ms = 0
+        if late_ms > TICK_MS:
+            break
+        can_id = ring[RING_IDS + slot]
+        length = (ring[RING_ARRIVALS + slot] & 0xFF) - LENGTH_BIAS
+        start = slot * CLASSIC_PAYLOAD
+        on_frame(table, state, bus, can_id, length, payloads, start, late_ms)
+        if overhear:
+            overhear(can_id, length, start)
+        ring[RING_TAIL] = (ring[RING_TAIL] + 1) & COUNTER_MASK

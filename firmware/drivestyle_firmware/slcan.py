@@ -8,6 +8,10 @@ from drivestyle.port import Bytes, hot
 
 from .ring import CLASSIC_PAYLOAD
 
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
 LONGEST_LINE = 27
 
 
@@ -44,7 +48,7 @@ class SerialLines:
         self.burst = burst
         self.line = bytearray(LONGEST_LINE)
         self.sent = self.length = 0
-        self.port = sys.stdout.buffer
+        self.port: Any = sys.stdout.buffer
         self.poll = select.poll()
         self.poll.register(self.port, select.POLLOUT)
         self._ready()  # its first use allocates
@@ -56,7 +60,7 @@ class SerialLines:
             self.length = write_line(self.line, can_id, data)
         while self.sent < self.length and self._ready():
             count = min(self.burst, self.length - self.sent)
-            self.port.write(self.line, self.sent, count)  # type: ignore[call-arg]
+            self.port.write(self.line, self.sent, count)
             self.sent += count
 
     def _ready(self) -> bool:

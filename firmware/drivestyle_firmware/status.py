@@ -1,30 +1,44 @@
-"""Status frames, packed by a table that the host compiles from dbc/drivestyle_status.dbc.
+"""Status frames, packed from the core's buffers by a plan that the host compiles from the status DBC.
 
-The table begins with a schedule: for each tick of a round, where the message to send starts, or 0.
+The plan is the `status` buffer: the unit's health, a schedule, then each message with its fields.
 """
 
-from drivestyle.port import Bytes, hot
+from drivestyle.port import Bytes, Ints, hot
+from drivestyle.sampled import UNKNOWN
 
-UNKNOWN = -(1 << 30)
+(
+    LOST_FRAMES,
+    BUS_RESTARTS,
+    STORAGE,
+    BUS_0,
+    BUS_1,
+    ELECTRIC,
+    FIRMWARE_ID,
+    MODEL_ID,
+    RESET_CAUSE,
+    STATUS_TURN,  # the next tick of the round
+    SCHEDULE,  # for each tick of a round, where the message to send starts, or 0
+) = range(11)
 ROUND_TICKS = 40
-TURN = ROUND_TICKS  # the next tick of the round
 
-# A message, which its fields follow.
-MESSAGE_ID = 0
-MESSAGE_COUNTER = 1
-MESSAGE_END = 2
-MESSAGE_SIZE = 3
+DOES_NOT_SAVE, NOTHING_SAVED, SAVED, SAVE_FAILED = range(4)
+BUS_QUIET, BUS_HEARD, BUS_FAILED = range(3)
 
-# A field holds (value - lowest + step / 2) // step.
-FIELD_PLACE = 0  # bytes, lowest first: width in bits, first bit, then the index in `state` or `health`
-FIELD_LOWEST = 1
-FIELD_STEP = 2
-FIELD_SIZE = 3
-FROM_HEALTH = 1 << 29
+MESSAGE_ID, MESSAGE_COUNTER, MESSAGE_END, MESSAGE_SIZE = range(4)
+
+# A field holds (value - lowest) // step, where the value is the sum of some adjacent entries of a buffer.
+FIELD_PLACE, FIELD_LOWEST, FIELD_STEP, FIELD_SIZE = range(4)
+STEP_PROOF = (
+    16  # from this bit up, FIELD_STEP may name an entry of `state` that is 0 while the value is unknown
+)
+IN_STATUS, IN_STATE, IN_STYLING, IN_SCORING = range(4)
+# The parts of FIELD_PLACE, as the bit at which each starts.
+PLACE_WIDTH, PLACE_FIRST_BIT, PLACE_BUFFER, PLACE_COUNT, PLACE_INDEX = 0, 5, 11, 13, 17
 
 COUNTER_BYTE = 6  # its upper half
 CHECKSUM_BYTE = 7
 J1850_POLYNOMIAL = 0x11D
+NO_FRAME = -1
 
 
 @hot
@@ -37,3 +51,42 @@ def status_checksum(frame: Bytes) -> int:
             if remainder > 0xFF:
                 remainder ^= J1850_POLYNOMIAL
     return remainder ^ 0xFF
+
+
+@hot
+def pack_status(status: Ints, frame: Bytes, state: Ints, styling: Ints, scoring: Ints) -> int:
+    """Call every 100 ms. Fills `frame` with the message that is due, and returns its identifier or NO_FRAME."""
+    message = status[SCHEDULE + status[STATUS_TURN]]
+    status[STATUS_TURN] = (status[STATUS_TURN] + 1) % ROUND_TICKS
+    if message == 0:
+        return NO_FRAME
+    for index in range(COUNTER_BYTE):
+        frame[index] = 0
+    status[message + MESSAGE_COUNTER] = counter = (status[message + MESSAGE_COUNTER] + 1) & 15
+    frame[COUNTER_BYTE] = counter << 4
+    for field in range(message + MESSAGE_SIZE, status[message + MESSAGE_END], FIELD_SIZE):
+        place = status[field + FIELD_PLACE]
+        buffer = place >> PLACE_BUFFER & 3
+        value = 0
+        for index in range(place >> PLACE_INDEX, (place >> PLACE_INDEX) + (place >> PLACE_COUNT & 15)):
+            if buffer == IN_STATE:
+                value += state[index]
+            elif buffer == IN_STYLING:
+                value += styling[index]
+            elif buffer == IN_SCORING:
+                value += scoring[index]
+            else:
+                value += status[index]
+        raw = all_set = (1 << (place >> PLACE_WIDTH & 31)) - 1
+        proof = status[field + FIELD_STEP] >> STEP_PROOF
+        if value != UNKNOWN and (proof == 0 or state[proof]):
+            raw = (value - status[field + FIELD_LOWEST]) // (status[field + FIELD_STEP] & 0xFFFF)
+            if raw >= all_set:
+                raw = all_set - 1
+        bit = place >> PLACE_FIRST_BIT & 63
+        while raw > 0:
+            frame[bit >> 3] = frame[bit >> 3] | (raw & 0xFF) << (bit & 7) & 0xFF
+            raw >>= 8 - (bit & 7)
+            bit = (bit | 7) + 1
+    frame[CHECKSUM_BYTE] = status_checksum(frame)
+    return status[message + MESSAGE_ID]

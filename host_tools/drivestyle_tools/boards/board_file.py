@@ -51,7 +51,8 @@ def load_board(name: str) -> Board:
         least = 0 if key == "pause_ms" else 1
         if type(value) is not kind or (kind is int and value < least):
             raise UserError(f"{path}: {key} cannot be {value!r}. See {BUILT_IN} for examples.")
-    board = Board(**{"name": path.stem} | values)
+    values.setdefault("name", path.stem)
+    board = Board(**values)
     if board.driver not in BUS_KEYS:
         raise UserError(f"{path}: driver must be machine_can or mcp2515, not {board.driver!r}.")
     wanted = BUS_KEYS[board.driver]

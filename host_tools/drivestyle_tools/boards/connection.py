@@ -24,11 +24,12 @@ ARCHITECTURES = (
 )
 
 ASK_FACTS = """
-import gc, os, sys
+import gc, machine, os, sys
 try:
-    import ulab
+    from ulab import numpy
+    float_bytes = numpy.zeros(1).itemsize
 except ImportError:
-    ulab = None
+    float_bytes = 0
 try:
     import vfs
     mounts = [(path, type(system).__name__) for system, path in vfs.mount()]
@@ -37,7 +38,7 @@ except (ImportError, TypeError):
 gc.collect()
 print(repr((sys.implementation.name, tuple(sys.implementation.version[:2]), sys.platform,
     getattr(sys.implementation, '_machine', sys.platform), getattr(sys.implementation, '_mpy', 0),
-    gc.mem_free(), bool(ulab), os.getcwd(), mounts)))
+    gc.mem_free(), float_bytes, hasattr(machine, 'CAN'), os.getcwd(), mounts)))
 """
 CHECKSUM_OF = """
 import binascii
@@ -47,6 +48,17 @@ try:
         while b := f.read(256):
             crc = binascii.crc32(b, crc)
     print(crc)
+except OSError:
+    print(None)
+"""
+CONTENT_OF = """
+import binascii
+try:
+    with open({path!r}, 'rb') as f:
+        print('[')
+        while f.tell() < {most_bytes} and (b := f.read(min(384, {most_bytes}))):
+            print(binascii.b2a_base64(b), ',')
+        print(']')
 except OSError:
     print(None)
 """
@@ -60,7 +72,8 @@ class Facts:
     machine: str
     mpy: int
     free_bytes: int
-    has_ulab: bool
+    ulab_float_bytes: int  # 0 without ulab
+    has_can: bool
     folder: str  # where it looks for main.py
     mounts: list[tuple[str, str]]
 
@@ -98,17 +111,16 @@ class Connection:
             self.transport.enter_raw_repl(soft_reset=True)
         self.run(
             "import gc, sys\n"
-            "for _ in [_ for _ in sys.modules if _.startswith('drivestyle_')]:\n"
-            "    del sys.modules[_]\n"
+            "for _ in [_ for _ in list(sys.modules) + list(globals()) if _.startswith('drivestyle_')]:\n"
+            "    sys.modules.pop(_, None)\n"
             "    globals().pop(_, None)\n"
             "gc.collect()"
         )
 
-    def read(self, path: str) -> bytes | None:
-        try:
-            return bytes(self.transport.fs_readfile(path))
-        except FileNotFoundError:
-            return None
+    def read(self, path: str, most_bytes: int = 1 << 24) -> bytes | None:
+        """None if there is no such file."""
+        encoded = self.ask(CONTENT_OF.format(path=path, most_bytes=most_bytes))
+        return None if encoded is None else b"".join(map(binascii.a2b_base64, encoded))
 
     def write(self, path: str, content: bytes) -> None:
         """Copy a file unless it is there already, and verify it."""
@@ -118,6 +130,15 @@ class Connection:
                 raise UserError(
                     f"{self.port}: {path} did not arrive whole. Try another cable, and flash again."
                 )
+
+    def replace(self, path: str, content: bytes) -> None:
+        """For a file that the board runs at boot, and so must never be half there."""
+        self.write(f"{path}.new", content)
+        self.run(f"import os; os.rename({path + '.new'!r}, {path!r})")
+
+    def make_folder(self, path: str) -> None:
+        with suppress(FileExistsError):
+            self.transport.fs_mkdir(path)
 
     def remove(self, path: str) -> None:
         with suppress(FileNotFoundError):

@@ -1,4 +1,4 @@
-"""The host's side of the status frames."""
+"""Reading status frames."""
 
 from functools import cache
 

@@ -5,9 +5,29 @@ from collections import Counter
 from collections.abc import Collection
 from copy import deepcopy
 
-from .inline import Functions, InlineFormulas, inline_body
+from .inline import Functions, InlineFormulas, inline_body, load
 from .join import annotations_of, join, names_in
 from .viper import make_viper
+
+
+class _SplitPairs(ast.NodeTransformer):
+    """`a, b = x, y` as single assignments. Written out, it gets brackets, and MicroPython then makes a tuple."""
+
+    def visit_Assign(self, node: ast.Assign) -> ast.AST | list[ast.stmt]:
+        match node:
+            case ast.Assign([ast.Tuple(targets)], ast.Tuple(values)) if len(targets) == len(values):
+                steps: list[tuple[ast.expr, ast.expr]] = list(zip(targets, values, strict=True))
+                if any(
+                    not isinstance(target, ast.Name) or target.id in names_in(node.value)
+                    for target in targets
+                ):
+                    held = [f"_held{index}" for index in range(len(targets))]
+                    steps = [
+                        (ast.Name(name, ast.Store()), value) for name, value in zip(held, values, strict=True)
+                    ]
+                    steps += zip(targets, map(load, held), strict=True)
+                return [ast.Assign([target], value, lineno=0) for target, value in steps]
+        return node
 
 
 def _functions_of(tree: ast.Module) -> Functions:
@@ -47,7 +67,7 @@ def board_source(entry: str, *, fixed: bool = True, native_bits: int = 32, keep:
 
     With `keep`, only those names are sure to exist in it.
     """
-    tree = join(entry, fixed=fixed, keep=keep)
+    tree: ast.Module = _SplitPairs().visit(join(entry, fixed=fixed, keep=keep))
     functions = deepcopy(_functions_of(tree))
     hot = _hot_names(functions, fixed)
     for name, node in _functions_of(tree).items():

@@ -3,7 +3,6 @@
 import json
 import os
 import random
-import sys
 from array import array
 
 import vfs
@@ -83,7 +82,7 @@ def boot(old, mount):
     return flash, store, words[0] if min(words) == max(words) else "mixed"
 
 
-def main(system):
+def main(system, saves):
     random.seed(1)
     if system == "littlefs":
         flash = Flash(4096, b"\xff" * 65536)
@@ -99,7 +98,7 @@ def main(system):
         os.mkdir(path.rsplit("/", 1)[0])
         with open(path, "wb") as file:
             file.write(bytes(4 * WORDS + 20))
-    for value in range(1, int(sys.argv[2]) + 1):
+    for value in range(1, saves + 1):
         before, loaded = flash, []
         while True:
             flash, store, _ = boot(before, mount)
@@ -112,6 +111,3 @@ def main(system):
             if not flash.dead:
                 break
         print(json.dumps(loaded))
-
-
-main(sys.argv[1])

@@ -9,7 +9,6 @@ import struct
 import sys
 
 import micropython
-import utime
 
 EVENT = "<qBBIb8s"  # time in µs, kind, bus, identifier, length, data
 EVENT_BYTES = struct.calcsize(EVENT)
@@ -92,8 +91,6 @@ _next = _read_event()
 def pass_time(duration_us, in_machine_code=False):
     global now_us, _next
     end_us = now_us + duration_us
-    if scenario["speed"]:
-        utime.sleep_us(int(duration_us / scenario["speed"]))
     while True:
         if _replies and _replies[0][0] <= min(end_us, _next[0]):
             event = _replies.pop(0)

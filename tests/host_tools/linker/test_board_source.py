@@ -63,6 +63,7 @@ def doubled(values: Ints, a: int) -> None:
     values[0] = abs(a) * 2
 
 def outer(values: Ints, a: int, b: int) -> int:
+    a, b = b, a - 1
     abs = work(values, a, b)
     doubled(values, values[3])
     return abs + clamped(b - 1)

@@ -1,0 +1,63 @@
+"""What outlives the key: the last trips' totals and what has been learnt, and when they are saved."""
+
+import gc
+
+import micropython
+
+from drivestyle.layout import LEARNT, STATE_SIZE
+from drivestyle.sampled import SAMPLE_SPEED
+
+from .buffers import zeros
+from .status import NOTHING_SAVED, SAVE_FAILED, SAVED, STORAGE
+from .store import SaveClock, Store
+from .trips import TRIPS_MADE, TRIPS_SIZE, note_latest_trip
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+SLOWEST_MOVING = 100  # 0.01 km/h
+
+
+class Keeper:
+    def __init__(
+        self, settings: "dict[str, Any]", state: "Any", mixture: "Any", scoring: "Any", status: "Any"
+    ) -> None:
+        self.state, self.scoring, self.status = state, scoring, status
+        self.locks_heap = settings["fixed"]
+        self.trips = zeros(TRIPS_SIZE)
+        learnt_mixture = memoryview(mixture)[: settings["learnt_size"]]
+        self.parts = self.trips, memoryview(state)[LEARNT:STATE_SIZE], learnt_mixture
+        self.clock = SaveClock()
+        self.moved = False  # in this trip. A door that wakes the bus makes no trip worth keeping.
+        self.store = Store(settings["slots"], settings["identity"])
+        if self.store.paths:
+            self.status[STORAGE] = SAVED if self.store.load(self.parts) else NOTHING_SAVED
+
+    def after_row(self) -> None:
+        moving = self.state[SAMPLE_SPEED] >= SLOWEST_MOVING
+        if moving and not self.moved:
+            self.moved = True
+            self.trips[TRIPS_MADE] += 1
+        if self.clock.due(moving):
+            self.save()
+
+    def after_trip(self) -> None:
+        self.save()
+        self.moved = False
+
+    def save(self) -> None:
+        """The trip so far is saved as if it were over, since the power may go without warning."""
+        if not self.moved or not self.store.paths:
+            return
+        note_latest_trip(self.trips, self.state, self.scoring)
+        if self.locks_heap:
+            micropython.heap_unlock()
+        try:
+            self.store.save(self.parts)
+            self.status[STORAGE] = SAVED
+        except OSError:
+            self.status[STORAGE] = SAVE_FAILED
+        gc.collect()
+        if self.locks_heap:
+            micropython.heap_lock()

@@ -1,0 +1,116 @@
+"""Compare a flashed board with the desktop, on a log or on made-up frames."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import zip_longest
+from typing import Any
+
+import numpy as np
+
+from drivestyle import layout, scoring, style_layout
+from drivestyle.sampled import SAMPLE_END
+
+from ..batches import Frames
+from ..errors import UserError
+from ..replay.drive_kernel import ROW_STYLE
+from ..replay.intake import Intake
+from ..replay.session import Piece, Session
+from ..replay.source import Source
+from ..vehicles.vehicle import Vehicle
+from .connection import Connection
+from .flashed import Flashed
+from .image import core_buffers
+from .made_up import made_up_drive
+from .push import Pushed, push
+
+Report = dict[str, Any]
+
+# A board's floats are shorter than the desktop's. Its probabilities and forecasts may then differ by 1 %, or
+# by this many of the core's units; all else must still be the same.
+FLOAT_SLACK = 20
+ROUNDED_OUTPUTS = [
+    SAMPLE_END + getattr(style_layout, name)
+    for name in ("STYLE_PROBABILITY", "ECONOMY", "NEXT_FUEL", "NEXT_SPEED", "NEXT_PEDAL")
+]
+
+
+def check_log(link: Connection, flashed: Flashed, source: Source, channels: Sequence[str]) -> Report:
+    settings, log = flashed.settings, source.log
+    if not log:
+        raise UserError(f"{source.path} is no CAN log, and a board takes only frames. Give --log a CAN log.")
+    buffers = core_buffers(source.vehicle, flashed.model, settings["fixed"], settings["float_bytes"])
+    if buffers.identity() != settings["identity"]:
+        raise UserError(
+            f"{link.port} was flashed for another profile ({settings['vehicle']}), or by another release. "
+            "Give that --vehicle, or flash it again."
+        )
+    session = source.session(flashed.model, fixed=settings["fixed"], channels=channels)
+    intake = Intake(source.vehicle, source.path.name, channels)
+    batches = (intake.frames(frames, log.channels) for frames in log.batches())
+    return _compared(link, flashed, source.play(session), batches)
+
+
+def self_test(link: Connection, flashed: Flashed, vehicle: Vehicle) -> Report:
+    frames, channels = made_up_drive(vehicle), [bus.name for bus in vehicle.buses]
+    session = Session(vehicle, flashed.model, fixed=flashed.settings["fixed"], channels=channels)
+
+    def pieces() -> Iterator[Piece]:
+        yield from session.frames(frames, channels)
+        yield from session.finish()
+
+    return _compared(link, flashed, pieces(), [Intake(vehicle, "", channels).frames(frames, channels)])
+
+
+def _compared(
+    link: Connection, flashed: Flashed, pieces: Iterable[Piece], batches: Iterable[Frames]
+) -> Report:
+    rows, trips = {}, []
+    for piece in pieces:
+        raw = np.delete(piece.stretch.rows, np.s_[SAMPLE_END:ROW_STYLE], axis=1)
+        rows.update(zip(map(int, piece.stretch.time_s), raw.tolist(), strict=True))
+        if piece.stretch.ends_trip:
+            buffers = piece.session.buffers
+            scores = buffers.scoring[scoring.TRACE_END : scoring.TRIP_SCORES_END]
+            trips.append([*buffers.state[layout.TRIP : layout.TRIP_END].tolist(), *scores.tolist()])
+    link.clear_heap(soft_reset=flashed.settings["in_vehicle"])
+    pushed = push(link, batches)
+    link.clear_heap(soft_reset=False)
+    fixed = flashed.settings["fixed"]
+    differing = [second for second, row in rows.items() if not _agree(pushed.rows.get(second), row, fixed)]
+    return {
+        "arithmetic": "fixed" if fixed else "float",
+        "frames": pushed.frames,
+        "rows": len(rows),
+        "trips": len(trips),
+        "mismatches": len(differing)
+        + sum(ours != theirs for ours, theirs in zip_longest(trips, pushed.trips)),
+        "first_mismatch_s": min(differing, default=None),
+        "allocated_bytes": pushed.allocated_bytes,
+        "heap_bytes": pushed.heap_bytes,
+        **_times(pushed, flashed.settings["pause_ms"]),
+    }
+
+
+def _agree(board: list[int] | None, desktop: list[int], fixed: bool) -> bool:
+    if fixed or board is None:
+        return board == desktop
+    slack = np.zeros(len(desktop))
+    slack[ROUNDED_OUTPUTS] = np.maximum(FLOAT_SLACK, 0.01 * np.abs(desktop)[ROUNDED_OUTPUTS])
+    return bool((np.abs(np.subtract(board, desktop)) <= slack).all())
+
+
+def _times(pushed: Pushed, pause_ms: int) -> Report:
+    """The check looks at the rings once a tick. The real loop looks after every pause, mostly in vain."""
+    idle, look, tick, word, step = (pushed.times[name] for name in ("idle", "look", "tick", "word", "step"))
+    frames_us = max(look.total_us - look.count * idle.mean_us, 0)
+    seconds = max(word.count, 1) / layout.TICKS_PER_SECOND
+    looks_a_second = layout.TICKS_PER_SECOND + 1000 / max(pause_ms, 1)
+    figures = {
+        "frame_us": frames_us / max(pushed.frames, 1),
+        "word_us": word.mean_us,
+        "worst_word_us": word.worst_us,
+        "step_us": step.mean_us,
+        "worst_step_us": step.worst_us,
+        "worst_tick_us": tick.worst_us,
+        "second_us": (frames_us + tick.total_us) / seconds + looks_a_second * idle.mean_us,
+    }
+    return {name: round(value, 2) for name, value in figures.items()}

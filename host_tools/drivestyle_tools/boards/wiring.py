@@ -1,0 +1,100 @@
+"""What each of a board's controllers is to do for a vehicle. None transmits unless that is asked for."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from ..errors import UserError
+from ..vehicles.vehicle import Vehicle
+from .board_file import Board
+from .filters import Filter, identifier_bits, merged
+from .mcp2515 import setup_writes
+from .status import DEFAULT_ID
+from .status_plan import check_collisions
+
+
+@dataclass(frozen=True)
+class Options:
+    fixed: bool = True
+    poll_obd2: bool = False
+    status_id: int = DEFAULT_ID
+    status_bus: int | None = None
+    status_bitrate: int | None = None  # of a bus that carries only the status
+
+
+def bus_settings(board: Board, vehicle: Vehicle, options: Options) -> dict[str, Any]:
+    """The firmware's settings that concern buses. This refuses what the board cannot do."""
+    _check_vehicle(board, vehicle)
+    for number in range(len(vehicle.buses)):
+        taken = [(can_id, identifier_bits(can_id)) for can_id in vehicle.identifiers(number)]
+        check_collisions(options.status_id, taken + vehicle.filters(number), vehicle.name)
+    wanted = [(bus.bitrate, vehicle.filters(number)) for number, bus in enumerate(vehicle.buses)]
+    if (options.poll_obd2 or options.status_bus is not None) and not board.driver:
+        raise UserError(f"{board.name} has no CAN driver, so it can neither poll nor send status frames.")
+    _check_status_bus(board, vehicle, options)
+    if options.status_bitrate:
+        wanted.append((options.status_bitrate, []))
+    polled = _polled_bus(vehicle) if options.poll_obd2 else None
+    # A controller cannot be told to let nothing in, but it never hears its own frames.
+    nothing = [(options.status_id, identifier_bits(options.status_id))]
+    buses = [
+        {"bitrate": bitrate, "transmits": number in (polled, options.status_bus)}
+        | _driver_settings(board, number, bitrate, filters or nothing)
+        for number, (bitrate, filters) in enumerate(wanted)
+    ]
+    pids = [] if polled is None else vehicle.pid_groups(polled)
+    return {"buses": buses, "status_bus": options.status_bus, "polled_bus": polled, "polled_pids": pids}
+
+
+def _check_vehicle(board: Board, vehicle: Vehicle) -> None:
+    if not vehicle.buses:
+        raise UserError(
+            f"{vehicle.name} describes a table, not CAN frames. Give --vehicle a profile with a bus."
+        )
+    if board.driver and len(vehicle.buses) > len(board.buses):
+        raise UserError(
+            f"{vehicle.name} needs {len(vehicle.buses)} CAN buses, and {board.name} has {len(board.buses)}. "
+            "Choose another board, or a profile without the last bus."
+        )
+    for number, bus in enumerate(vehicle.buses):
+        if vehicle.needs_fd(number):
+            raise UserError(
+                f"{vehicle.name} needs CAN FD on the bus {bus.name}, which MicroPython lacks. "
+                "Use `drivestyle run` on a Raspberry Pi."
+            )
+
+
+def _check_status_bus(board: Board, vehicle: Vehicle, options: Options) -> None:
+    spare = len(vehicle.buses)
+    highest = min(spare, len(board.buses) - 1)
+    if options.status_bus is not None and not 0 <= options.status_bus <= highest:
+        raise UserError(f"--status-bus is {options.status_bus}. With {board.name}, give 0 to {highest}.")
+    if options.status_bitrate is not None and not 10_000 <= options.status_bitrate <= 1_000_000:
+        raise UserError(f"--status-bitrate is {options.status_bitrate}. Give 10000 to 1000000.")
+    if options.status_bus == spare and not options.status_bitrate:
+        raise UserError(
+            f"Bus {spare} is not the vehicle's, so its bit rate is not known. Add --status-bitrate."
+        )
+    if options.status_bus != spare and options.status_bitrate:
+        raise UserError("--status-bitrate needs a --status-bus that is not the vehicle's. Leave it out.")
+
+
+def _polled_bus(vehicle: Vehicle) -> int:
+    for number in range(len(vehicle.buses)):
+        if vehicle.pid_groups(number):
+            return number
+    raise UserError(f"{vehicle.name} reads no OBD-II replies. Leave out --poll-obd2, or use --vehicle obd2.")
+
+
+def _driver_settings(board: Board, number: int, bitrate: int, filters: list[Filter]) -> dict[str, Any]:
+    if board.driver == "machine_can":
+        copies = [rule for rule in merged(filters, board.filters) for _ in range(board.filter_copies)]
+        return {**board.buses[number], "filters": copies}
+    if board.driver == "mcp2515":
+        setup = setup_writes(board.crystal_hz, bitrate, filters)
+        return {
+            **board.buses[number],
+            "setup": setup,
+            "spi_hz": board.spi_hz,
+            "hard_interrupt": board.hard_interrupt,
+        }
+    return {}

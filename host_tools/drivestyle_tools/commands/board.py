@@ -1,0 +1,101 @@
+"""`drivestyle board`: check a flashed board against the desktop, and fetch or reset what it has saved."""
+
+import argparse
+import json
+from pathlib import Path
+from typing import Any
+
+from ..errors import UserError
+from ..outputs import check_outputs, replacing
+
+TRIPS_FILE, MODEL_FILE = Path("board-trips.json"), Path("board.model")
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    actions = parser.add_subparsers(required=True, metavar="ACTION")
+    jobs = {
+        "check": (_check, "Push a log through the board and compare with the desktop"),
+        "pull": (_pull, "Fetch the saved trips and the learnt model"),
+        "reset": (_reset, "Forget the learnt styles, for a new driver"),
+    }
+    adders = {}
+    for name, (action, job) in jobs.items():
+        subparser = actions.add_parser(name, help=job, description=f"{job}.")
+        subparser.add_argument("--port", required=True, help="the board's serial port")
+        subparser.set_defaults(action=action)
+        adders[name] = subparser.add_argument
+    adders["check"]("--log", type=Path, required=True, help="a CAN log")
+    adders["check"]("--vehicle", metavar="V", help="as it was flashed; default: recognised from the log")
+    adders["check"](
+        "--channel", action="append", default=[], metavar="C", help="the log's channel for each bus"
+    )
+    adders["check"]("--json", action="store_true", help="print the result as JSON")
+    adders["pull"]("--summary", type=Path, metavar="JSON", help=f"for the trips; default: {TRIPS_FILE}")
+    adders["pull"]("--out", type=Path, metavar="M", help=f"for the model; default: {MODEL_FILE}")
+    adders["reset"]("--trips", action="store_true", help="forget the saved trips too")
+
+
+def run(args: argparse.Namespace) -> int:
+    return int(args.action(args) or 0)
+
+
+def _check(args: argparse.Namespace) -> bool:
+    from ..boards.check import check_log
+    from ..boards.connection import connected
+    from ..boards.flashed import read_flashed
+    from ..replay.source import Source
+    from ..vehicles.vehicle import load_vehicle
+
+    source = Source(args.log, load_vehicle(args.vehicle) if args.vehicle else None)
+    with connected(args.port) as link:
+        report = {"machine": link.facts().machine} | check_log(link, read_flashed(link), source, args.channel)
+    print(json.dumps(report, indent=2) if args.json else _as_text(report))
+    return bool(report["mismatches"])
+
+
+def _as_text(report: dict[str, Any]) -> str:
+    first = "" if report["first_mismatch_s"] is None else ", the first at {first_mismatch_s} s"
+    return (
+        "{machine}, {arithmetic} arithmetic\n"
+        f"Rows       {{rows:,}}, from {{frames:,}} frames\nMismatches {{mismatches:,}}{first}\n"
+        "Allocated  {allocated_bytes:,} bytes\n"
+        "Heap       {heap_bytes:,} bytes\n"
+        "Frame      {frame_us:,.2f} us\n"
+        "Word       {word_us:,.1f} us, at worst {worst_word_us:,}\n"
+        "Step       {step_us:,.1f} us, at worst {worst_step_us:,}\n"
+        "Whole tick at worst {worst_tick_us:,} us\n"
+        "One second {second_us:,.0f} us"
+    ).format_map(report)
+
+
+def _pull(args: argparse.Namespace) -> None:
+    from ..boards.connection import connected
+    from ..boards.flashed import read_flashed
+    from ..boards.saved import pull
+    from ..model.file import save_model
+
+    for given, default, option in ((args.summary, TRIPS_FILE, "--summary"), (args.out, MODEL_FILE, "--out")):
+        if not given and default.exists():  # it may hold trips that the board has since dropped
+            raise UserError(f"{default} exists and would be lost. Move it, or name a file with {option}.")
+    trips_path, model_path = args.summary or TRIPS_FILE, args.out or MODEL_FILE
+    check_outputs([trips_path, model_path], [])
+    with connected(args.port) as link:
+        flashed = read_flashed(link)
+        trips, model = pull(link, flashed)
+    origin = {"source": args.port, "vehicle": flashed.settings["vehicle"]}
+    with replacing(trips_path) as stream:
+        stream.write(json.dumps({"trips": [origin | trip for trip in trips]}, indent=2).encode() + b"\n")
+    save_model(model_path, model)
+    print(f"Wrote {len(trips)} trip{'s' * (len(trips) != 1)} to {trips_path}, and the model to {model_path}.")
+
+
+def _reset(args: argparse.Namespace) -> None:
+    from ..boards.connection import connected
+    from ..boards.flashed import read_flashed
+    from ..boards.saved import reset
+
+    with connected(args.port) as link:
+        reset(link, read_flashed(link), forget_trips=args.trips)
+    print(
+        f"The styles are those of the flashed model again. The trips are {'gone' if args.trips else 'kept'}."
+    )

@@ -1,0 +1,93 @@
+"""`drivestyle flash`: make a board with stock MicroPython into an in-vehicle unit."""
+
+import argparse
+from dataclasses import replace
+from pathlib import Path
+
+from ..errors import UserError
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument
+    add("--port", required=True, help="the board's serial port, such as /dev/ttyACM0")
+    boards = "pyboard, feather-stm32f405, teensy-4.1, pico-mcp2515, esp32-mcp2515, generic, or a board file"
+    add("--board", required=True, help=boards)
+    add("--vehicle", required=True, metavar="V", help="a built-in vehicle, or a profile")
+    add("--model", type=Path, metavar="M", help="default: the bundled model for the vehicle's class")
+    add("--arithmetic", choices=("fixed", "float"), default="fixed", help="float needs ulab; default: fixed")
+    add("--crystal-mhz", type=int, choices=(8, 10, 12, 16, 20), help="as printed on an MCP2515's crystal")
+    add("--status-id", default="6E0", metavar="HEX", help="the first status identifier; default: 6E0")
+    add("--replace-main", action="store_true", help="replace a main.py of your own, keeping a copy")
+    add(
+        "--discard-saved", action="store_true", help="drop what the board saved with another model or profile"
+    )
+    add = parser.add_argument_group(
+        "transmitting", "Without these, the board never even acknowledges."
+    ).add_argument
+    add("--poll-obd2", action="store_true", help="ask the vehicle for OBD-II service 01 data")
+    add("--status-bus", type=int, metavar="N", help="also send the status as CAN frames on bus N, from 0")
+    add("--status-bitrate", type=int, metavar="BIT/S", help="of a --status-bus that is not the vehicle's")
+
+
+def run(args: argparse.Namespace) -> None:
+    from ..boards.board_file import load_board
+    from ..boards.check import self_test
+    from ..boards.connection import connected
+    from ..boards.flashed import Flashed
+    from ..boards.image import build_image, core_buffers
+    from ..boards.install import Permissions, check_room, install, target_of
+    from ..boards.status_plan import status_id
+    from ..boards.wiring import Options, bus_settings
+    from ..model.file import bundled_model, load_model
+    from ..vehicles.vehicle import load_vehicle
+
+    board, vehicle = load_board(args.board), load_vehicle(args.vehicle)
+    if args.crystal_mhz:
+        board = replace(board, crystal_hz=args.crystal_mhz * 1_000_000)
+    elif board.driver == "mcp2515" and (args.poll_obd2 or args.status_bus is not None):
+        raise UserError(
+            "MCP2515 modules come with crystals of 8 or 16 MHz, and transmitting with the wrong one jams the bus. "
+            "Read the metal can on yours, and add --crystal-mhz."
+        )
+    model = load_model(args.model) if args.model else bundled_model(vehicle.profile.vehicle_class)
+    fixed = args.arithmetic == "fixed"
+    options = Options(fixed, args.poll_obd2, status_id(args.status_id), args.status_bus, args.status_bitrate)
+    # Both refuse what cannot work, before a running board is disturbed.
+    bus_settings(board, vehicle, options)
+    core_buffers(vehicle, model, fixed, 4)
+    if not args.model:
+        print(f"Using the bundled model for the class {model.vehicle_class}.")
+
+    with connected(args.port) as link:
+        link.clear_heap(soft_reset=False)
+        facts = link.facts()
+        target = target_of(args.port, board, facts, fixed)
+        link.restart_after = bool(board.driver)
+        image = build_image(board, vehicle, model, options, target)
+        check_room(args.port, facts, image)
+        print(f"Flashing {facts.machine} ({target.architecture or 'bytecode only'}).", flush=True)
+
+        def test() -> None:
+            report = self_test(link, Flashed(image.settings, model), vehicle)
+            if report["mismatches"]:
+                raise UserError(
+                    f"{args.port} failed the self-test: {report['mismatches']} of its results differ from the "
+                    "desktop's, so it will not start. Install a stock release of MicroPython, and flash again."
+                )
+            print(f"Self-test passed: {report['rows']} rows, in {report['heap_bytes']:,} bytes of heap.")
+
+        install(link, board, image, Permissions(args.replace_main, args.discard_saved), test)
+
+    for number, bus in enumerate(image.settings["buses"] if board.driver else ()):
+        name = vehicle.buses[number].name if number < len(vehicle.buses) else "status"
+        print(
+            f"Bus {number} ({name}): {bus['bitrate']} bit/s, {'TRANSMITS' if bus['transmits'] else 'silent'}."
+        )
+    if board.driver == "mcp2515":
+        print(f"This assumes a crystal of {board.crystal_hz / 1e6:g} MHz. With another, add --crystal-mhz.")
+    if not target.slots:
+        remedy = "Put in an SD card, reset the board" if board.saves_under else "Format it with littlefs"
+        print(
+            f"This board has no safe place to write, so it will keep no trips and no learning. {remedy}, and flash again."
+        )
+    print(f"Flashed for {vehicle.name}." + ("" if board.driver else " There is no CAN driver."))

@@ -1,0 +1,86 @@
+"""Saving, the watchdog and resets, in the real main loop."""
+
+import shutil
+
+import numpy as np
+import pytest
+
+from drivestyle_firmware.buffers import BUFFERS_FILE
+from drivestyle_firmware.status import NOTHING_SAVED, SAVE_FAILED, SAVED
+from drivestyle_firmware.store import Store
+from drivestyle_firmware.trips import KEPT_TRIPS
+from drivestyle_tools.boards.image import blank_parts
+from drivestyle_tools.boards.saved import trips_in
+
+from .drives import steady
+from .rig import CTRL_C, SLOTS, event
+
+
+def saved(rig):
+    """How many saves there have been, each trip's distance, and the learnt mixture."""
+    store = Store([str(rig.folder / slot) for slot in SLOTS], rig.image.settings["identity"])
+    trips, _, mixture = parts = blank_parts(rig.image.settings)
+    store.load(parts)
+    return store.saves, [trip["distance_km"] for trip in trips_in(trips, rig.model)], mixture
+
+
+def test_a_quiet_bus_ends_the_trip_and_the_next_start_goes_on_from_it(flashed):
+    rig = flashed("pyboard")
+    first = rig.run([*steady(0, 20), *steady(220, 230)], 900)
+    assert first.history("storage")[0] == NOTHING_SAVED and first.last("storage") == SAVED
+    saves, distances_km, learnt = saved(rig)
+    assert distances_km == pytest.approx([0.4, 0.2], abs=0.01) and saves <= 4
+
+    second = rig.run(steady(0, 20), 210)
+    assert second.history("storage")[0] == SAVED
+    assert second.history("next_fuel_lph")[:100] != first.history("next_fuel_lph")[:100]
+    assert saved(rig)[1] == pytest.approx([0.4, 0.2, 0.4], abs=0.01)
+    assert not np.array_equal(saved(rig)[2], learnt)
+
+
+def test_key_off_just_after_a_stop_keeps_the_trip(flashed):
+    rig = flashed("pyboard")
+    rig.run([*steady(0, 130, 25), *steady(130, 133, 0)], 133)
+    assert saved(rig)[:2] == (1, pytest.approx([0.903], abs=0.01))
+
+
+def test_a_vehicle_that_wakes_without_moving_writes_nothing(flashed):
+    rig = flashed("pyboard")
+    rig.run(steady(0, 130, 0), 320)
+    assert saved(rig)[:2] == (0, [])
+
+
+def test_only_the_last_trips_are_kept(flashed):
+    rig = flashed("pyboard")
+    rig.run([each for n in range(1, 11) for each in steady(200 * n, 200 * n + n + 2)], 2200)
+    assert saved(rig)[1] == pytest.approx([0.02 * (n + 2) for n in range(11 - KEPT_TRIPS, 11)], abs=0.005)
+
+
+def test_a_save_that_fails_is_reported_and_driving_goes_on(flashed):
+    rig = flashed("pyboard")
+    shutil.rmtree(rig.folder / "b")
+    outcome = rig.run([*steady(0, 5), *steady(200, 205, 30)], 205)
+    assert (outcome.last("storage"), outcome.last("speed_kph")) == (SAVE_FAILED, 30)
+
+
+def test_ctrl_c_in_the_boot_window_comes_before_the_watchdog_and_the_bus(flashed):
+    assert flashed("pyboard").run([event(-0.5, CTRL_C)], 5, strict=False).journal == []
+
+
+def test_ctrl_c_later_saves_and_resets(flashed):
+    rig = flashed("pyboard")
+    outcome = rig.run([*steady(0, 10), event(10, CTRL_C)], 20, strict=False)
+    assert outcome.noted("watchdog") and outcome.noted("reset") == [(10_000,)]
+    assert saved(rig)[1] == pytest.approx([0.2], abs=0.01)
+
+
+def test_damaged_tables_never_reach_the_bus(flashed):
+    rig = flashed("pyboard")
+    (rig.folder / BUFFERS_FILE).write_bytes(b"\x55" + rig.image.files[BUFFERS_FILE][1:])
+    outcome = rig.run(steady(0, 2), 2, strict=False)
+    assert outcome.noted("reset") and not outcome.noted("start") and b"is damaged" in outcome.printed
+
+
+@pytest.mark.parametrize(("cause", "number"), [("PWRON_RESET", 0), ("WDT_RESET", 2), ("SOFT_RESET", 4)])
+def test_the_cause_of_the_last_reset_is_told(cause, number, flashed):
+    assert flashed("pyboard").run([], 5, reset_cause=cause).last("reset_cause") == number
