@@ -35,3 +35,15 @@ def add_model(parser: argparse.ArgumentParser) -> None:
         metavar="M",
         help="from `drivestyle train` (default: the bundled model for the class)",
     )
+
+
+def seed(text: str) -> int:
+    if not 0 <= (number := int(text)) < 1 << 31:
+        raise argparse.ArgumentTypeError(f"give a whole number from 0 to {(1 << 31) - 1}")
+    return number
+
+
+def add_seed(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--seed", type=seed, default=0, metavar="N", help="the same seed gives the same result"
+    )

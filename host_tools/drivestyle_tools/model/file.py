@@ -69,7 +69,7 @@ def parse_model(data: bytes, name: str) -> Model:
     version = document.get("version")
     if isinstance(version, int) and version > VERSION:
         raise UserError(
-            f"{name} has model format {version}, and this drivestyle reads up to {VERSION}. Upgrade drivestyle."
+            f"{name} has model format {version}, and this drivestyle reads up to {VERSION}. Upgrade it."
         )
     if version != VERSION or document.get("sha256") != _checksum(document.get("model")):
         raise UserError(f"{name} is damaged or was edited: its checksum does not match. {remedy}")

@@ -61,7 +61,7 @@ def replay_file(
 
 
 def for_each(work: Callable[[int], Result], paths: Sequence[Path]) -> list[Result | UserError]:
-    """`work` for the index of each file, spread over the cores. A bad file gives its error, and stops no other."""
+    """`work` for each file's index, spread over the cores. A bad file gives its error, and stops no other."""
 
     def attempt(index: int) -> Result | UserError:
         try:
@@ -77,5 +77,5 @@ def for_each(work: Callable[[int], Result], paths: Sequence[Path]) -> list[Resul
         return [attempt(0)]
     from joblib import Parallel, delayed
 
-    # Compiled kernels release the interpreter lock, so threads do what processes would, without their start-up.
+    # Compiled kernels release the interpreter lock, so threads serve, and start faster than processes.
     return list(Parallel(n_jobs=-1, prefer="threads")(delayed(attempt)(index) for index in range(len(paths))))

@@ -63,13 +63,13 @@ class _Tally:
         styled = styles != UNKNOWN
         fuelled = styled & (fuel != UNKNOWN)
         self.seconds += len(styles)
-        self.cruise_s += np.count_nonzero(stretch.rows[:, SAMPLE_CRUISE] == 1)
+        self.cruise_s += int(np.count_nonzero(stretch.rows[:, SAMPLE_CRUISE] == 1))
         self.style_s += np.bincount(styles[styled], minlength=len(self.style_s))
         self.style_fuel += np.bincount(styles[fuelled], fuel[fuelled] / 3.6e6, len(self.style_s))
 
 
 class Session:
-    """Its methods are generators: they do their work as the pieces are taken. Without a model it only senses."""
+    """Its methods are generators: they work as the pieces are taken. Without a model it only senses."""
 
     def __init__(
         self,

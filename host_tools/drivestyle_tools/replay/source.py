@@ -43,7 +43,7 @@ def fitting_vehicles(log: Log) -> list[Vehicle]:
 
 
 def fitting_table(path: Path) -> Vehicle:
-    """The built-in table profile that fits most closely. Failing all, the signal table's, to name the fault."""
+    """The built-in table profile that fits best. Failing all, the signal table's, to name the fault."""
     profiles = [
         each for each in map(load_profile, built_in_names()) if each.table and each.detect is not None
     ]
@@ -62,8 +62,8 @@ def _detect(path: Path, log: Log) -> Vehicle:
         )
     if not fitting:
         raise UserError(
-            f"{path} fits no built-in vehicle. {_inspect(path)} tells what it holds and, given --dbc, drafts a "
-            "profile for --vehicle."
+            f"{path} fits no built-in vehicle. {_inspect(path)} tells what it holds and, given --dbc, "
+            "drafts a profile for --vehicle."
         )
     return fitting[0]
 

@@ -69,14 +69,14 @@ class Wiring:
         name = self._vehicle.buses[bus].name
         if len(best) > 1:
             raise UserError(
-                f"{self._source}: the bus {name} of {self._vehicle.name} fits the channels {' and '.join(best)} "
-                "equally well. Choose with --channel, once for each bus."
+                f"{self._source}: the bus {name} of {self._vehicle.name} fits the channels "
+                f"{' and '.join(best)} equally well. Choose with --channel, once for each bus."
             )
         if best:
             self.channels[bus] = best[0]
         elif len(self._seen) == 1 and self._fit(bus, *self._seen) == len(self._frames[bus]) > 1:
             raise UserError(
-                f"{self._source} has the frames of several buses on one channel, where equal identifiers cannot "
-                f"be told apart. Export it with its channels. If the bus {name} really shares that wire, list "
-                "all DBC files under one bus in a profile."
+                f"{self._source} has the frames of several buses on one channel, where equal identifiers "
+                f"cannot be told apart. Export it with its channels. If the bus {name} really shares that "
+                "wire, list all DBC files under one bus in a profile."
             )

@@ -142,7 +142,7 @@ def _valid_raws(binding: Binding, signal: Signal, scale: Fraction) -> tuple[int,
     if quantity.usual and signal.minimum is not None and signal.maximum is not None:
         stated = sorted([signal.minimum * float(scale), signal.maximum * float(scale)])
         if stated[0] <= quantity.usual[0] and quantity.usual[1] <= stated[1]:
-            limits = [Fraction(max(limits[0], stated[0])), Fraction(min(limits[1], stated[1]))]
+            limits = [Fraction(max(quantity.lowest, stated[0])), Fraction(min(quantity.highest, stated[1]))]
     ends = sorted((limit / scale - Fraction(signal.offset)) / Fraction(signal.scale) for limit in limits)
     lowest, highest = _raw_limits(signal)
     # Half a step of slack: a DBC rounds its factor, so 255 steps may come to 100.0004 %.
@@ -190,7 +190,7 @@ def _counter(binding: Binding, signal: Signal, step: Fraction) -> dict[int, int]
         wraps_at = 1 << bits
     if wraps_at > 1 << bits or not 0 < step <= binding.quantity.highest:
         raise binding.error(
-            f"{binding.signal} must rise in steps under 7 L, and wrap within {bits} bits or at a power of two."
+            f"{binding.signal} must step by under 7 L, and wrap within {bits} bits or at a power of two."
         )
     most = min(wraps_at - 1, math.floor(binding.quantity.highest / step))
     counts = _read_counts(signal, 0, (1 << bits) - 1, bits)
@@ -236,7 +236,7 @@ def _states(binding: Binding, signal: Signal) -> Rule:
     quantity = binding.quantity
     if quantity.signal == TURN_SIGNAL and not (signal.choices or binding.values):
         raise binding.error(
-            f'{binding.signal} has no value table. Add one: values = {{ 0 = "none", 1 = "left", 2 = "right" }}.'
+            f'{binding.signal} has no value table. Add values = {{ 0 = "none", 1 = "left", 2 = "right" }}.'
         )
     names = [str(name) for name in (signal.choices or {}).values()]
     if unmatched := [
@@ -280,7 +280,7 @@ def rules_for(
     quantity = binding.quantity
     check_layout(binding, message, signal, MAX_BITS if quantity.units else MAX_MAPPED_BITS)
     rule = Rule(_measure(binding, signal)) if quantity.units else _states(binding, signal)
-    choices = (signal.choices or {}).items()
+    choices = list(signal.choices.items()) if signal.choices else []
     lowest, highest = _raw_limits(signal)
     named = [
         raw

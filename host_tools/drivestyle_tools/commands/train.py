@@ -1,0 +1,88 @@
+"""`drivestyle train`."""
+
+import argparse
+from pathlib import Path
+
+from ..errors import UserError
+from .options import add_logs, add_seed
+
+TRACE_POINTS = 6
+
+
+def _styles(text: str) -> int | None:
+    return None if text == "auto" else int(text)
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    add_logs(parser)
+    parser.add_argument("--out", type=Path, required=True, metavar="M", help="the model file to write")
+    labels = parser.add_mutually_exclusive_group()
+    labels.add_argument("--labels", type=Path, metavar="CSV", help="train behaviour on these trips' labels")
+    labels.add_argument(
+        "--rule-labels",
+        type=Path,
+        metavar="CSV",
+        help="label the trips by the paper's rule, write this new labels file, and train behaviour on it",
+    )
+    parser.add_argument(
+        "--styles", type=_styles, default=7, metavar="N", help="2 to 12, or auto (default: 7)"
+    )
+    parser.add_argument(
+        "--preset", choices=["default", "paper"], default="default", help="whose settings to use"
+    )
+    parser.add_argument("--trace", type=Path, metavar="CSV", help="write how Gibbs sampling converged")
+    add_seed(parser)
+
+
+def run(args: argparse.Namespace) -> None:
+    from ..labels import read_labels, write_labels
+    from ..model.file import save_model
+    from ..outputs import check_outputs, replacing
+    from ..terminal import harmless
+    from ..training.corpus import load_corpus
+    from ..training.model import rule_labels, train_model
+    from ..vehicles.vehicle import load_vehicle
+
+    vehicle = load_vehicle(args.vehicle) if args.vehicle else None
+    inputs = [*args.logs, args.labels, *(vehicle.files if vehicle else [])]
+    check_outputs([args.out, args.rule_labels, args.trace], inputs)
+    if args.rule_labels and args.rule_labels.exists():
+        raise UserError(
+            f"{args.rule_labels} exists, and may hold your edits. Give it as --labels, or remove it."
+        )
+    if args.trace and not (args.labels or args.rule_labels):
+        raise UserError("--trace follows the training of behaviour. Add --labels or --rule-labels.")
+    labels = read_labels(args.labels) if args.labels else None
+    corpus = load_corpus(args.logs, vehicle, args.channel)
+    if args.rule_labels:
+        labels = rule_labels(corpus)
+    if labels:
+        corpus.label(labels, args.labels or args.rule_labels)
+    trained = train_model(corpus, paper=args.preset == "paper", styles=args.styles, seed=args.seed)
+    save_model(args.out, trained.model)
+
+    style = trained.model.style
+    lines = [f"Wrote {args.out}. {trained.model.trained_on}", "Styles, the most economical first:"]
+    lines += [
+        f"{rank:4}  {name}" for rank, name in sorted(zip(style.economy_ranks, style.names, strict=True))
+    ]
+    lines += trained.notes
+    if trained.trace:
+        points = [*trained.trace[: -1 : max(len(trained.trace) // TRACE_POINTS, 1)], trained.trace[-1]]
+        lines.append(f"Labels: {', '.join(trained.model.behaviour.labels)}.")
+        lines.append(
+            "Log probability of a word, by sweep: " + ", ".join(f"{s}: {p:.3f}" for s, p in points) + "."
+        )
+    else:
+        lines.append("To train behaviour as well, add --labels or, if you have none, --rule-labels.")
+    if labels and args.rule_labels:
+        write_labels(args.rule_labels, labels)
+        lines.append(
+            f"Wrote rule-made labels to {args.rule_labels}. Correct them, and train again with --labels."
+        )
+    if args.trace:
+        with replacing(args.trace) as stream:
+            stream.write(
+                "".join(f"{s},{p}\n" for s, p in [("sweep", "log_probability"), *trained.trace]).encode()
+            )
+    print(*map(harmless, lines), sep="\n")
