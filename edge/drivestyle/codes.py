@@ -4,7 +4,6 @@ from .port import Bytes, Ints, hot
 from .scoring import (
     CODE,
     CODE_COUNT,
-    CODEBOOK,
     CODED_WORD,
     FACTOR_ROWS,
     FACTORS_A_WORD,
@@ -12,7 +11,7 @@ from .scoring import (
     LABEL_COUNT,
     LISTED_AT,
     LISTED_COUNT,
-    MAX_COST,
+    FULL,
     SPEED_BAND,
     TERMS,
     WORD,
@@ -21,10 +20,11 @@ from .scoring import (
 )
 
 FAR_OFF = 1 << 24
+UNIT_PRODUCT = 1 << 21
 
 
-def listed_costs(lexicon: Bytes, scoring: Ints) -> int:
-    """Where the word's own costs are, or 0 if it has none."""
+def place_in_list(lexicon: Bytes, scoring: Ints) -> int:
+    """Where the word's own likelihoods are, or 0 if it has none."""
     low = 0
     high = scoring[LISTED_COUNT]
     while low < high:
@@ -40,25 +40,26 @@ def listed_costs(lexicon: Bytes, scoring: Ints) -> int:
     return 0
 
 
-def find_roots(lexicon: Bytes, scoring: Ints) -> None:
-    """Put the root of the word's likelihood under each label into TERMS."""
+def find_likelihoods(lexicon: Bytes, scoring: Ints) -> None:
+    """Put the word's likelihood under each label into TERMS."""
     labels = scoring[LABEL_COUNT]
-    listed = listed_costs(lexicon, scoring)
+    listed = place_in_list(lexicon, scoring)
     factors = scoring[FACTORS_AT] + scoring[SPEED_BAND] * FACTOR_ROWS * labels
-    least = FAR_OFF
+    greatest = 1
     for label in range(labels):
-        cost = 0
+        product = UNIT_PRODUCT
         if listed:
-            cost = lexicon[listed + label]
+            product = lexicon[listed + label]
         else:
             for feature in range(FACTORS_A_WORD):
-                cost += lexicon[factors + scoring[WORD_ROWS + feature] * labels + label]
-        scoring[TERMS + label] = cost
-        if cost < least:
-            least = cost
+                product = (
+                    product * lexicon[factors + scoring[WORD_ROWS + feature] * labels + label] >> 8
+                ) + 1
+        scoring[TERMS + label] = product
+        if product > greatest:
+            greatest = product
     for label in range(labels):
-        cost = scoring[TERMS + label] - least
-        scoring[TERMS + label] = lexicon[cost if cost < MAX_COST else MAX_COST]
+        scoring[TERMS + label] = (scoring[TERMS + label] * FULL + (greatest >> 1)) // greatest
 
 
 @hot
@@ -69,7 +70,7 @@ def nearest_code(lexicon: Bytes, scoring: Ints) -> int:
     for code in range(scoring[CODE_COUNT]):
         distance = 0
         for label in range(labels):
-            difference = lexicon[CODEBOOK + code * labels + label] - scoring[TERMS + label]
+            difference = lexicon[code * labels + label] - scoring[TERMS + label]
             distance += difference * difference
         if distance < least:
             least = distance
@@ -80,6 +81,6 @@ def nearest_code(lexicon: Bytes, scoring: Ints) -> int:
 def code_of_word(lexicon: Bytes, scoring: Ints) -> int:
     if scoring[CODED_WORD] != scoring[WORD] + 1:
         scoring[CODED_WORD] = scoring[WORD] + 1
-        find_roots(lexicon, scoring)
+        find_likelihoods(lexicon, scoring)
         scoring[CODE] = nearest_code(lexicon, scoring)
     return scoring[CODE]

@@ -72,17 +72,14 @@ WEIGHTS = TOTALS + MAX_LABELS
 MOMENTA = WEIGHTS + 2 * MAX_LABELS
 CODE_COUNTS = MOMENTA + 2 * MAX_LABELS
 
-# lexicon: the root of the likelihood for each cost, then the codebook, the factors and the listed words.
-# A cost is -log(likelihood / the best label's likelihood), in 1/COSTS_A_NAT. A root is FULL_ROOT at cost 0.
-COSTS_A_NAT = 48
-MAX_COST = 255
-FULL_ROOT = 255
-CODEBOOK = MAX_COST + 1  # codes x labels roots
+# lexicon: the codebook, codes x labels, then the factors and the listed words.
+# All hold likelihoods, scaled so that the best label's is FULL.
+FULL = 255
 MAX_CODES = 255
-# Factors are speed bands x FACTOR_ROWS x labels costs. The rows of acceleration come first.
+# Factors are speed bands x FACTOR_ROWS x labels. The rows of acceleration come first.
 FRONT_ROW = ACCELERATION_BANDS
 SIDE_ROW = FRONT_ROW + FRONT_VALUES
 SIGNAL_ROW = SIDE_ROW + SIDE_VALUES
 LANE_ROW = SIGNAL_ROW + SIGNAL_VALUES
 FACTOR_ROWS = LANE_ROW + LANE_VALUES
-WORD_BYTES = 3  # a listed word, low byte first, is followed by its costs; the words ascend
+WORD_BYTES = 3  # a listed word, low byte first, is followed by its likelihoods; the words ascend

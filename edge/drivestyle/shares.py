@@ -8,7 +8,6 @@ from .port import Bytes, Ints, hot
 from .scoring import (
     CODE_COUNT,
     CODE_COUNTS,
-    CODEBOOK,
     LABEL_COUNT,
     MAX_LABELS,
     MEMORY_WORDS,
@@ -54,8 +53,7 @@ def apportion(lexicon: Bytes, scoring: Ints, span: int, scale: int) -> None:
         if count:
             mixed = 0
             for label in range(labels):
-                root = lexicon[CODEBOOK + code * labels + label]
-                term = ((scoring[weights + label] >> SPARE_BITS) * root * root + 16384) >> 15
+                term = ((scoring[weights + label] >> SPARE_BITS) * lexicon[code * labels + label] + 64) >> 7
                 scoring[TERMS + label] = term
                 mixed += term
             whole = count * scale // mixed

@@ -1,6 +1,7 @@
 """A scene as a word: speed, acceleration, front, sides, signal and lane, each cut into a few values."""
 
 from .port import Ints
+from .radar import CLOSE_MM, FAR_MM
 from .sampled import (
     CLEAR,
     CLOSE_FRONT,
@@ -54,7 +55,6 @@ from .slope import speed_slope
 MOVING_SPEED = 200  # 0.01 km/h
 TURNING_SPEED = 4000  # a lamp at a lower speed means a turn, unless the vehicle is on its way out of the lane
 LONGEST_PERIOD_MS = 2200
-CLOSE_LEAD_MM = 30000  # stands in for the close block, where there is a lead distance but no radar
 USUAL_LANE_MM = 3500
 CENTRE_PARTS = 7  # the centre of a lane reaches this part of its width to either side
 
@@ -81,7 +81,7 @@ def front_value(state: Ints, scoring: Ints) -> int:
     if blocks == UNKNOWN:
         if lead == UNKNOWN:
             return 0
-        blocks = 0 if lead == CLEAR else CLOSE_FRONT if lead < CLOSE_LEAD_MM else FAR_FRONT
+        blocks = 0 if lead > FAR_MM else CLOSE_FRONT if lead <= CLOSE_MM else FAR_FRONT
     # As with headway, the most crowded value comes first and the clear road last.
     return (1 if blocks & CLOSE_FRONT else 3) + (0 if blocks & FAR_FRONT else 1)
 

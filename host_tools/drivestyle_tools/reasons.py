@@ -4,6 +4,7 @@ import heapq
 from collections import Counter
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from itertools import chain
 from typing import Any
 
 import numpy as np
@@ -13,16 +14,16 @@ from drivestyle.sampled import CLEAR, SCENE_ACCELERATION, SCENE_LEAD, SCENE_SPEE
 from drivestyle.scoring import ACCELERATION, FRONT_ROW, LEFT_CHANGE, RIGHT_CHANGE, SIGNAL_ROW, WORD
 
 from .model.behaviour import BehaviourModel
-from .model.behaviour_words import Integers, features_of
+from .model.behaviour_words import Integers, features_of, remarkable_part
 
 TICKS_A_S = 10
-MOST_EVENTS = 100
+MOST_OF_A_KIND = 30
 FREQUENT_WORDS = 10
 BRIDGED_TICKS = 10  # a shorter break does not end an event
 FOLLOWING_SPEED = 2000  # 0.01 km/h; headway means little in a queue
-CLOSE_MS, ROOMY_MS = 1300, (2000, 5000)
-NOTABLE_MM_S2, STEADY_MM_S2 = 500, 300
-STEADY_SPEED = 3000
+CLOSE_MS, ROOMY_MS = 1400, (2000, 4500)
+HARD_MM_S2 = ((0, 10_000), (1800, 500))  # speeds, and what counts as hard at each
+STEADY_MM_S2, STEADY_SPEED = 300, 3000
 MILLINATS = 1000
 
 
@@ -68,6 +69,9 @@ class _Stretch:
         return f"for {duration} at {self.speed_sum / self.ticks / 100:.0f} km/h"
 
 
+_Event = tuple[int, int, str, int, _Stretch]  # evidence, first tick, kind and label, by which events rank
+
+
 @dataclass(frozen=True)
 class _Kind:
     fewest_ticks: int
@@ -98,7 +102,7 @@ def _stretches(ticks: Integers, evidence: Integers, speed: Integers, measure: In
 
 
 class Reasons:
-    """One for each trip. It keeps the `MOST_EVENTS` strongest events."""
+    """One for each trip. It keeps the strongest events of each kind."""
 
     def __init__(self, model: BehaviourModel) -> None:
         self._model = model
@@ -108,7 +112,7 @@ class Reasons:
         self._evidence = np.rint((ranked[..., -1] - ranked[..., -2]) * MILLINATS).astype(np.int64)
         self._origin_s: float | None = None
         self._open: dict[tuple[str, int], _Stretch] = {}
-        self._strongest: list[tuple[int, int, str, int, _Stretch]] = []
+        self._strongest: dict[str, list[_Event]] = {kind: [] for kind in KINDS}
         self._words: Counter[int] = Counter()
 
     def add(self, first_time_s: float, scenes: NDArray[np.int32], traces: NDArray[np.int32]) -> None:
@@ -118,7 +122,8 @@ class Reasons:
         ticks = scored + round((first_time_s - self._origin_s) * TICKS_A_S)
         words, speed = traces[scored, WORD], scenes[scored, SCENE_SPEED]
         distinct, counts = np.unique(words, return_counts=True)
-        self._words.update(dict(zip(distinct.tolist(), counts.tolist(), strict=True)))
+        for word, count in zip(remarkable_part(distinct).tolist(), counts.tolist(), strict=True):
+            self._words[word] += count
         acceleration = traces[scored, ACCELERATION]
         if self._model.encoding.trusts_sensor:
             sensed = scenes[scored, SCENE_ACCELERATION]
@@ -128,11 +133,12 @@ class Reasons:
         headway_ms = np.where(following, lead, 0) * 360 // speed
         features = features_of(words)
         front, pace = FRONT_ROW + features.front, features.acceleration
+        hard = np.interp(speed, *HARD_MM_S2)
         changing = (features.signal == LEFT_CHANGE) | (features.signal == RIGHT_CHANGE)
         for kind, seen, rows, measure in (
             ("close_following", following & (headway_ms < CLOSE_MS), front, headway_ms),
-            ("hard_acceleration", acceleration >= NOTABLE_MM_S2, pace, -acceleration),
-            ("hard_braking", acceleration <= -NOTABLE_MM_S2, pace, acceleration),
+            ("hard_acceleration", acceleration >= hard, pace, -acceleration),
+            ("hard_braking", acceleration <= -hard, pace, acceleration),
             ("lane_change", changing, SIGNAL_ROW + features.signal, speed),
             ("roomy_following", (headway_ms >= ROOMY_MS[0]) & (headway_ms < ROOMY_MS[1]), front, headway_ms),
             ("steady_pace", (np.abs(acceleration) < STEADY_MM_S2) & (speed >= STEADY_SPEED), pace, speed),
@@ -152,14 +158,14 @@ class Reasons:
             if earlier and stretch.first - earlier.last <= BRIDGED_TICKS:
                 stretch = earlier.followed_by(stretch)
             elif earlier:
-                _keep(self._strongest, kind, label, earlier)
+                _keep(self._strongest[kind], kind, label, earlier)
             self._open[kind, label] = stretch
 
     def events(self) -> list[dict[str, Any]]:
         """In order of time. `label` is the one that the event spoke for."""
-        strongest = self._strongest.copy()
+        strongest = {kind: events.copy() for kind, events in self._strongest.items()}
         for (kind, label), stretch in self._open.items():
-            _keep(strongest, kind, label, stretch)
+            _keep(strongest[kind], kind, label, stretch)
         return [
             {
                 "time_s": round((self._origin_s or 0) + first / TICKS_A_S, 3),
@@ -168,21 +174,18 @@ class Reasons:
                 "label": self._model.labels[label],
                 "text": KINDS[kind].text(stretch),
             }
-            for _, first, kind, label, stretch in sorted(strongest, key=lambda event: event[1:4])
+            for _, first, kind, label, stretch in sorted(
+                chain(*strongest.values()), key=lambda event: event[1:4]
+            )
         ]
 
     def frequent_words(self) -> list[dict[str, Any]]:
-        texts: Counter[str] = Counter()
-        # Words that differ only in what a text leaves out read alike, and are counted together.
-        for word, count in sorted(self._words.items()):
-            texts[self._model.encoding.describe(word)] += count
-        total = texts.total()
-        return [{"text": text, "share": round(n / total, 4)} for text, n in texts.most_common(FREQUENT_WORDS)]
+        total, describe = self._words.total(), self._model.encoding.describe
+        frequent = heapq.nsmallest(FREQUENT_WORDS, ((-count, word) for word, count in self._words.items()))
+        return [{"text": describe(word), "share": round(-count / total, 4)} for count, word in frequent]
 
 
-def _keep(
-    strongest: list[tuple[int, int, str, int, _Stretch]], kind: str, label: int, stretch: _Stretch
-) -> None:
+def _keep(strongest: list[_Event], kind: str, label: int, stretch: _Stretch) -> None:
     if stretch.ticks >= KINDS[kind].fewest_ticks:
-        push = heapq.heappush if len(strongest) < MOST_EVENTS else heapq.heappushpop
+        push = heapq.heappush if len(strongest) < MOST_OF_A_KIND else heapq.heappushpop
         push(strongest, (stretch.evidence, stretch.first, kind, label, stretch))

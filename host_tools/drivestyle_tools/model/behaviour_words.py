@@ -13,6 +13,7 @@ from drivestyle.slope import MAX_SLOPE_TICKS, MEAN_TICKS
 Integers = NDArray[np.integer]
 
 FASTEST = 40_000  # 0.01 km/h
+NO_SIDE_TRAFFIC = 1
 FIRST_ROWS = (0, layout.FRONT_ROW, layout.SIDE_ROW, layout.SIGNAL_ROW, layout.LANE_ROW)
 ROW_SPANS = [slice(*ends) for ends in pairwise((*FIRST_ROWS, layout.FACTOR_ROWS))]
 WORD_SHAPE = (layout.SPEED_BANDS, *(span.stop - span.start for span in ROW_SPANS))
@@ -52,6 +53,16 @@ def features_of(words: Integers) -> Features:
 def without(words: Integers, *names: str) -> Integers:
     """The words as a vehicle would form them that cannot tell the named features."""
     features = features_of(words)._replace(**dict.fromkeys(names, np.zeros_like(words)))
+    return np.asarray(np.ravel_multi_index(features, WORD_SHAPE))
+
+
+def remarkable_part(words: Integers) -> Integers:
+    """The words without what is ordinary: no traffic beside, no lamp, the lane's centre."""
+    features = features_of(words)
+    for values, ordinary in zip(
+        features[3:], (NO_SIDE_TRAFFIC, layout.STRAIGHT, layout.CENTRED), strict=True
+    ):
+        values[values == ordinary] = 0
     return np.asarray(np.ravel_multi_index(features, WORD_SHAPE))
 
 
@@ -125,7 +136,7 @@ class Encoding:
             parts.append(_band_text(self.headway_edges, front - 1, 1000, "s") + " of room ahead")
         elif front:
             parts.append(_FRONT_BLOCKS[front - 1])
-        if sides > 1:
+        if sides > NO_SIDE_TRAFFIC:
             blocks = (name for bit, name in enumerate(_SIDE_BLOCKS) if sides - 1 >> bit & 1)
             parts.append("traffic " + " and ".join(blocks))
         return ", ".join(filter(None, [*parts, _SIGNALS.get(signal), _LANES.get(lane)]))
@@ -137,7 +148,7 @@ DEFAULT_ENCODING = Encoding(
     acceleration_edges=(*(-edge for edge in reversed(_OUTWARD_MM_S2)), *_OUTWARD_MM_S2),
     headway_edges=(700, 1000, 1400, 2000, 2800, 4500),
     top_speed=FASTEST,
-    slope_ticks=20,
+    slope_ticks=15,
     trusts_sensor=False,
 )
 PAPER_ENCODING = Encoding(

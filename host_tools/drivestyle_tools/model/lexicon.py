@@ -42,22 +42,20 @@ def _relative(log_likelihoods: Table) -> Table:
     return np.asarray(log_likelihoods - log_likelihoods.max(axis=-1, keepdims=True))
 
 
-def roots_of(evidence: Table) -> Table:
-    """Likelihoods on the scale of the codebook."""
-    return np.exp(evidence / 2) * layout.FULL_ROOT
+def on_byte_scale(evidence: Table) -> Table:
+    return np.rint(np.exp(evidence) * layout.FULL)
 
 
 def pack_lexicon(table: WordTable, codebook: Integers, scoring: NDArray[np.int32]) -> NDArray[np.uint8]:
     """The lexicon. Its sizes and places are noted in `scoring`."""
-    roots = np.rint(roots_of(-np.arange(layout.MAX_COST + 1) / layout.COSTS_A_NAT))
     factors, listed = (
-        np.rint(-_relative(logs) * table.sharpness * layout.COSTS_A_NAT).clip(0, layout.MAX_COST)
-        for logs in (table.factors, table.listed)
+        on_byte_scale(_relative(logs) * table.sharpness) for logs in (table.factors, table.listed)
     )
     word_bytes = table.listed_words[:, None] >> 8 * np.arange(layout.WORD_BYTES) & 255
-    parts = (roots, codebook, factors, np.hstack([word_bytes, listed]))
+    # No single feature may rule a label out.
+    parts = (codebook, factors.clip(1), np.hstack([word_bytes, listed]))
     scoring[layout.CODE_COUNT], scoring[layout.LABEL_COUNT] = codebook.shape
     scoring[layout.LISTED_COUNT] = len(table.listed_words)
-    scoring[layout.FACTORS_AT] = layout.CODEBOOK + codebook.size
-    scoring[layout.LISTED_AT] = scoring[layout.FACTORS_AT] + table.factors.size
+    scoring[layout.FACTORS_AT] = codebook.size
+    scoring[layout.LISTED_AT] = codebook.size + factors.size
     return np.concatenate([part.ravel() for part in parts]).astype(np.uint8)

@@ -12,6 +12,8 @@ from ..model.lexicon import WordTable
 from .behaviour_table import fit_codebook, fit_factors, list_words
 from .gibbs import ALPHA_SUM, fit_topics
 
+# In trips' worth of words. With a weak prior, topics drift from their labels to the kinds of road.
+ALPHA_TRIPS = 1.5
 PRIOR_WORDS = 10
 MEMORY_WORDS = 250
 # Below 1, driving that is a little unlike any label is not explained as a blend of two opposites.
@@ -43,7 +45,8 @@ def train_behaviour(
                 " control, with speed read at least every 2 s. Add such a trip, or drop the label."
             )
     numbered = [[names.index(name) for name in own] for own in labels]
-    topics = fit_topics(trips, numbered, len(names), seed, progress=progress)
+    alpha = None if paper else ALPHA_TRIPS * sum(map(len, trips)) / len(trips)
+    topics = fit_topics(trips, numbered, len(names), seed, progress=progress, alpha=alpha)
     words, counts = topics.words, topics.word_counts
     factors = fit_factors(encoding, words, counts, paper)
     listed = list_words(words, counts, LISTED_BYTES // (WORD_BYTES + len(names)) if paper else 0)

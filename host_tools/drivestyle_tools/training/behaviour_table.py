@@ -7,16 +7,17 @@ import numpy as np
 from drivestyle import scoring as layout
 
 from ..model.behaviour_words import ROW_SPANS, Encoding, Features, Integers, features_of, without
-from ..model.lexicon import Table, WordTable, roots_of
+from ..model.lexicon import Table, WordTable, on_byte_scale
 from .gibbs import BETA
 
 OPTIONAL = Features._fields[2:]
 PRIOR_TICKS = 300.0  # how firmly a label's habits at one speed are drawn towards its habits at all speeds
 RAREST_TICKS = 0.5
 LEAST_OVERLAP = 0.3
+LEAST_PART_TOLD = 0.05  # of what the most telling feature tells
 
 DECIMALS = 3
-FEW_LABELS, FEW_CODES = 3, 192
+FEW_POINTS, FEW_CODES = 1000, 128  # each code costs a board 11 bytes or more
 
 
 def _tally(shape: tuple[int, ...], places: tuple[Integers, ...], counts: Table) -> Table:
@@ -52,23 +53,38 @@ def _with_neutral_clear_road(tally: Table, chances: Table) -> Table:
     return np.hstack([following * (1 - clear), np.broadcast_to(clear, chances[:, -1:].shape)])
 
 
+def _information(tally: Table, chances: Table) -> float:
+    """What a feature tells of the label, in nats, added up over the words."""
+    by_label = (chances * np.log(chances / chances.mean(axis=2, keepdims=True))).sum(axis=1)
+    return float(by_label.mean(axis=1) @ tally.sum(axis=(1, 2)))
+
+
+def _without_context(tallies: dict[str, Table], chances: dict[str, Table]) -> dict[str, Table]:
+    """Make all labels alike in what the traffic decides, and in what tells too little to trust."""
+    chances = chances | {"front": _with_neutral_clear_road(tallies["front"], chances["front"])}
+    told = {name: _information(tallies[name], chances[name]) for name in chances}
+    neutral = {name for name in ("signal", "lane") if told[name] < LEAST_PART_TOLD * max(told.values())}
+    if not _sets_labels_apart(tallies["sides"].sum(axis=0)):
+        neutral.add("sides")
+    return chances | {name: chances[name].mean(axis=2, keepdims=True) for name in neutral}
+
+
 def fit_factors(encoding: Encoding, words: Integers, counts: Table, paper: bool) -> Table:
-    """Each feature given the speed and the label. Speed and traffic are context, but for the `paper`."""
+    """Each feature given the speed and the label. Only for the `paper` does context favour a label."""
     speed, *others = features_of(words)
     bands, *sizes = encoding.value_counts
-    factors = np.zeros((bands, layout.FACTOR_ROWS, counts.shape[1]))
-    for name, values, size, rows in zip(Features._fields[1:], others, sizes, ROW_SPANS, strict=True):
-        first = int(name in OPTIONAL)
-        tally = _tally((bands, first + size), (speed, values), counts)[:, first:]
-        chances = _given_speed(tally)
-        if name == "front" and not paper:
-            chances = _with_neutral_clear_road(tally, chances)
-        if name == "sides" and not paper and not _sets_labels_apart(tally.sum(axis=0)):
-            chances = chances.mean(axis=2, keepdims=True)
-        factors[:, rows][:, first : first + size] = np.log(chances)
+    tallies = {}
+    for name, values, size in zip(Features._fields[1:], others, sizes, strict=True):
+        first = name in OPTIONAL
+        tallies[name] = _tally((bands, first + size), (speed, values), counts)[:, first:]
+    chances = {name: _given_speed(tally) for name, tally in tallies.items()}
     speeds = _tally((bands,), (speed,), counts) + RAREST_TICKS
-    if not paper and not _sets_labels_apart(speeds):
-        speeds = speeds.sum(axis=1, keepdims=True)
+    if not paper:
+        chances = _without_context(tallies, chances)
+        speeds = speeds if _sets_labels_apart(speeds) else speeds.sum(axis=1, keepdims=True)
+    factors = np.zeros((bands, layout.FACTOR_ROWS, counts.shape[1]))
+    for (name, own), rows in zip(chances.items(), ROW_SPANS, strict=True):
+        factors[:, rows][:, name in OPTIONAL :][:, : own.shape[1]] = np.log(own)
     factors[:, ROW_SPANS[0]] += np.log(speeds / speeds.sum(axis=0))[:, None]
     return factors.round(DECIMALS)
 
@@ -111,10 +127,10 @@ def fit_codebook(table: WordTable, words: Integers, frequencies: Table, seed: in
         np.concatenate([without(words, *names) for names in choices]), return_inverse=True
     )
     weights = np.bincount(places, np.tile(frequencies, len(choices)))
-    points, places = np.unique(np.rint(roots_of(table.evidence(forms))), axis=0, return_inverse=True)
-    codes = FEW_CODES if points.shape[1] <= FEW_LABELS else layout.MAX_CODES
+    points, places = np.unique(on_byte_scale(table.evidence(forms)), axis=0, return_inverse=True)
+    codes = FEW_CODES if len(points) <= FEW_POINTS else layout.MAX_CODES
     if len(points) > codes:
         clusters = KMeans(codes, n_init=1, max_iter=30, random_state=seed % 2**32)
         points = clusters.fit(points, sample_weight=np.bincount(places.ravel(), weights)).cluster_centers_
-    points = np.rint(points * layout.FULL_ROOT / points.max(axis=1, keepdims=True))
+    points = np.rint(points * layout.FULL / points.max(axis=1, keepdims=True))
     return np.unique(points.astype(np.int64), axis=0)

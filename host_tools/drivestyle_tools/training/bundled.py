@@ -20,6 +20,7 @@ from .style import train_style
 SEED = 100
 DRIVERS = {"car": 24, "heavy": 12, "electric": 6}
 CALIBRATION_CAR = "opel"
+AGGRESSIVE_WEIGHT = 6  # its 36 minutes are the only real aggressive driving, beside 36 simulated hours
 SIMULATED = "simulated drives"
 WITH_REAL = f"{SIMULATED}; behaviour also on real speeds from the KIT and mafalda data sets"
 
@@ -31,11 +32,14 @@ def real_drives(tables: Path) -> Labelled:
     kit = list(kit_drives(tables).values())
     labelled: Labelled = [(scenes, ("moderate",)) for scenes in kit[::2]]
     for scenes, aggressive in mafalda_drives(tables, CALIBRATION_CAR):
-        for label, rows in (("aggressive", aggressive), ("moderate", ~aggressive)):
+        for label, rows, times in (
+            ("aggressive", aggressive, AGGRESSIVE_WEIGHT),
+            ("moderate", ~aggressive, 1),
+        ):
             # Marked as cruise control, the other rows form no words but still lead up to these.
             own = scenes.copy()
             own[~rows, SCENE_CRUISE] = 1
-            labelled.append((own, (label,)))
+            labelled += [(own, (label,))] * times
     return labelled
 
 
@@ -44,7 +48,7 @@ def behaviour_from(drives: list[tuple[Trip, Recording]], real: Labelled) -> Beha
     seen = [
         (scenes, trip.kinds) for trip, made in drives for scenes in through_other_sensors(made.scenes, random)
     ]
-    scenes, labels = zip(*seen, *real * 3, strict=True)
+    scenes, labels = zip(*seen, *real, strict=True)
     return train_behaviour(scenes, labels, seed=SEED)[0]
 
 

@@ -75,7 +75,7 @@ def through_other_sensors(scenes: Scenes, random: Generator) -> Iterator[Scenes]
     ):
         lead, offset = seen[:, SCENE_LEAD], seen[:, SCENE_LANE_OFFSET]
         # Cameras misjudge distance and lose sight early, and the usual gap differs from country to country.
-        judged = lead * random.lognormal(-0.1, 0.15)
+        judged = lead * random.lognormal(0, 0.25)
         in_sight = (lead != CLEAR) & (judged < random.uniform(70_000, 200_000))
         lead[:] = np.where(lead == UNKNOWN, UNKNOWN, np.where(in_sight, judged, CLEAR))
         offset[offset != UNKNOWN] += round(random.normal(0, 250))

@@ -51,7 +51,12 @@ class Sampler:
     """The state of the chain. Words of a trip with one label have no choice, and are only counted."""
 
     def __init__(
-        self, trips: Sequence[Words], labels: Sequence[Collection[int]], topics: int, seed: int
+        self,
+        trips: Sequence[Words],
+        labels: Sequence[Collection[int]],
+        topics: int,
+        seed: int,
+        alpha: float | None = None,
     ) -> None:
         if not 2 <= topics <= MOST_TOPICS or not all(
             own and set(own) <= set(range(topics)) for own in labels
@@ -59,7 +64,7 @@ class Sampler:
             raise ValueError(f"each trip needs labels from among 2 to {MOST_TOPICS} topics")
         random = np.random.default_rng(seed % 2**64)
         self.topics = topics
-        self.alpha = ALPHA_SUM / topics
+        self.alpha = alpha or ALPHA_SUM / topics
         bags = [np.unique(trip, return_counts=True) for trip in trips]
         self.words = np.unique(np.concatenate([words for words, _ in bags])).astype(np.int64)
         bags = [(np.searchsorted(self.words, words), counts) for words, counts in bags]
@@ -122,9 +127,13 @@ def fit_topics(
     seed: int = 0,
     sweeps: int = SWEEPS,
     progress: Callable[[int, int], None] | None = None,
+    alpha: float | None = None,
 ) -> Topics:
-    """`labels` holds each trip's topic numbers. `progress` is told the sweeps done and the sweeps in all."""
-    sampler = Sampler(trips, labels, topics, seed)
+    """`labels` holds each trip's topic numbers. `progress` is told the sweeps done and the sweeps in all.
+
+    Without `alpha`, the paper's is taken.
+    """
+    sampler = Sampler(trips, labels, topics, seed, alpha)
     trace = [(0, sampler.log_probability())]
     if not sampler.free_words:
         return Topics(sampler.words, sampler.word_counts.copy(), sampler.trip_counts.copy(), trace)
