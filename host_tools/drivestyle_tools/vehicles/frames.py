@@ -42,7 +42,7 @@ def identifier_of(message: Message) -> int:
     return message.frame_id | (EXTENDED if message.is_extended_frame else 0)
 
 
-def _ids(message: Message, protocol: str | None) -> tuple[tuple[int, int], ...]:
+def identifiers_for(message: Message, protocol: str | None) -> tuple[tuple[int, int], ...]:
     can_id = identifier_of(message)
     if protocol == "obd2" and any(can_id & mask == reply for reply, mask in OBD_REPLIES):
         return OBD_REPLIES
@@ -113,7 +113,7 @@ class Catalogue:
     def _add(self, binding: Binding, reference: str, valid: str | None, extras: dict[int, int]) -> Frame:
         bus_index, message, signal = self._find(binding, reference)
         bus = self.profile.buses[bus_index]
-        ids = _ids(message, bus.protocol)
+        ids = identifiers_for(message, bus.protocol)
         protocol = None if ids[0][1] == WHOLE_ID else bus.protocol
         length = bus.lengths.get(message.name, 0 if message.is_multiplexed() else message.length)
         frame = self._frames.setdefault((bus_index, ids), Frame(message.name, bus_index, ids, length))
