@@ -9,6 +9,8 @@ from rich.console import Console
 from rich.progress_bar import ProgressBar
 from rich.table import Table
 
+from .wording import clock, counted, date, supply_of
+
 EVENTS_SHOWN = 5
 BAR_WIDTH = 24
 PIPE_WIDTH = 160
@@ -46,19 +48,12 @@ def progress_bar(title: str, parts: int) -> Iterator[Callable[[int, float], None
         yield update
 
 
-def clock(seconds: float) -> str:
-    minutes, rest = divmod(round(seconds), 60)
-    return f"{minutes // 60}:{minutes % 60:02}:{rest:02}" if minutes >= 60 else f"{minutes}:{rest:02}"
-
-
 def _used(trip: Summary) -> str:
-    amount, unit = (trip["energy_kwh"], "kWh") if "energy_kwh" in trip else (trip["fuel_l"], "L")
-    if amount is None:
+    supply = supply_of(trip)
+    if supply.used is None:
         return "unknown"
-    average = (
-        f" ({100 * amount / trip['distance_km']:.1f} {unit}/100 km)" if trip["distance_km"] >= 0.1 else ""
-    )
-    return f"{amount:.3f} {unit}{average}"
+    average = "" if supply.per_100_km is None else f" ({supply.per_100_km:.1f} {supply.unit}/100 km)"
+    return f"{supply.used:.3f} {supply.unit}{average}"
 
 
 def _scored(trip: Summary) -> str:
@@ -78,20 +73,18 @@ def _bars(shares: Mapping[str, float]) -> Table:
 
 
 def _problems(trip: Summary) -> str:
-    return ", ".join(
-        f"{name.replace('_', ' ')} {count:,}" for name, count in trip["problems"].items() if count
-    )
+    return ", ".join(counted(trip["problems"]))
 
 
 def print_trip(trip: Summary) -> None:
     grid = Table.grid(padding=(0, 2))
     grid.add_column(style="bold", no_wrap=True)
     grid.add_column()
-    started = f", from {trip['started'][:19].replace('T', ' ')}" if trip["started"] else ""
+    started = f", from {date(trip['started'])}" if trip["started"] else ""
     grid.add_row("Trip", harmless(trip["source"]) + started)
     idling = f", idling for {clock(trip['idle_s'])}" if trip["idle_s"] else ""
     grid.add_row("Distance", f"{trip['distance_km']:.3f} km in {clock(trip['duration_s'])}{idling}")
-    grid.add_row("Energy" if "energy_kwh" in trip else "Fuel", _used(trip))
+    grid.add_row(supply_of(trip).name, _used(trip))
     grid.add_row("Behaviour", f"{harmless(trip['behaviour'] or 'unknown')}; {_scored(trip)}")
     if trip["behaviour_share"]:
         grid.add_row("", _bars(trip["behaviour_share"]))

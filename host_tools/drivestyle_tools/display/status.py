@@ -7,7 +7,7 @@ from typing import Any
 from .tones import tones
 
 # Long enough for data that comes once a second, short enough to say "no data" within two.
-FRESH_S = 1.7
+FRESH_S = 1.6
 STANDING_KPH = 1.0
 PARKED_AFTER_S = 5.0
 TRIP_FIELDS = (
@@ -25,10 +25,13 @@ class Status:
     """One thread writes and another reads; an update replaces the whole dictionary, so needs no lock."""
 
     def __init__(self, labels: Sequence[str]) -> None:
-        self._labels = [{"name": name, "tone": tone} for name, tone in tones(labels).items()]
+        self.name_labels(labels)
         self._shown: dict[str, Any] = {}
         self._heard_s = -FRESH_S
         self._moved_s: float | None = None
+
+    def name_labels(self, labels: Sequence[str]) -> None:
+        self._labels = [{"name": name, "tone": tone} for name, tone in tones(labels).items()]
 
     def heard(self) -> None:
         """Note that the vehicle is still talking. Rows alone do not show it: they go on when it is quiet."""

@@ -12,11 +12,10 @@ from typing import NamedTuple
 import can
 import numpy as np
 
-from drivestyle.frames import ERROR_FRAME, EXTENDED, REMOTE_FRAME
-
 from ..batches import Frames
 from .clocks import ArrivalClock, SenderClock
 from .link import Link
+from .packing import fields_of, packed
 
 log = logging.getLogger(__name__)
 # Waking for every frame would cost more than the whole pipeline; drivers buffer far longer than this.
@@ -94,18 +93,4 @@ def _batches(links: Sequence[Link], stop: threading.Event) -> Iterator[Heard]:
 
 
 def _frames(timed: Sequence[Timed]) -> Frames:
-    times_s, channels, messages = zip(*timed, strict=True)
-    sizes = np.array([len(message.data) for message in messages], np.int32)
-    lengths = [
-        ERROR_FRAME if message.is_error_frame else REMOTE_FRAME if message.is_remote_frame else size
-        for message, size in zip(messages, sizes.tolist(), strict=True)
-    ]
-    can_ids = [m.arbitration_id % EXTENDED | EXTENDED * m.is_extended_id for m in messages]
-    return Frames(
-        time_us=np.rint(np.array(times_s) * 1e6).astype(np.int64),
-        channel=np.array(channels, np.int32),
-        can_id=np.array(can_ids, np.int32),
-        length=np.array(lengths, np.int32),
-        start=np.cumsum(sizes, dtype=np.int32) - sizes,
-        data=np.frombuffer(bytearray().join([message.data for message in messages]), np.uint8),
-    )
+    return packed([(round(time_s * 1e6), channel, *fields_of(message)) for time_s, channel, message in timed])

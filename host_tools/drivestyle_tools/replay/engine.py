@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from drivestyle.layout import TICKS_PER_SECOND
+from drivestyle.layout import QUIET_TICKS, TICKS_PER_SECOND
 from drivestyle.sampled import SCENE_END
 from drivestyle.scoring import TRACE_END
 
@@ -32,6 +32,7 @@ class Stretch:
     rows: NDArray[np.int32]  # one line a second, laid out as in `drive_kernel`
     ends_trip: bool  # the buffers then hold the trip's totals
     next_input: int
+    heard_tick: int  # the latest tick that had any input
 
     @property
     def time_s(self) -> NDArray[np.float64]:
@@ -81,4 +82,7 @@ class Engine:
             run[loop.BEGINS] = ended
             if ticks or ended:
                 recorded = self._scenes[:ticks], self._traces[:ticks], self._rows[: run[loop.ROWS]]
-                yield Stretch(int(run[loop.FIRST_TICK]), *recorded, ended, int(run[loop.NEXT_INPUT]))
+                heard_tick = int(run[loop.NEXT_TICK] - 1 - self.buffers.state[QUIET_TICKS])
+                yield Stretch(
+                    int(run[loop.FIRST_TICK]), *recorded, ended, int(run[loop.NEXT_INPUT]), heard_tick
+                )

@@ -50,6 +50,11 @@ class Intake:
         started = self._clock[intake_kernel.STARTED]
         return time_us + int(self._clock[intake_kernel.OFFSET_US]) if started else None
 
+    @property
+    def latest_us(self) -> int:
+        """The time of the latest input that was used, on our clock."""
+        return int(self._clock[intake_kernel.LATEST_US])
+
     def mark(self, index: int | None = None) -> Mark:
         """The place of a frame that the latest batch gave, or else of that batch's end."""
         if index is None or index >= len(self._kept):

@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing, suppress
 from itertools import islice
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
@@ -88,11 +89,16 @@ class Source:
             self.vehicle, model, fixed=fixed, source=self.name, channels=channels if self.log else ()
         )
 
-    def play(self, session: Session, progress: Callable[[float], None] = lambda _: None) -> Iterator[Piece]:
-        """The whole file. The reader's own problems and notes join the last trip's."""
+    def play(
+        self,
+        session: Session,
+        progress: Callable[[float], None] = lambda _: None,
+        pace: Callable[[Iterator[Any]], Iterator[Any]] = iter,
+    ) -> Iterator[Piece]:
+        """The whole file, as `pace` hands on its batches. The reader's own problems and notes join the last trip's."""
         if self.log:
             reader = self.log
-            for frames in reader.batches():
+            for frames in pace(reader.batches()):
                 session.dated = reader.dated
                 yield from session.frames(frames, reader.channels)
                 progress(reader.progress())
@@ -101,7 +107,7 @@ class Source:
             table, bindings = open_columns(self.path, self.vehicle.profile)
             session.dated, columns = table.dated, Columns(bindings)
             with closing(table.batches()) as batches:
-                for readings in batches:
+                for readings in pace(batches):
                     yield from session.readings(readings, columns)
                     progress(table.progress())
             problems, notes = table.problems, table.notes

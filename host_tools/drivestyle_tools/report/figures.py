@@ -1,26 +1,15 @@
 """What the report shows of one trip, worked out from its summary and rows."""
 
 from collections.abc import Mapping, Sequence
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
+from ..wording import supply_of
+
 Rows = Mapping[str, NDArray[Any]]
 
-
-class Supply(NamedTuple):
-    """What the vehicle runs on, and the summary's names for it."""
-
-    name: str
-    unit: str
-    total: str
-    idle: str
-    by_style: str
-
-
-FUEL = Supply("Fuel", "L", "fuel_l", "idle_fuel_l", "fuel_by_style_l")
-ENERGY = Supply("Energy", "kWh", "energy_kwh", "idle_energy_kwh", "energy_by_style_kwh")
 SIGNALS = {
     "speed_kph": ("Speed", "km/h"),
     "fuel_lph": ("Fuel rate", "L/h"),
@@ -33,7 +22,6 @@ SIGNALS = {
 # From the most economical style to the least.
 RAMP = ("3f51a8", "3d9bd6", "2fb59a", "9cc653", "f2c13d", "ee8034", "c9304a")
 STEPS_PER_UNIT = 100  # plotted values are rounded to hundredths, which compress well
-SHORTEST_AVERAGE_KM = 0.1
 
 
 def style_colours(tables: Sequence[Rows]) -> dict[str, str]:
@@ -55,16 +43,14 @@ def style_colours(tables: Sequence[Rows]) -> dict[str, str]:
 def describe(
     summary: Mapping[str, Any], rows: Rows, colours: Mapping[str, str], tones: Mapping[str, int]
 ) -> dict[str, Any]:
-    supply = ENERGY if ENERGY.total in summary else FUEL
-    used, distance_km = summary.get(supply.total), summary["distance_km"]
-    far_enough = (distance_km or 0) >= SHORTEST_AVERAGE_KM
+    supply = supply_of(summary)
     shares = summary.get("behaviour_share") or {}
     labels = [
         {"name": name, "tone": tones[name], "share": shares[name], "column": f"share_{name}"}
         for name in sorted(shares, key=tones.__getitem__)
         if shares[name] is not None
     ]
-    styles, style_index = _styles(rows, colours, summary.get(supply.by_style) or {})
+    styles, style_index = _styles(rows, colours, supply.by_style)
     signals = [
         {"column": name, "name": title, "unit": unit, "forecast": _forecast_error(rows, name)}
         for name, (title, unit) in SIGNALS.items()
@@ -80,9 +66,6 @@ def describe(
     return {
         "summary": summary,
         "supply": supply,
-        "used": used,
-        "idle_used": summary.get(supply.idle),
-        "per_100_km": 100 * used / distance_km if used is not None and far_enough else None,
         "largest_share": max((max(s["share"], abs(s["used_share"])) for s in styles), default=1),
         "tone": tones.get(summary["behaviour"]),
         "plots": {

@@ -12,7 +12,7 @@ import jinja2
 from ..display.tones import tones
 from ..locations import PACKAGE
 from ..outputs import replacing
-from . import wording
+from ..wording import clock, counted, date, number, percent, span
 from .figures import Rows, describe, style_colours
 
 ASSETS = Path(__file__).with_name("assets")
@@ -32,7 +32,7 @@ def write_report(path: Path, trips: Sequence[Trip]) -> None:
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    templates.filters.update(wording.FILTERS, packed=_packed)
+    templates.filters.update({f.__name__: f for f in (clock, counted, date, number, percent, span, packed)})
     colours = style_colours([trip.rows for trip in trips])
     labels = dict.fromkeys(label for trip in trips for label in trip.summary.get("behaviour_share") or ())
     numbered = tones(labels)
@@ -46,5 +46,5 @@ def write_report(path: Path, trips: Sequence[Trip]) -> None:
         stream.writelines(part.encode(errors="replace") for part in page)
 
 
-def _packed(data: bytes) -> str:
+def packed(data: bytes) -> str:
     return base64.b64encode(gzip.compress(data, compresslevel=1, mtime=0)).decode()

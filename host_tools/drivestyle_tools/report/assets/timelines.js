@@ -9,7 +9,8 @@ const STEPPED = { mode: "lines", hoverinfo: "skip", line: { width: 0, shape: "hv
 function clock(seconds) {
   const whole = Math.round(seconds);
   const two = (value) => String(Math.floor(value)).padStart(2, "0");
-  return `${Math.floor(whole / 3600)}:${two((whole / 60) % 60)}:${two(whole % 60)}`;
+  const minutes = whole < 3600 ? Math.floor(whole / 60) : `${Math.floor(whole / 3600)}:${two((whole / 60) % 60)}`;
+  return `${minutes}:${two(whole % 60)}`;
 }
 
 // Each bucket is the list of its row numbers.

@@ -1,0 +1,62 @@
+"""`drivestyle demo`."""
+
+import argparse
+import threading
+from pathlib import Path
+
+from .live_options import add_listen, add_speed
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--report",
+        type=Path,
+        default="drivestyle-demo.html",
+        metavar="HTML",
+        help="where to write the report (default: %(default)s)",
+    )
+    parser.add_argument("--play", action="store_true", help="then play the drive on the display")
+    add_speed(parser, "--play")
+    add_listen(parser)
+
+
+def run(args: argparse.Namespace) -> None:
+    from ..locations import DATA
+    from ..outputs import check_outputs
+    from ..replay.jobs import Settings, replay_file
+    from ..report.page import write_report
+    from ..terminal import harmless, print_trips
+    from ..vehicles.vehicle import load_vehicle
+
+    log = DATA / "demo.log.gz"
+    check_outputs([args.report], [log])
+    replayed = replay_file(log, Settings(load_vehicle("demo")), name="Simulated demo drive")
+    print("This drive is simulated. It is read with the bundled model for cars.\n")
+    print_trips([trip.summary for trip in replayed.trips])
+    write_report(args.report, replayed.trips)
+    print("\n" + harmless(f"The report is in {args.report}."), flush=True)
+    if args.play:
+        _play(log, args)
+    else:
+        print("`drivestyle demo --play` shows the drive on the driver's display.")
+
+
+def _play(log: Path, args: argparse.Namespace) -> None:
+    from ..display.server import serving
+    from ..live.follower import Follower
+    from ..live.playback import played
+    from ..live.stopping import until_interrupted
+    from ..model.file import bundled_model
+    from ..replay.source import Source
+
+    source = Source(log, None)
+    session = source.session(bundled_model("car"))
+    follower = Follower(session)
+
+    def work(stop: threading.Event) -> None:
+        for piece in played(source, session, args.speed, stop):
+            follower.take(piece)
+
+    with serving(follower.status, *args.listen) as url:
+        print(f"The display is at {url}. Ctrl-C ends the drive.", flush=True)
+        until_interrupted(work)

@@ -1,0 +1,48 @@
+"""Single frames into a batch, and a batch into shorter ones."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from itertools import pairwise
+from typing import TYPE_CHECKING, TypeVar
+
+import numpy as np
+from numpy.typing import NDArray
+
+from drivestyle.frames import ERROR_FRAME, EXTENDED, REMOTE_FRAME
+
+from ..batches import Frames, Readings
+
+if TYPE_CHECKING:
+    import can
+
+Batch = TypeVar("Batch", Frames, Readings)
+Frame = tuple[int, int, int, int, bytes]  # time_us, channel, can_id and length as in `Frames`, then the data
+
+
+def fields_of(message: "can.Message") -> tuple[int, int, bytes]:
+    """Its identifier, length and data."""
+    can_id = message.arbitration_id % EXTENDED | EXTENDED * message.is_extended_id
+    if message.is_error_frame or message.is_remote_frame:
+        return can_id, ERROR_FRAME if message.is_error_frame else REMOTE_FRAME, b""
+    return can_id, len(message.data), bytes(message.data)
+
+
+def packed(frames: Sequence[Frame]) -> Frames:
+    times_us, channels, can_ids, lengths, payloads = zip(*frames, strict=True)
+    channel, can_id, length = np.array((channels, can_ids, lengths), np.int32)
+    sizes = np.maximum(length, 0)
+    start = sizes.cumsum(dtype=np.int32) - sizes
+    data = np.frombuffer(bytearray().join(payloads), np.uint8)
+    return Frames(np.array(times_us, np.int64), channel, can_id, length, start, data)
+
+
+def divided(batch: Batch, turns: NDArray[np.int64]) -> Iterator[tuple[int, Batch]]:
+    """Each run of entries that share a turn, with the index of its last."""
+    for first, end in pairwise([0, *(np.flatnonzero(np.diff(turns)) + 1).tolist(), len(batch)]):
+        if isinstance(batch, Frames):
+            columns = (batch.time_us, batch.channel, batch.can_id, batch.length, batch.start)
+            time_us, channel, can_id, length, start = (column[first:end] for column in columns)
+            yield end - 1, Frames(time_us, channel, can_id, length, start, batch.data)
+        else:
+            values = {name: column[first:end] for name, column in batch.values.items()}
+            yield end - 1, replace(batch, time_us=batch.time_us[first:end], values=values)

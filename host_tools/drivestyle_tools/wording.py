@@ -1,0 +1,61 @@
+"""A trip's numbers as the terminal and the report print them. What is unknown is a dash, never 0."""
+
+from collections.abc import Mapping
+from typing import Any, NamedTuple
+
+UNKNOWN = "\N{EN DASH}"
+SHORTEST_AVERAGE_KM = 0.1
+
+
+class Supply(NamedTuple):
+    """What the vehicle runs on, and how much of it a trip took."""
+
+    name: str
+    unit: str
+    used: float | None
+    idle: float | None
+    per_100_km: float | None
+    by_style: Mapping[str, float]
+
+
+def supply_of(trip: Mapping[str, Any]) -> Supply:
+    name, unit = ("Energy", "kWh") if "energy_kwh" in trip else ("Fuel", "L")
+    stem, ending = name.lower(), unit.lower()
+    used, distance_km = trip[f"{stem}_{ending}"], trip["distance_km"]
+    average = 100 * used / distance_km if used is not None and distance_km >= SHORTEST_AVERAGE_KM else None
+    by_style = trip[f"{stem}_by_style_{ending}"] or {}
+    return Supply(name, unit, used, trip[f"idle_{stem}_{ending}"], average, by_style)
+
+
+def number(value: float | None, decimals: int = 1) -> str:
+    return UNKNOWN if value is None else f"{value:z,.{decimals}f}"
+
+
+def percent(share: float | None) -> str:
+    return UNKNOWN if share is None else f"{share:z.0%}"
+
+
+def clock(seconds: float | None) -> str:
+    if seconds is None:
+        return UNKNOWN
+    minutes, rest = divmod(round(seconds), 60)
+    return f"{minutes // 60}:{minutes % 60:02}:{rest:02}" if minutes >= 60 else f"{minutes}:{rest:02}"
+
+
+def span(seconds: float | None) -> list[tuple[str, str]]:
+    """A length of time as at most two amounts, each with its unit."""
+    if seconds is None:
+        return [(UNKNOWN, "")]
+    minutes, second = divmod(round(seconds), 60)
+    if minutes >= 60:
+        return [(str(minutes // 60), "h"), (str(minutes % 60), "min")]
+    return [(str(minutes), "min"), (str(second), "s")] if minutes else [(str(second), "s")]
+
+
+def date(started: str | None) -> str:
+    """To the minute, and without a zone, which most logs do not name."""
+    return started[:16].replace("T", " ") if started else UNKNOWN
+
+
+def counted(problems: Mapping[str, int]) -> list[str]:
+    return [f"{name.replace('_', ' ')} {count:,}" for name, count in problems.items() if count]
