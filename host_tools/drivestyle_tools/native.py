@@ -8,6 +8,7 @@ import ctypes
 import hashlib
 import os
 import sys
+import threading
 from collections.abc import Callable
 from contextlib import suppress
 from functools import cache
@@ -23,14 +24,16 @@ from .outputs import replacing
 
 SCALARS = {"int": ctypes.c_int64, "float": ctypes.c_double, "bool": ctypes.c_bool, "None": None}
 ELEMENTS = {"Bytes": np.uint8, "Ints": np.int32, "Longs": np.int64, "Floats": np.float64}
+_BUILDERS = ("join", "host", "compiler")
+_LOADING = threading.Lock()  # threads that replay logs side by side must not each compile
 
 
 def is_compiled() -> bool:
     return find_spec("numba") is not None and os.environ.get("NUMBA_DISABLE_JIT", "0") == "0"
 
 
-def _object_code(module: str, entry: str, fixed: bool, machine: Any, machine_name: str) -> tuple[bytes, str]:
-    modules = [*closure(module, fixed), f"{__package__}.linker.join", f"{__package__}.linker.host"]
+def _object_code(module: str, entry: str, fixed: bool, machine_name: str) -> tuple[bytes, str]:
+    modules = [*closure(module, fixed), *(f"{__package__}.linker.{name}" for name in _BUILDERS)]
     key = hashlib.sha256("\0".join([machine_name, entry, *map(source_of, modules)]).encode()).hexdigest()
     path = user_cache_path("drivestyle") / f"{entry}-{key[:32]}.o"
     with suppress(OSError, ValueError):
@@ -41,7 +44,7 @@ def _object_code(module: str, entry: str, fixed: bool, machine: Any, machine_nam
     from .linker.host import machine_code
 
     _announce_compiling()
-    code, signature = machine_code(module, entry, fixed, machine)
+    code, signature = machine_code(module, entry, fixed)
     types = " ".join(signature).encode()
     with suppress(OSError, UserError):  # without a cache, the next run merely compiles again
         path.parent.mkdir(parents=True, exist_ok=True)
@@ -63,7 +66,7 @@ def _load(module: str, entry: str, fixed: bool) -> tuple[Callable[..., Any], lis
     llvm.initialize_native_asmprinter()
     cpu, features = llvm.get_host_cpu_name(), llvm.get_host_cpu_features().flatten()
     machine = llvm.Target.from_default_triple().create_target_machine(cpu, features, opt=3, jit=True)
-    code, types = _object_code(module, entry, fixed, machine, f"{llvmlite.__version__} {cpu} {features}")
+    code, types = _object_code(module, entry, fixed, f"{llvmlite.__version__} {cpu} {features}")
     engine = llvm.create_mcjit_compiler(llvm.parse_assembly(""), machine)
     engine.add_object_file(llvm.ObjectFileRef.from_data(code))
     engine.finalize_object()
@@ -79,7 +82,8 @@ def kernel(module: str, entry: str, *, fixed: bool = False) -> Callable[..., Any
     """`entry` of `module`, taking contiguous numpy arrays and scalars. It does not check bounds."""
     compiled = is_compiled()
     if compiled:
-        function, signature = _load(module, entry, fixed)
+        with _LOADING:
+            function, signature = _load(module, entry, fixed)
     else:
         from .linker.host import plain_function
 

@@ -1,3 +1,5 @@
+from concurrent.futures import ThreadPoolExecutor
+
 import numpy as np
 import pytest
 
@@ -93,5 +95,12 @@ def test_code_that_needs_numba_at_run_time_is_refused(cache, package):
     package(
         main="def f(step: int) -> int:\n    for at in range(0, 9, step):\n        step += at\n    return step"
     )
-    with pytest.raises(TypeError, match="can raise or allocate"):
+    with pytest.raises(RuntimeError, match="can raise or allocate"):
         load("f")
+
+
+def test_threads_that_need_the_same_code_compile_it_once(cache, compiled):
+    with ThreadPoolExecutor(4) as pool:
+        results = [pool.submit(total) for _ in range(4)]
+    assert {result.result() for result in results} == {200 * 256 * 3 - 255}
+    assert len(compiled) == 1
