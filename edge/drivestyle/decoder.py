@@ -88,26 +88,27 @@ def find_frame(table: Ints, bus: int, can_id: int) -> int:
 
 
 @hot
-def decode_rule(
-    table: Ints, state: Ints, rule: int, length: int, data: Bytes, start: int, source: int
-) -> int:
-    """The rule's value, or UNKNOWN less the failure."""
+def failure_of(table: Ints, rule: int, length: int, data: Bytes, start: int) -> int:
+    """Why this frame gives the rule no reading, or 0."""
+    short = SHORT_FRAMES if length < table[rule + RULE_LENGTH] else 0
+    found = 0
     test = rule + RULE_TESTS
-    end = rule + table[rule]
-    short = length - table[rule + RULE_LENGTH]
-    while test < end:
+    while test < rule + table[rule] and found == 0:
         failure = table[test + TEST_FAILURE]
-        if short < 0 and failure != OTHER_PAGE:
+        if short and failure != OTHER_PAGE:
             break
         raw = read_field(data, start, table[test])
         if raw < table[test + TEST_LOWEST] or raw > table[test + TEST_HIGHEST]:
             failure ^= FAILS_INSIDE
         if failure > FAILS_INSIDE:
-            return UNKNOWN + FAILS_INSIDE - failure
+            found = failure - FAILS_INSIDE
         test += TEST_SIZE
-    if short < 0:
-        return UNKNOWN - SHORT_FRAMES
+    return found if found else short
 
+
+@hot
+def value_of(table: Ints, state: Ints, rule: int, data: Bytes, start: int, source: int) -> int:
+    """The rule's reading, or UNKNOWN less a problem."""
     count = read_field(data, start, table[rule + RULE_LOW]) ^ table[rule + RULE_LOW_FLIP]
     count -= table[rule + RULE_LOW_FIRST]
     if table[rule + RULE_HIGH]:
@@ -157,10 +158,13 @@ def on_frame(
             sender = (can_id ^ table[frame]) & 0xFF
             while table[rule]:
                 source = table[rule + RULE_RANK] | sender
-                value = decode_rule(table, state, rule, length, data, start, source)
+                value = UNKNOWN
+                failure = failure_of(table, rule, length, data, start)
+                if failure == 0:
+                    value = value_of(table, state, rule, data, start, source)
+                    failure = UNKNOWN - value
                 kind = table[rule + RULE_KIND]
                 target = table[rule + RULE_TARGET]
-                failure = UNKNOWN - value
                 if failure > NOTHING_THERE:
                     problem = failure
                 elif failure == OTHER_PAGE:
@@ -170,7 +174,7 @@ def on_frame(
                     if table[rule + RULE_RANK]:
                         target += read_field(data, start, table[rule + RULE_RANK])
                     target = OBJECTS + (target & (MAX_OBJECTS - 1)) * OBJECT_SIZE
-                    state[target + kind - OBJECT_DISTANCE] = UNKNOWN if failure > 0 else value
+                    state[target + kind - OBJECT_DISTANCE] = value
                     state[target + OBJECT_AGE_TICKS] = 0
                     state[RADAR_HEARD] = 1
                 elif kind == PLAIN:

@@ -22,7 +22,7 @@ from .layout import (
     TRIP_GAP_TICKS,
     TRIP_TICKS,
 )
-from .port import Bytes, Ints
+from .port import Bytes, Ints, hot
 from .radar import scan_radar
 from .sample import take_sample
 from .sampled import UNKNOWN
@@ -55,6 +55,7 @@ def end_trip(lexicon: Bytes, scoring: Ints) -> None:
     settle_behaviour(lexicon, scoring)
 
 
+@hot
 def sense(table: Ints, state: Ints) -> int:
     """The half of a tick that needs no model: up to the scene, the sample and the totals."""
     phase = state[PHASE]

@@ -32,6 +32,7 @@ from .totals import is_standing
 
 SLOW_MS = 2200
 FULL_PEDAL = 10_000
+RESTING_PEDAL = 100
 MAX_PEDAL_REST = 2500
 PEDAL_REST_STEP = 50
 
@@ -72,7 +73,8 @@ def _look_for_stuck_signals(state: Ints) -> None:
     step = _step(state, state[SAMPLE_SPEED], EARLIER_SPEED, SPEED_STEP)
     if step:
         witness(state, FUEL, step)
-        witness(state, PEDAL, step)
+        if state[SAMPLE_PEDAL] > RESTING_PEDAL:
+            witness(state, PEDAL, step)
         witness(state, ACCELERATION_SENSOR, step)
         witness(state, ENGINE_SPEED, step)
         witness(state, LEAD, step)

@@ -17,31 +17,36 @@ from .layout import (
     TRIP_IDLE_TICKS,
     VALUE,
 )
-from .port import Ints
+from .port import Ints, hot
 from .sampled import UNKNOWN
 
 STANDING = 100  # 1 km/h
 RUNNING_RPM = 200
 
 
+@hot
 def _add(state: Ints, total: int, rate: int, ticks: int) -> None:
     parts = state[total + 1] + rate % PARTS * ticks
     state[total] += rate // PARTS * ticks + parts // PARTS
     state[total + 1] = parts % PARTS
 
 
+@hot
 def _middle(state: Ints, signal: int) -> int:
     return (state[signal + PREVIOUS] + state[signal + VALUE]) // 2
 
 
-def is_standing(state: Ints) -> bool:
-    return 0 <= state[SPEED + CURRENT] < STANDING
+@hot
+def is_standing(state: Ints) -> int:
+    return 1 if state[SPEED + CURRENT] >= 0 and state[SPEED + CURRENT] < STANDING else 0
 
 
+@hot
 def add_to_totals(state: Ints) -> None:
-    engine_speed, fuel = state[ENGINE_SPEED + CURRENT], state[FUEL + CURRENT]
-    running = fuel > 0 or engine_speed >= RUNNING_RPM
-    idling = running and is_standing(state) and state[POWER_TAKE_OFF + CURRENT] != 1
+    fuel = state[FUEL + CURRENT]
+    idling = 0
+    if (fuel > 0 or state[ENGINE_SPEED + CURRENT] >= RUNNING_RPM) and is_standing(state):
+        idling = 0 if state[POWER_TAKE_OFF + CURRENT] == 1 else 1
 
     ticks = state[SPEED + SPAN_TICKS]
     if ticks:
