@@ -43,6 +43,8 @@ from .style_layout import (
     STYLE_PROBABILITY,
     STYLES,
     UNKNOWN_BAND,
+    WALKING_SPEED,
+    WALKING_STRETCH,
     WEIGHT,
     WHOLE_SHARE,
     WORK_AT,
@@ -91,6 +93,9 @@ def _take_reading(styling: Ints, mixture: Reals, signal: int, change: int, readi
 def _take_sample(state: Ints, styling: Ints, mixture: Reals) -> None:
     styling[PRESENT] = 0
     _take_reading(styling, mixture, SPEED, ACCELERATION, state[SAMPLE_SPEED])
+    if state[SAMPLE_SPEED] < WALKING_SPEED and not styling[STATIC]:
+        stretched = WALKING_SPEED - WALKING_STRETCH * (WALKING_SPEED - state[SAMPLE_SPEED])
+        _standardise(styling, mixture, SPEED, stretched)
     _take_reading(styling, mixture, FUEL, FUEL_CHANGE, state[SAMPLE_FUEL])
     # Under cruise control a resting pedal says nothing about the engine's load.
     pedal = UNKNOWN if state[SAMPLE_CRUISE] == 1 else state[SAMPLE_PEDAL]

@@ -18,7 +18,7 @@ from .style_layout import (
     ERRORS,
     FACTOR,
     FACTORED_FOR,
-    LEASH,
+    FREEDOMS,
     MEAN,
     NEGLIGIBLE,
     PIVOTS,
@@ -28,6 +28,8 @@ from .style_layout import (
     SAMPLE_VALUES,
     SIGNALS,
     SLOT,
+    SPREAD,
+    SPREAD_FREEDOM,
     STALENESS,
     STYLES,
     TRUSTS,
@@ -117,32 +119,30 @@ def cost_components(styling: Ints, mixture: Reals) -> Real:
 
 @hot
 def learn_component(styling: Ints, mixture: Reals, style: int, weight: Real) -> None:
+    """Move towards a blend of the sample and the anchor, which keeps a style true to its name."""
     work = styling[WORK_AT]
     present = styling[PRESENT]
     record = work + RECORDS + style * RECORD_SIZE
     component = (styling[SLOT] * styling[STYLES] + style) * COMPONENT_SIZE
     gain = count_in(mixture, work, component, weight)
     mixture[record + STALENESS] += gain
-    entry = component + COVARIANCE
+    sample_gain = mul(gain, mixture[work + SPREAD_FREEDOM])
+    pair = 0
     for row in range(SIGNALS):
-        mean = mixture[component + MEAN + row]
         error = ZERO
         if (present >> row) & 1:
-            error = saturate(mixture[work + SAMPLE_VALUES + row] - mean)
+            mean = mixture[component + MEAN + row]
+            value = mixture[work + SAMPLE_VALUES + row]
+            error = saturate(value - mean)
+            centre = mixture[record + CENTRE + row]
+            value = centre + mul(mixture[work + FREEDOMS + row], value - centre)
+            mixture[component + MEAN + row] = saturate(mean + mul(gain, value - mean))
         mixture[work + ERRORS + row] = error
-        move = mul(gain, error)
+        error = mul(sample_gain, error)
         for column in range(row + 1):
             # Between a present and an absent signal the entry fades, which keeps the matrix definite.
             if ((present >> row) | (present >> column)) & 1:
-                spread = mixture[entry + column] + mul(move, mixture[work + ERRORS + column])
-                spread = mul(ONE - gain, spread)
-                mixture[entry + column] = saturate(spread)
-        entry += row + 1
-        mean += move
-        centre = mixture[record + CENTRE + row]
-        leash = mixture[record + LEASH + row]
-        if mean > centre + leash:
-            mean = centre + leash
-        if mean < centre - leash:
-            mean = centre - leash
-        mixture[component + MEAN + row] = saturate(mean)
+                spread = mixture[component + COVARIANCE + pair] + mul(error, mixture[work + ERRORS + column])
+                spread = mul(ONE - gain, spread) + mul(gain - sample_gain, mixture[record + SPREAD + pair])
+                mixture[component + COVARIANCE + pair] = saturate(spread)
+            pair += 1

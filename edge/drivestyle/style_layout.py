@@ -7,6 +7,10 @@ SPEED, ACCELERATION, FUEL, PEDAL, FUEL_CHANGE, PEDAL_CHANGE, VALUES = range(7)
 SIGNALS = 4
 PAIRS = SIGNALS * (SIGNALS + 1) // 2  # a lower triangle, row by row
 
+# Standing is a style of its own, so by default the last 6 km/h of the speed count fivefold.
+WALKING_SPEED = 600
+WALKING_STRETCH = 5
+
 UNKNOWN_BAND = 3  # after the three bands of the fuel rate
 BANDS = 4
 # A gear's slot is its number plus NEUTRAL_SLOT. The first slot pools all gears, for when none is known.
@@ -72,11 +76,13 @@ REGRESSION_SIZE = ROWS * REGRESSORS
     LEAST_CHANCE,  # of any switch or shift
     GEAR_MARGIN,  # by which a shift must be likelier than staying, to be forecast
     FORECAST_RATE,
+    SPREAD_FREEDOM,  # how much of the way from its anchor to the samples a covariance can go
     HOPELESS_COST,  # beyond the least, from which on a style gets no weight
     COST_CAPS,  # the most that each signal can count against a style
-) = range(7)
+) = range(8)
 TRUSTS = COST_CAPS + SIGNALS  # what each signal's log density is multiplied by, in units of cost
-SAMPLE_VALUES = TRUSTS + SIGNALS
+FREEDOMS = TRUSTS + SIGNALS  # the same as SPREAD_FREEDOM, for each mean
+SAMPLE_VALUES = FREEDOMS + SIGNALS
 ERRORS = SAMPLE_VALUES + VALUES
 PIVOTS = ERRORS + SIGNALS
 REGRESSOR_VALUES = PIVOTS + SIGNALS
@@ -94,6 +100,6 @@ RECORDS = STEP_SIZE + 1
     FACTOR,  # L of the covariance's L D L', with 1 / (2 D) on the diagonal
 ) = range(7)
 COST_BITS = 6  # costs are kept in units of 64
-CENTRE = FACTOR + PAIRS  # as trained
-LEASH = CENTRE + SIGNALS  # how far from that centre a mean may go
-RECORD_SIZE = LEASH + SIGNALS
+CENTRE = FACTOR + PAIRS  # the anchor: the mean and the covariance as trained, all gears pooled
+SPREAD = CENTRE + SIGNALS
+RECORD_SIZE = SPREAD + PAIRS

@@ -17,26 +17,40 @@ Floats = NDArray[np.float64]
 
 STAYING_CHANCE = 0.9  # in a gear that training never saw
 UNSEEN_COUNT = 10.0
+NO_CAP = 2048.0  # above any cost
 LEARNT = ("components", "switches", "shifts", "regressions")
 
 
 @dataclass(frozen=True)
 class Tuning:
-    """How the mixture learns on line. style_layout.py explains each."""
+    """How the mixture learns on line, by default as in the paper. style_layout.py explains each."""
 
-    count_cap: float
-    negligible: float
-    least_chance: float
-    gear_margin: float
-    forecast_rate: float
-    hopeless_cost: float
-    cost_caps: tuple[float, float, float, float]
-    trusts: tuple[float, float, float, float]
+    count_cap: float = MOST_COUNT
+    negligible: float = 0
+    least_chance: float = 0
+    gear_margin: float = 0
+    forecast_rate: float = 0
+    spread_freedom: float = 1
+    hopeless_cost: float = 64
+    cost_caps: tuple[float, ...] = (NO_CAP,) * layout.SIGNALS
+    trusts: tuple[float, ...] = (1,) * layout.SIGNALS
+    freedoms: tuple[float, ...] = (1,) * layout.SIGNALS
 
 
-NO_CAP = 2048.0  # above any cost
-DEFAULT = Tuning(4000, 1 / 64, 1 / 256, 0.3, 1 / 32, 12, (NO_CAP, NO_CAP, 2, 2), (1, 2, 0.5, 0.5))
-PAPER = Tuning(MOST_COUNT, 0, 0, 0, 0, 64, (NO_CAP, NO_CAP, NO_CAP, NO_CAP), (1, 1, 1, 1))
+PAPER = Tuning()
+# Names rest on speed and acceleration. Fuel and pedal say much the same, and differ most between vehicles.
+DEFAULT = Tuning(
+    count_cap=4000,
+    negligible=1 / 64,
+    least_chance=1 / 256,
+    gear_margin=0.7,
+    forecast_rate=1 / 32,
+    spread_freedom=0.25,
+    hopeless_cost=12,
+    cost_caps=(NO_CAP, NO_CAP, 2, 2),
+    trusts=(1, 2, 0.5, 0.5),
+    freedoms=(0.25, 0.25, 0.75, 0.75),
+)
 
 
 @dataclass(frozen=True, eq=False)
@@ -44,13 +58,13 @@ class StyleModel:
     """Reals are in standard units. Counts are in samples, and come first in their rows."""
 
     names: tuple[str, ...]
-    economies: tuple[int, ...]  # per 10,000; the higher, the less fuel for each kilometre
+    economies: tuple[int, ...]  # per 10,000; the higher, the less fuel burnt or braked away
     paper: bool
     electric: bool
     scales: tuple[int, ...]  # one standard unit of each value, in the units of a sample
     fuel_bands: tuple[int, ...]  # where the second and the third start
-    centres: Floats  # style, signal
-    leashes: Floats  # style, signal
+    centres: Floats  # style, signal: the pooled means as trained
+    spreads: Floats  # style, pair of signals: the pooled covariances as trained
     components: Floats  # gear slot, style, (count, means, covariances)
     switches: Floats  # fuel band, earlier style, (count, chance of each style)
     shifts: Floats  # earlier gear from reverse up, style, (count, chance of each gear)
@@ -124,12 +138,14 @@ class StyleModel:
         shared[layout.LEAST_CHANCE] = tuning.least_chance
         shared[layout.GEAR_MARGIN] = tuning.gear_margin
         shared[layout.FORECAST_RATE] = tuning.forecast_rate
+        shared[layout.SPREAD_FREEDOM] = tuning.spread_freedom
         shared[layout.HOPELESS_COST] = tuning.hopeless_cost / (1 << layout.COST_BITS)
         shared[layout.COST_CAPS :][: layout.SIGNALS] = np.divide(tuning.cost_caps, 1 << layout.COST_BITS)
         shared[layout.TRUSTS :][: layout.SIGNALS] = np.divide(tuning.trusts, 1 << layout.COST_BITS)
+        shared[layout.FREEDOMS :][: layout.SIGNALS] = tuning.freedoms
         records = np.zeros((len(self.names), layout.RECORD_SIZE))
-        records[:, layout.CENTRE : layout.LEASH] = self.centres
-        records[:, layout.LEASH :] = self.leashes
+        records[:, layout.CENTRE : layout.SPREAD] = self.centres
+        records[:, layout.SPREAD :] = self.spreads
         return shared, records
 
     def with_learnt(self, mixture: NDArray[Any], gears: int, fixed: bool) -> "StyleModel":

@@ -89,7 +89,7 @@ def read_fields(fields: Any) -> dict[str, Any]:
         "scales": _whole_numbers(fields, "scales", layout.VALUES, 1, MOST_FUEL),
         "fuel_bands": _whole_numbers(fields, "fuel_bands", 2, -MOST_FUEL, MOST_FUEL),
         "centres": _numbers(fields, "centres", (styles, layout.SIGNALS), -LIMIT, LIMIT),
-        "leashes": _numbers(fields, "leashes", (styles, layout.SIGNALS), 0, 2 * LIMIT),
+        "spreads": _numbers(fields, "spreads", (styles, layout.PAIRS), -LIMIT, LIMIT),
         "components": _counted(fields, "components", (slots, styles, layout.COMPONENT_SIZE)),
         "switches": _transitions(fields, "switches", (layout.BANDS, styles, layout.CHANCES + styles)),
         "shifts": _transitions(fields, "shifts", (slots - 1, styles, slots)),

@@ -14,7 +14,7 @@ from ..errors import UserError
 from ..model.style import StyleModel
 from ..model.style_json import FEWEST_STYLES
 from ..model.style_run import Samples, run_style
-from .style_components import first_components, leashes_for
+from .style_components import first_components
 from .style_names import Centre, economies, name_styles
 from .style_regressions import fit_regressions
 from .style_samples import (
@@ -26,6 +26,7 @@ from .style_samples import (
     observe,
     offered_signals,
     standard_units,
+    stretch_walking,
 )
 from .style_transitions import first_transitions
 
@@ -84,7 +85,8 @@ def _cluster_samples(
     signals, complete = offered_signals(seen.values, FEWEST_SAMPLES // 2)
     lacking = [signal for signal in range(layout.SIGNALS) if signal not in signals]
     scales = _scales(seen, lacking, like)
-    values = np.clip(seen.values / scales, -LIMIT, LIMIT)
+    values = np.clip((seen.values if paper else stretch_walking(seen.values)) / scales, -LIMIT, LIMIT)
+    complete &= (np.abs(values[:, signals]) < LIMIT).all(axis=1)  # a glitch would widen its style for good
     if paper:
         points = values[complete][:, [signal for signal in signals if signal != layout.ACCELERATION]]
     else:
@@ -136,7 +138,7 @@ def _first_model(
         scales=tuple(prior.scales),
         fuel_bands=fuel_bands,
         centres=centres,
-        leashes=np.full_like(centres, 2 * LIMIT) if paper else leashes_for(components),
+        spreads=components[layout.POOLED_SLOT, :, layout.COVARIANCE :],
         components=components,
         switches=switches,
         shifts=shifts,

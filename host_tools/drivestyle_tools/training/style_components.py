@@ -5,7 +5,7 @@ import numpy as np
 from drivestyle import style_layout as layout
 from drivestyle.floating import LEAST_VARIANCE, LIMIT
 
-from ..model.style import Floats, StyleModel
+from ..model.style import DEFAULT, Floats, StyleModel
 from ..model.style_json import MOST_COUNT
 from .style_samples import Prior
 
@@ -13,9 +13,7 @@ LOWER = np.tril_indices(layout.SIGNALS)
 PAPER_DIAGONAL = 0.1
 FIRST_COUNT = 300  # the most samples that training counts for, so that a vehicle soon outweighs it
 GUESS_COUNT = 10  # the samples that a guess counts for, where data is scarce
-POOLED_SHARE = 0.5  # of each gear's component, since the same gear is another ratio in another vehicle
 OTHER_VEHICLE_VARIANCE = 0.25  # added to that of a borrowed signal
-LEASH = (0.5, 0.25, 1.0, 1.0)  # in the style's standard deviations; names rest on the first two signals
 
 
 def _moments(points: Floats) -> Floats:
@@ -61,8 +59,8 @@ def _in_each_gear(prior: Prior, style: int, paper: bool, like: StyleModel | None
             count = min(sums[0, 0], MOST_COUNT)
         else:
             count = min(sums[0, 0] + GUESS_COUNT, FIRST_COUNT)
-            pooled_count = POOLED_SHARE * sums[0, 0] + GUESS_COUNT
-            sums = (1 - POOLED_SHARE) * sums + pooled_count * pooled / len(points)
+            pooled_count = (1 - DEFAULT.spread_freedom) * sums[0, 0] + GUESS_COUNT
+            sums = DEFAULT.spread_freedom * sums + pooled_count * pooled / len(points)
         mean[prior.signals] = known_mean = sums[0, 1:] / sums[0, 0]
         spread = sums[1:, 1:] / sums[0, 0] - np.outer(known_mean, known_mean)
         covariance[np.ix_(prior.signals, prior.signals)] = spread
@@ -72,11 +70,3 @@ def _in_each_gear(prior: Prior, style: int, paper: bool, like: StyleModel | None
 
 def first_components(prior: Prior, paper: bool, like: StyleModel | None) -> Floats:
     return np.stack([_in_each_gear(prior, style, paper, like) for style in range(prior.styles)], axis=1)
-
-
-def leashes_for(components: Floats) -> Floats:
-    """Long enough to reach each gear's mean, and to fit another vehicle; too short to outgrow a name."""
-    means = components[..., layout.MEAN : layout.COVARIANCE]
-    variances = [normal_of(pooled)[1].diagonal() for pooled in components[layout.POOLED_SLOT]]
-    reach = np.abs(means - means[layout.POOLED_SLOT]).max(axis=0)
-    return np.asarray(np.maximum(LEASH * np.sqrt(np.maximum(variances, LEAST_VARIANCE)), reach))

@@ -8,7 +8,7 @@ import numpy as np
 from drivestyle.style_layout import WHOLE_SHARE
 
 STANDING_KPH = 6
-SPEED_NAMES = ((25, "crawling"), (60, "town cruising"), (100, "cruising"), (np.inf, "fast cruising"))
+SPEED_NAMES = ((25, "crawling"), (60, "slow cruising"), (110, "cruising"), (np.inf, "fast cruising"))
 # Accelerations count in standard deviations of the vehicle's own, since a truck's hard is a car's gentle.
 BRAKING, COASTING, ACCELERATING, HARD = -1.2, -0.25, 0.4, 1.5
 SLOWEST_KPH = 4  # fuel for each kilometre has no value at a standstill
@@ -53,8 +53,23 @@ def name_styles(centres: list[Centre], electric: bool) -> tuple[str, ...]:
     return tuple(names)
 
 
+def _thirst(centre: Centre) -> float:
+    return centre.fuel / max(centre.speed_kph, SLOWEST_KPH)
+
+
+def _braked_away(centre: Centre, moving: list[Centre]) -> float:
+    """The fuel for each kilometre that wins back the speed lost, less what drag would have taken anyway."""
+    steadiest = min(moving, key=lambda other: abs(other.acceleration))
+    hardest = max(moving, key=lambda other: other.acceleration)
+    if (gained := hardest.acceleration - steadiest.acceleration) < ACCELERATING:
+        return 0
+    price = max(_thirst(hardest) - _thirst(steadiest), 0) / gained
+    return max(price * (steadiest.acceleration - centre.acceleration) - max(_thirst(steadiest), 0), 0)
+
+
 def economies(centres: list[Centre]) -> tuple[int, ...]:
-    """From 10,000 for the least fuel for each kilometre down to 0 for the most."""
-    thirsts = np.array([centre.fuel / max(centre.speed_kph, SLOWEST_KPH) for centre in centres])
+    """From 10,000 for the least fuel for each kilometre, burnt or braked away, down to 0 for the most."""
+    moving = [centre for centre in centres if centre.speed_kph >= STANDING_KPH] or centres
+    thirsts = np.array([_thirst(centre) + _braked_away(centre, moving) for centre in centres])
     shares = 1 - (thirsts - thirsts.min()) / (np.ptp(thirsts) or 1)
     return tuple(np.rint(WHOLE_SHARE * shares).astype(int).tolist())

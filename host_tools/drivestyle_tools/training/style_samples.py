@@ -24,7 +24,7 @@ CHANGES = {
 }
 # So that a short, dull log leaves room for livelier driving: 20 km/h, 1 km/h a second, 0.2 L/h, 5 %.
 LEAST_SCALES = (2000, 100, 200, 500, 100, 200)
-LARGEST_USUAL_VALUE = 6  # in standard units, which end at 8
+LARGEST_USUAL_VALUE = 4  # in standard units, which end at 8
 
 
 @dataclass(frozen=True)
@@ -81,6 +81,13 @@ def observe(trips: Sequence[Samples]) -> Observations:
     return Observations(values, slots, follows)
 
 
+def stretch_walking(values: Floats) -> Floats:
+    stretched = values.copy()
+    below = np.maximum(layout.WALKING_SPEED - values[:, layout.SPEED], 0)
+    stretched[:, layout.SPEED] -= (layout.WALKING_STRETCH - 1) * below
+    return stretched
+
+
 def offered_signals(values: Floats, fewest_rows: int) -> tuple[list[int], Mask]:
     """The signals that enough seconds have together, and those seconds."""
     known = np.isfinite(values[:, : layout.SIGNALS])
@@ -97,7 +104,7 @@ def standard_units(values: Floats) -> list[int]:
     scales = list(LEAST_SCALES)
     for index, column in enumerate(values.T):
         if len(known := column[np.isfinite(column)]):
-            peak = np.quantile(np.abs(known), 0.999)
+            peak = np.quantile(np.abs(known), 0.99)
             spread = np.clip(known, -peak, peak).std()
             scales[index] = round(min(max(scales[index], spread, peak / LARGEST_USUAL_VALUE), MOST_FUEL))
     return scales
