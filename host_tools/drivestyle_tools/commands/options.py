@@ -9,6 +9,10 @@ def add_logs(parser: argparse.ArgumentParser) -> None:
         "logs", nargs="+", type=Path, metavar="LOG", help="a CAN log or a table, gzipped or not"
     )
     add_vehicle(parser)
+    add_channels(parser)
+
+
+def add_channels(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--channel",
         action="append",
