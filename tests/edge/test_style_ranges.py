@@ -4,7 +4,6 @@ docs/style.md argues the bounds. Here each operation is watched, and each step m
 loads again, so that the argument carries over to the next step.
 """
 
-import ast
 
 import numpy as np
 import pytest
@@ -12,51 +11,18 @@ import pytest
 from drivestyle import style_layout as layout
 from drivestyle.sampled import MAX_GEAR, SAMPLE_END, SAMPLE_FUEL, UNKNOWN
 from drivestyle_tools.linker.board import board_source
-from drivestyle_tools.linker.join import join
 from drivestyle_tools.model.style import StyleModel
 from drivestyle_tools.model.style_json import LEAST_COUNT, MOST_COUNT, ROW_SUM_TOLERANCE
 from drivestyle_tools.model.style_run import step_through
+from tests.edge.watch import watched_core
 from tests.interpreters import on_both
 
 FIELD_LIMITS = [(-2_000_000, 2_000_000), (0, 40_000), (0, 10_000), (-1, MAX_GEAR)]
 
 
-class Watch(ast.NodeTransformer):
-    def visit_BinOp(self, node):
-        return ast.Call(ast.Name("in_31_bits", ast.Load()), [self.generic_visit(node)], [])
-
-    visit_UnaryOp = visit_BinOp
-
-    def visit_AugAssign(self, node):
-        value = ast.BinOp(ast.parse(ast.unparse(node.target), mode="eval").body, node.op, node.value)
-        return self.visit(ast.Assign([node.target], value, lineno=0))
-
-    def visit_Subscript(self, node):
-        node.slice = ast.Call(ast.Name("not_negative", ast.Load()), [self.visit(node.slice)], [])
-        return node
-
-    def visit_FunctionDef(self, node):
-        node.decorator_list, node.returns = [], None
-        for argument in node.args.args:
-            argument.annotation = None
-        return self.generic_visit(node)
-
-
-def in_31_bits(value):
-    assert -(1 << 30) <= value < 1 << 30
-    return value
-
-
-def not_negative(index):
-    assert index >= 0
-    return index
-
-
 @pytest.fixture(scope="module")
 def watched():
-    names = {"in_31_bits": in_31_bits, "not_negative": not_negative}
-    exec(ast.unparse(Watch().visit(join("drivestyle.style", fixed=True))), names)
-    return names
+    return watched_core("drivestyle.style")
 
 
 def extreme(random, shape, low, high, edges):
