@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections import Counter
 from collections.abc import Iterator
 from functools import partial
@@ -10,53 +11,95 @@ from typing import TYPE_CHECKING
 import numpy as np
 from numpy.typing import NDArray
 
-from drivestyle.frames import EXTENDED
-
 from ..dbc_files import DbcFile
-from .survey import Stream, Survey
-from .traces import Series, Trace
+from ..vehicles.channels import heard
+from ..vehicles.frames import WHOLE_ID, identifier_of, identifiers_for
+from ..vehicles.profile import PROTOCOLS
+from ..vehicles.quantities import NOT_AVAILABLE
+from ..vehicles.rules import J1939_HIGHEST_BYTE, MAX_BITS, OBD_REPLY
+from ..vehicles.vehicle import load_vehicle
+from .survey import Bus, Stream, Survey
+from .traces import Place, Series, Trace
 
 if TYPE_CHECKING:
     from cantools.database.can import Message, Signal
 
 
+def protocol_of(bus: Bus) -> str | None:
+    """The standard whose messages the bus carries, if any."""
+    can_ids = np.array(list(bus.counts), np.int32)
+    return next((name for name in PROTOCOLS if heard(load_vehicle(name).frames, can_ids)), None)
+
+
+def carried_by(bus: Bus, ids: tuple[tuple[int, int], ...]) -> list[int]:
+    """The bus's identifiers that match any of these (identifier, mask) pairs."""
+    if ids[0][1] == WHOLE_ID:
+        return [ids[0][0]] if ids[0][0] in bus.counts else []
+    return [each for each in bus.counts if any(each & mask == can_id for can_id, mask in ids)]
+
+
 def signal_traces(dbc: DbcFile, survey: Survey) -> Iterator[Trace]:
     names = Counter(dbc.names())
-    for message, bus in _placed([each for each in dbc.messages() if names[each.name] == 1], survey):
-        stream = survey.streams[bus, _can_id(message)]
-        for signal in message.signals:
-            if signal.length <= 32 and not signal.is_multiplexer:
-                yield Trace(
-                    signal.name,
-                    signal.unit or "",
-                    survey.sample_s,
-                    partial(_read, stream, message, signal),
-                    message.name,
-                    bus,
-                    dbc.path,
-                    signal.length,
-                    signal.comment or "",
-                    {code: str(text) for code, text in (signal.choices or {}).items()},
-                )
+    for message, bus, protocol in _placed([each for each in dbc.messages() if names[each.name] == 1], survey):
+        yield from message_traces(dbc, message, bus, protocol, survey)
 
 
-def _can_id(message: Message) -> int:
-    return message.frame_id | EXTENDED * message.is_extended_frame
+def message_traces(
+    dbc: DbcFile, message: Message, bus: Bus, protocol: str | None, survey: Survey
+) -> Iterator[Trace]:
+    ids = identifiers_for(message, protocol)
+    protocol = None if ids[0][1] == WHOLE_ID else protocol
+    can_ids = [each for each in carried_by(bus, ids) if (bus.name, each) in survey.streams]
+    if not can_ids:
+        return
+    streams = [survey.streams[bus.name, each] for each in can_ids]
+    length = int(np.bincount(np.concatenate([stream.length for stream in streams])).argmax())
+    short_length = length if length < message.length and not message.is_multiplexed() else None
+    place = Place(message.name, bus.name, dbc.path, identifier_of(message), protocol, short_length)
+    for signal in message.signals:
+        if 0 < signal.length <= MAX_BITS and signal.scale and math.isfinite(signal.scale + signal.offset):
+            yield Trace(
+                signal.name,
+                signal.unit or "",
+                survey.sample_s,
+                partial(_read_best, streams, message, signal, protocol),
+                place,
+                signal.length,
+                signal.scale,
+                signal.offset,
+                {code: str(text) for code, text in (signal.choices or {}).items()},
+            )
 
 
-def _placed(messages: list[Message], survey: Survey) -> Iterator[tuple[Message, str]]:
-    """Buses reuse identifiers, so a message is looked for only where its file explains much of the traffic."""
-    known = {_can_id(message) for message in messages}
-    shared = {bus.name: len(known & bus.counts.keys()) for bus in survey.buses}
-    most = max(shared.values())
-    homes = [bus.name for bus in survey.buses if 2 * shared[bus.name] >= min(most, len(bus.counts))]
-    homes.sort(key=lambda name: -shared[name])
-    for message in messages:
-        if buses := [bus for bus in homes if (bus, _can_id(message)) in survey.streams]:
-            yield message, buses[0]
+def _placed(messages: list[Message], survey: Survey) -> Iterator[tuple[Message, Bus, str | None]]:
+    """Buses reuse identifiers, so a message is looked for only where its file explains much traffic."""
+    found = []
+    for bus in survey.buses:
+        protocol = protocol_of(bus)
+        carried = [each for each in messages if carried_by(bus, identifiers_for(each, protocol))]
+        if protocol == "obd2":  # an 11-bit and a 29-bit reply are one message to a profile
+            carried = list({identifiers_for(each, protocol): each for each in reversed(carried)}.values())[
+                ::-1
+            ]
+        found.append((bus, protocol, carried))
+    found.sort(key=lambda each: -len(each[2]))
+    placed: set[str] = set()
+    for bus, protocol, carried in found:
+        if 2 * len(carried) >= min(len(found[0][2]), len(bus.counts)):
+            yield from ((message, bus, protocol) for message in carried if message.name not in placed)
+            placed.update(message.name for message in carried)
 
 
-def _read(stream: Stream, message: Message, signal: Signal) -> tuple[Series, Series]:
+def _read_best(
+    streams: list[Stream], message: Message, signal: Signal, protocol: str | None
+) -> tuple[Series, Series]:
+    """Of several senders, the one that has most to say."""
+    return max(
+        (_read(stream, message, signal, protocol) for stream in streams), key=lambda pair: len(pair[0])
+    )
+
+
+def _read(stream: Stream, message: Message, signal: Signal, protocol: str | None) -> tuple[Series, Series]:
     raw, present = _raw(stream, signal)
     inner = signal
     for _ in message.signals:  # a bound, should multiplexers refer to each other
@@ -66,6 +109,13 @@ def _read(stream: Stream, message: Message, signal: Signal) -> tuple[Series, Ser
         pages, has_page = _raw(stream, outer)
         present &= has_page & np.isin(pages, inner.multiplexer_ids or [])
         inner = outer
+    absent = [code for code, text in (signal.choices or {}).items() if NOT_AVAILABLE.search(str(text))]
+    present &= ~np.isin(raw, absent)
+    if protocol == "j1939" and signal.length > 1 and not signal.is_signed:
+        short = signal.length < 8
+        present &= raw < ((1 << signal.length) - 2 if short else J1939_HIGHEST_BYTE + 1 << signal.length - 8)
+    if protocol == "obd2":
+        present &= (stream.length > 1) & (stream.payload[:, 1 % stream.payload.shape[1]] == OBD_REPLY)
     with np.errstate(all="ignore"):
         return stream.time_s[present], raw[present] * float(signal.scale) + float(signal.offset)
 
@@ -78,7 +128,9 @@ def _raw(stream: Stream, signal: Signal) -> tuple[Series, NDArray[np.bool_]]:
     present = stream.length >= end_byte
     if not present.any():
         return np.zeros(len(present)), present
-    bits = np.unpackbits(stream.payload[:, first // 8 : end_byte], axis=1, bitorder="big" if big else "little")
+    bits = np.unpackbits(
+        stream.payload[:, first // 8 : end_byte], axis=1, bitorder="big" if big else "little"
+    )
     weights = 2.0 ** np.arange(signal.length)
     if signal.is_signed and not signal.is_float:
         weights[-1] *= -1

@@ -85,7 +85,7 @@ def survey(batches: Iterable[Frames], channels: list[str]) -> Survey | None:
 
 
 def recorded_steps_s(time_us: NDArray[np.int64], before_us: int, in_breaks_s: float) -> NDArray[np.float64]:
-    """The time from each entry to the one before, with `in_breaks_s` for long pauses and jumps of the clock."""
+    """The time from each entry to the one before, with `in_breaks_s` for long pauses and clock jumps."""
     steps_s = np.diff(time_us, prepend=before_us) / 1e6
     return np.where((steps_s > LONGEST_PAUSE_S) | (steps_s < -_STEP_BACK_S), in_breaks_s, steps_s)
 
@@ -125,7 +125,9 @@ def _streams(
     for key, pieces in parts.items():
         length = np.concatenate([frames.length[rows] for frames, rows, _ in pieces])
         offsets = np.arange(length.max())
-        payloads = [frames.data.take(frames.start[rows, None] + offsets, mode="clip") for frames, rows, _ in pieces]
+        payloads = [
+            frames.data.take(frames.start[rows, None] + offsets, mode="clip") for frames, rows, _ in pieces
+        ]
         time_s = np.maximum.accumulate(np.concatenate([times for *_, times in pieces]).clip(0))
         streams[key] = Stream(time_s, length, np.concatenate(payloads))
     return streams, max((float(stream.time_s[-1]) for stream in streams.values()), default=0.0)

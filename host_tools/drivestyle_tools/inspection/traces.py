@@ -2,9 +2,10 @@
 
 import re
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -19,30 +20,54 @@ def words_of(name: str) -> str:
     return " ".join(re.findall(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|\d+", name)).lower()
 
 
+@dataclass(frozen=True)
+class Place:
+    """Where a DBC signal was found."""
+
+    message: str
+    channel: str
+    dbc: Path
+    can_id: int
+    protocol: str | None
+    short_length: int | None  # the frames' usual length, where that is less than the DBC states
+
+
 @dataclass(eq=False)
 class Trace:
     name: str
     unit: str
     sample_s: float
     read: Callable[[], tuple[Series, Series]]  # times and values; most traces are never read
-    message: str = ""
-    bus: str = ""
-    dbc: Path | None = None
+    place: Place | None = None  # None for a column
     bits: int | None = None
-    comment: str = ""
-    choices: dict[int, str] = field(default_factory=dict)
+    step: float = 1
+    offset: float = 0
+    choices: dict[int, str] = field(default_factory=dict)  # by raw value
+
+    @property
+    def message(self) -> str:
+        return self.place.message if self.place else ""
 
     @property
     def reference(self) -> str:
-        return f"{self.message}.{self.name}" if self.message else self.name
+        return f"{self.message}.{self.name}" if self.place else self.name
 
     @cached_property
     def words(self) -> str:
         return words_of(self.name)
 
-    @cached_property
-    def message_words(self) -> str:
-        return words_of(self.message)
+    def named(self, pattern: str) -> bool:
+        return bool(re.search(pattern, self.words))
+
+    def in_message(self, pattern: str) -> bool:
+        return bool(re.search(pattern, words_of(self.message)))
+
+    def converted(self, convert: Callable[[Series], Series]) -> "Trace":
+        """The same signal with other values. Those that become NaN are dropped."""
+        return replace(self, read=lambda: (self.readings[0], convert(self.values)))
+
+    def raw(self, values: Series) -> Series:
+        return np.asarray(np.rint((values - self.offset) / self.step))
 
     @cached_property
     def readings(self) -> tuple[Series, Series]:
@@ -54,7 +79,7 @@ class Trace:
     def values(self) -> Series:
         return self.readings[1]
 
-    @property
+    @cached_property
     def varies(self) -> bool:
         return bool(len(self.values) and self.values.min() < self.values.max())
 
@@ -69,7 +94,7 @@ class Trace:
     def by_second(self) -> Series:
         """The mean in each second of the sample; NaN where the signal was silent for long."""
         time_s, values = self.readings
-        count = min(int(self.sample_s) + 1, MAX_SECONDS)
+        count = min(int(self.sample_s) + 2, MAX_SECONDS)
         if not self.rate_hz:
             return np.full(count, np.nan)
         middles_s = np.arange(count) + 0.5
@@ -83,8 +108,13 @@ class Trace:
         return means
 
 
-def fit(cause: Series, effect: Series) -> tuple[float, float] | None:
-    """The correlation, and the slope of `effect` on `cause`. None if either hardly moved."""
+class Fit(NamedTuple):
+    correlation: float
+    slope: float
+
+
+def fit(cause: Series, effect: Series) -> Fit | None:
+    """The line of `effect` on `cause`. None if either hardly moved."""
     both = np.isfinite(cause) & np.isfinite(effect)
     if np.count_nonzero(both) < _FEWEST_PAIRS:
         return None
@@ -92,4 +122,10 @@ def fit(cause: Series, effect: Series) -> tuple[float, float] | None:
     if min(covariance[0, 0], covariance[1, 1]) < 1e-12:
         return None
     correlation = covariance[0, 1] / np.sqrt(covariance[0, 0] * covariance[1, 1])
-    return float(correlation), float(covariance[0, 1] / covariance[0, 0])
+    return Fit(float(correlation), float(covariance[0, 1] / covariance[0, 0]))
+
+
+def correlation(cause: Series, effect: Series) -> float:
+    """0 if either hardly moved."""
+    line = fit(cause, effect)
+    return line.correlation if line else 0.0

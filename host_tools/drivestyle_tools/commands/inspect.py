@@ -1,0 +1,28 @@
+"""`drivestyle inspect`."""
+
+import argparse
+from pathlib import Path
+
+from .options import add_channels, add_vehicle
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("log", type=Path, metavar="LOG", help="a CAN log or a table, gzipped or not")
+    add_vehicle(parser)
+    add_channels(parser)
+    parser.add_argument(
+        "--dbc",
+        type=Path,
+        action="extend",
+        nargs="+",
+        default=[],
+        metavar="FILE",
+        help="draft a profile from these DBC files",
+    )
+    parser.add_argument("--out", type=Path, metavar="TOML", help="write the draft to this new file")
+
+
+def run(args: argparse.Namespace) -> None:
+    from ..inspection.inspect import inspect
+
+    inspect(args.log, args.vehicle, args.channel, list(dict.fromkeys(args.dbc)), args.out)

@@ -1,0 +1,1 @@
+"""Rules that find our inputs among a vehicle's signals, by name, unit and movement. None knows a vehicle."""

@@ -1,0 +1,170 @@
+"""Speed, acceleration, engine speed, gear and pedal."""
+
+from collections import Counter
+from collections.abc import Iterator
+
+import numpy as np
+
+from drivestyle.sampled import MAX_GEAR
+
+from ...vehicles.quantities import QUANTITIES
+from ...vehicles.rules import MAX_MAPPED_BITS
+from ..traces import Trace, correlation, fit
+from .guess import MOVING_KPH, Findings, Guess, held, mapped, meanings, measure
+
+SPEED = r"speed|\bspd\b|\bsp\b|\bvss\b|veloc|geschw|vitesse|\bv veh|\bveh v\b"
+NOT_SPEED = (
+    r"rel\b|relative|\blat\b|lateral|vertical|target|\btgt|\bobj|\blead|track|avg|average|\bmean|varia|cruise"
+    r"|\bcrz|\bsign\b|\bmap\b|fleet|expect|offset|engine|motor|rpm|\bfan\b|wiper|wind|steer|turbo|shaft|inverse"
+)
+WHEEL = r"wheel(?! based)|\bwhl|\b[fr][lr]\b|axle|\b(left|right)\b"
+SHOWN = r"\bui\b|disp|dash|cluster|meter|digital|analog|\bhud\b|kombi|gps|gnss"
+PEDAL = r"pedal|\bpdl\b|\bped\b|\bgas\b|accelerator|\bap[ps]\b"
+THROTTLE = r"throttle|\btps\b|drossel"
+GEAR = r"gear|gang\b"
+HARDEST_BRAKING_KPH = 45  # in a second
+STEADY_RATIO = 0.03  # of change in a second
+MOST_SPEEDS = 64  # each is compared with all others
+
+
+def _name(guess: Guess, pattern: str, points: float = 2) -> bool:
+    guess.favour(points, "named so", named := guess.trace.named(pattern))
+    return named
+
+
+def _same_speed(one: Trace, other: Trace) -> bool:
+    line = fit(one.by_second, other.by_second)
+    return bool(line and line.correlation > 0.98 and 0.9 < line.slope < 1.1)
+
+
+def speed(findings: Findings) -> Iterator[Guess]:
+    """Many signals tell the speed, and they vouch for one another."""
+    guesses = []
+    for trace in findings.without(NOT_SPEED):
+        assumed = "km/h" if trace.named(SPEED) and (trace.bits or 8) >= 8 else None
+        if guess := measure(trace, QUANTITIES["speed"], "km/h", assumed):
+            guesses.append(guess)
+    guesses = sorted(guesses, key=lambda guess: not guess.trace.named(SPEED))[:MOST_SPEEDS]
+    for guess in guesses:
+        steps = np.abs(np.diff(guess.trace.by_second))
+        jumps = np.count_nonzero(steps > HARDEST_BRAKING_KPH) > 1 + 0.02 * np.isfinite(steps).sum()
+        guess.refuse("it jumps faster than a vehicle can", jumps)
+    sound = [guess.trace for guess in guesses if not guess.fault]
+    for guess in guesses:
+        trace = guess.trace
+        agreeing = [other for other in sound if other is not trace and _same_speed(trace, other)]
+        _name(guess, SPEED)
+        guess.favour(1, "", trace.named(r"\bveh"))
+        guess.favour(3, f"agrees with {len(agreeing)} more", agreeing)
+        guess.favour(4, "", len(np.unique(trace.values)) > 10)
+        guess.favour(1, "", trace.rate_hz >= 9)
+        guess.favour(-1, "", trace.step >= 1 and trace.place)
+        guess.favour(-2, "", trace.named(SHOWN))
+        is_one_of_four = Counter(other.message for other in agreeing)[trace.message] >= 3 and trace.place
+        guess.favour(-2, "one wheel's", trace.named(WHEEL) or is_one_of_four)
+        yield guess
+
+
+def acceleration(findings: Findings) -> Iterator[Guess]:
+    """Only on evidence: without a sensor, it is filtered from speed, which is better than a wrong one."""
+    for trace in findings.without(r"\blat|\by\b|\bz\b|vertical|quer|\brel\b|\bobj|\blead|track"):
+        guess = measure(trace, QUANTITIES["acceleration"], "m/s^2", "m/s^2" if trace.named("accel") else None)
+        line = guess and fit(findings.acceleration_mps2, guess.trace.by_second)
+        if guess and line and abs(line.correlation) > 0.8 and 0.7 < abs(line.slope) < 1.4:
+            sign = 1 if line.slope > 0 else -1
+            if abs(np.nanmean(sign * guess.trace.by_second - findings.acceleration_mps2)) < 0.5:
+                guess.favour(
+                    abs(line.correlation), f"follows the change of speed (r = {line.correlation:.2f})"
+                )
+                guess.keys |= {"sign": -1} if sign < 0 else {}
+                yield guess
+
+
+def turns_with_wheels(findings: Findings, trace: Trace) -> bool:
+    """As an electric motor or an output shaft does, and an engine, which idles and shifts, does not."""
+    covers_gears = findings.moved and np.nanmin(findings.speed_kph) < np.nanmax(findings.speed_kph) / 3
+    return bool(covers_gears and abs(correlation(findings.speed_kph, trace.by_second)) > 0.995)
+
+
+def engine_speed(findings: Findings) -> Iterator[Guess]:
+    for trace in findings.without(r"target|idle|\bfan\b|pump|turb|shaft|input|output|wheel|compress|\bpto\b"):
+        assumed = "rpm" if trace.named(r"\brpm\b|eng(ine)? sp(ee)?d|drehzahl") else None
+        guess = measure(trace, QUANTITIES["engine_speed"], "rpm", assumed)
+        if guess and not turns_with_wheels(findings, trace) and guess.trace.values.max(initial=0) > 300:
+            _name(guess, r"\beng|\brpm\b|drehzahl")
+            guess.favour(1, "sent by the engine", trace.in_message(r"\beng|\bmot|\bec[mu]\b|\beec|\bems"))
+            guess.favour(2, "", trace.varies)
+            yield guess
+
+
+def _explains_ratio(findings: Findings, gears: Trace) -> bool:
+    """Between shifts, speed over engine speed follows the gear, and more closely than speed does."""
+    if "engine_speed" not in findings.chosen:
+        return False
+    engine_rpm = findings.chosen["engine_speed"].trace.by_second
+    driving = (findings.speed_kph > MOVING_KPH) & (engine_rpm > 0)
+    ratios = np.log(np.where(driving, findings.speed_kph, np.nan) / engine_rpm)
+    steady = np.abs(np.gradient(ratios)) < STEADY_RATIO
+    values = held(gears, len(ratios))[steady]
+    forward = (values >= 1) & (values <= MAX_GEAR)
+    if len(np.unique(values[forward])) < 3 or forward.mean() < 0.8:
+        return False
+    follows = correlation(values[forward], ratios[steady][forward])
+    return follows > max(0.85, correlation(values[forward], findings.speed_kph[steady][forward]))
+
+
+def gear(findings: Findings) -> Iterator[Guess]:
+    for trace in findings.without(r"target|select|lever|ratio|recommend|suggest|next|ziel"):
+        is_small = 3 <= trace.bits <= MAX_MAPPED_BITS and trace.step == 1 if trace.bits else trace.named(GEAR)
+        if not (is_small and len(trace.values) and (findings.moved or trace.named(GEAR))):
+            continue
+        guess = Guess(mapped(trace, meanings(trace, QUANTITIES["gear"])))
+        named = _name(guess, GEAR)
+        guess.favour(1, "", trace.named(r"current|actual|\bact\b|engaged|\bist"))
+        values = held(guess.trace, len(findings.speed_kph))
+        forward = np.where((findings.speed_kph > MOVING_KPH) & (values <= MAX_GEAR), values, np.nan)
+        if trace.varies and _explains_ratio(findings, guess.trace):
+            guess.favour(4, "explains engine speed over speed")
+            guess.doubts += ["its name does not say gear, so check that first gear is 1"] * (not named)
+        elif named and correlation(findings.speed_kph, forward) > 0.5:
+            guess.favour(1, "rises with speed")
+        elif named:
+            guess.refuse("it does not rise with speed here, and may be the lever")
+        else:
+            continue
+        yield guess
+
+
+def _rest(guess: Guess) -> bool:
+    """Whether it keeps returning to one low value, as a pedal does and a load does not."""
+    values = guess.trace.values
+    lowest = float(np.quantile(values[values > 0] if np.mean(values == 0) < 0.02 else values, 0.02))
+    rests = bool(np.mean(np.abs(values - lowest) < 0.5) > 0.08) and lowest < 30
+    if lowest >= 1:
+        guess.keys["rest"] = round(lowest, 1) if rests else "learn"
+    guess.favour(1, f"rests at {lowest:.0f} %", rests)
+    return rests
+
+
+def _is_fraction(trace: Trace) -> bool:
+    return trace.step * 2**trace.bits < 2 if trace.bits else bool(0 < trace.values.max() <= 1)
+
+
+def pedal(findings: Findings) -> Iterator[Guess]:
+    unless = r"brake|\bbrk|brems|clutch|kuppl|load|torque|release|press|switch|kick|idle|remote|level|temp"
+    for trace in findings.without(unless):
+        named = trace.named(f"{PEDAL}|{THROTTLE}") and (trace.bits or 8) >= 6 and len(trace.values) > 0
+        assumed = None if not named else "fraction" if _is_fraction(trace) else "%"
+        if not (guess := measure(trace, QUANTITIES["pedal"], "%", assumed)):
+            continue
+        if not guess.fault:
+            rests = _rest(guess)
+            follows = correlation(findings.acceleration_mps2, guess.trace.by_second)
+            guess.favour(2 + follows, f"pressed when gaining speed (r = {follows:.2f})", follows > 0.2)
+            if not _name(guess, PEDAL, 4) and trace.named(THROTTLE):
+                guess.favour(2, "named as the throttle")
+            if not (named or (rests and follows > 0.4 and trace.rate_hz >= 5)):
+                continue
+            guess.refuse("it falls when the vehicle gains speed", follows < -0.2)
+        if named or not guess.fault:
+            yield guess

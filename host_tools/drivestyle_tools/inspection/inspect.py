@@ -1,0 +1,127 @@
+"""The steps of `drivestyle inspect`."""
+
+import shlex
+from collections.abc import Sequence
+from contextlib import suppress
+from pathlib import Path
+
+from ..dbc_files import load_dbc
+from ..errors import UserError
+from ..logs.reader import Log, open_log
+from ..outputs import check_outputs, replacing
+from ..replay.source import Source, fitting_table, fitting_vehicles
+from ..tables.header import shown
+from ..vehicles.columns import open_columns
+from ..vehicles.vehicle import Vehicle, load_vehicle
+from .columns import column_traces, find_names, time_keys
+from .draft import Drafter, load_draft
+from .offers import Offers
+from .printing import print_buses, print_offers, say
+from .profile_text import Outline
+from .signals import signal_traces
+from .survey import Survey, survey
+from .traces import Trace
+
+COLUMNS_SHOWN = 40
+
+
+def _draft_for_log(outline: Outline, found: Survey, dbc_paths: Sequence[Path]) -> str:
+    traces: dict[tuple[str, str], Trace] = {}
+    for file in map(load_dbc, dbc_paths):
+        outline.messages[file.path] = file.names()
+        own = list(signal_traces(file, found))
+        places = {trace.place for trace in own if trace.place}
+        channels = " and ".join(sorted({place.channel for place in places})) or "any channel"
+        say(f"{file.path.name}: {len(places)} of its {len(file.names())} messages are on {channels}.")
+        for trace in own:  # of two files that name the same signal, a profile takes the first
+            traces.setdefault((trace.place.channel if trace.place else "", trace.reference), trace)
+    return Drafter(outline, list(traces.values())).draft()
+
+
+def _draft_for_table(outline: Outline) -> str:
+    header = find_names(outline.log)
+    outline.table, outline.table_doubt = time_keys(outline.log, header)
+    faults: dict[str, str] = {}
+    try:
+        return Drafter(outline, column_traces(outline.log, header, outline.table, faults)).draft()
+    finally:
+        for fault in faults.values():
+            say(f"A column was passed over: {fault}")
+
+
+def _survey(log: Log) -> Survey:
+    found = survey(log.batches(), log.channels)
+    if not found:
+        raise UserError(
+            f"{log.path} holds no frame. An OBD port behind a gateway is silent until it is polled; "
+            "otherwise check the logger's bit rate and wiring."
+        )
+    print_buses(log, found)
+    return found
+
+
+def _built_in_for_log(log: Log) -> list[Vehicle]:
+    fitting = fitting_vehicles(log)
+    if fitting:
+        names = " and ".join(each.name for each in fitting)
+        say(
+            f"It fits the built-in {names}"
+            + (", so choose with --vehicle." if fitting[1:] else ", which needs no profile.")
+        )
+    else:
+        say("No built-in vehicle fits.")
+    return fitting
+
+
+def _built_in_for_table(path: Path) -> list[Vehicle]:
+    names = find_names(path).names
+    more = f" and {len(names) - COLUMNS_SHOWN:,} more" * (len(names) > COLUMNS_SHOWN)
+    say(
+        f"{path.name}: no CAN log, so taken as a table.",
+        f"Columns: {', '.join(map(shown, names[:COLUMNS_SHOWN]))}{more}.",
+    )
+    with suppress(UserError):
+        vehicle = fitting_table(path)
+        open_columns(path, vehicle.profile)
+        say(f"It fits the built-in {vehicle.name}, which needs no profile.")
+        return [vehicle]
+    return []
+
+
+def inspect(
+    path: Path, vehicle_name: str | None, channels: Sequence[str], dbc_paths: Sequence[Path], out: Path | None
+) -> None:
+    given = [load_vehicle(vehicle_name)] if vehicle_name else []
+    check_outputs([out], [path, *dbc_paths])
+    if out and out.is_file():
+        raise UserError(f"{out} exists, and may hold your edits. Choose another name, or remove it.")
+    log = open_log(path)
+    if log and out and not dbc_paths:
+        raise UserError(f"A profile for the CAN log {path} is drafted from DBC files. Add --dbc FILE.")
+    if dbc_paths and not log:
+        raise UserError(f"{path} is not a CAN log in a known format. If it is a table, leave out --dbc.")
+
+    found = _survey(log) if log else None
+    vehicles = given or (_built_in_for_log(log) if log else _built_in_for_table(path))
+    outline = Outline(path, out.parent if out else Path(), found)
+    text = None
+    if found and dbc_paths:
+        text = _draft_for_log(outline, found, dbc_paths)
+    elif not found and (out or not vehicles):
+        text = _draft_for_table(outline)
+    if text and not given:
+        vehicles, channels = [load_draft(text, outline.folder)], ()
+    for vehicle in vehicles:
+        print_offers(Offers(Source(path, vehicle), found, channels))
+    if text:
+        print(f"\n{text}")
+    if text and out:
+        with replacing(out) as stream:
+            stream.write(text.encode())
+        say(
+            f"Wrote {out}. Check it, then: drivestyle replay {shlex.join([str(path), '--vehicle', str(out)])}"
+        )
+    elif text:
+        say("To keep this draft, add --out FILE.toml.")
+    elif not vehicles:
+        say("To draft a profile, add --dbc FILE for each of the vehicle's DBC files.")

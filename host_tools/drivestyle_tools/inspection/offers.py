@@ -1,0 +1,144 @@
+"""What a vehicle's profile gets from a log, found by replaying it."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from fnmatch import fnmatchcase
+from itertools import product
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from drivestyle.sampled import SCENE_OBSTACLES, UNKNOWN
+
+from ..model.file import bundled_model
+from ..replay.notes import coverage
+from ..replay.session import Summary
+from ..replay.source import Source
+from ..vehicles.profile import Binding
+from ..vehicles.quantities import QUANTITIES
+from .signals import carried_by
+from .survey import Survey
+
+
+@dataclass(frozen=True)
+class Input:
+    title: str
+    column: str  # of the rows
+    unit: str
+    quantities: tuple[str, ...]  # any of which can supply it
+    without: str  # what its absence costs
+
+
+INPUTS = (
+    Input("speed", "speed_kph", "km/h", ("speed",), ""),
+    Input("fuel", "fuel_lph", "L/h", ("fuel", "air_flow"), "no fuel totals; styles rest on the other inputs"),
+    Input("power", "power_kw", "kW", ("power", "battery_current"), "no energy totals"),
+    Input("pedal", "pedal_pct", "%", ("pedal",), "no pedal in the styles or the forecast"),
+    Input("gear", "gear", "", ("gear",), "styles are learnt for all gears together"),
+    Input("engine speed", "engine_rpm", "rpm", ("engine_speed",), "a missing gear cannot be worked out"),
+    Input("acceleration", "accel_mps2", "m/s²", ("acceleration",), "no behaviour"),
+    Input("cruise control", "cruise_active", "", ("cruise",), "its driving is scored as the driver's"),
+    Input("brake", "brake_pressed", "", ("brake",), "only its column is empty"),
+    Input(
+        "turn signal",
+        "turn_signal",
+        "",
+        ("turn_signal", "left_lamp", "right_lamp"),
+        "turns are not told apart",
+    ),
+    Input(
+        "lane offset",
+        "lane_offset_m",
+        "m",
+        ("lane_offset", "left_line", "right_line"),
+        "lane keeping is not judged",
+    ),
+    Input(
+        "lead distance",
+        "lead_distance_m",
+        "m",
+        ("ahead", "range", "lead_distance"),
+        "following too closely goes unseen",
+    ),
+)
+OUTPUTS = ("style", "next_speed_kph")
+WORKED_OUT = {"gear": "engine speed over speed", "acceleration": "the change of speed"}
+
+
+@dataclass
+class Column:
+    """What one column of the rows held."""
+
+    known_s: int = 0
+    lowest: float = np.inf
+    highest: float = -np.inf
+    words: set[str] = field(default_factory=set)
+
+    def add(self, values: NDArray[Any]) -> None:
+        if values.dtype.kind == "U":
+            self.known_s += int(np.count_nonzero(values != ""))
+            self.words |= set(np.unique(values).tolist()) - {""}
+        else:
+            self.known_s += int(np.count_nonzero(~np.isnan(values)))
+            self.lowest = values.min(where=np.isfinite(values), initial=self.lowest)
+            self.highest = values.max(where=np.isfinite(values), initial=self.highest)
+
+
+class Offers:
+    def __init__(self, source: Source, survey: Survey | None, channels: Sequence[str]) -> None:
+        self.vehicle, self._survey = source.vehicle, survey
+        self.inputs = [
+            each for each in INPUTS if each.title != ("fuel" if self.vehicle.electric else "power")
+        ]
+        self.columns = {name: Column() for name in (*(each.column for each in self.inputs), *OUTPUTS)}
+        self.seconds = self.radar_ticks = 0
+        self.trips: list[Summary] = []
+        self._periods_s: dict[int, float] = {}  # by the core's signal
+        session = source.session(bundled_model(self.vehicle.profile.vehicle_class), channels=channels)
+        for piece in source.play(session):
+            self.seconds += len(piece.stretch.rows)
+            self.radar_ticks += int(np.count_nonzero(piece.stretch.scenes[:, SCENE_OBSTACLES] != UNKNOWN))
+            for name, column in self.columns.items():
+                column.add(piece.rows[name])
+            if piece.summary:
+                self.trips.append(piece.summary)
+                for name, heard in coverage(session.buffers.state, self.vehicle).items():
+                    self._periods_s[QUANTITIES[name].signal] = heard.period_s
+        self._channels = session.intake.wiring.channels
+
+    def has(self, column: str) -> bool:
+        """A few seconds at the start, before a signal is found too slow, do not count."""
+        return self.columns[column].known_s > self.seconds // 200
+
+    def _frame_rate_hz(self, binding: Binding) -> float | None:
+        """Of its message's busiest sender; infinite where that does not tell. None if it was never sent."""
+        if not self._survey:
+            return np.inf
+        rates_hz = []
+        for frame, bus in product(self.vehicle.frames, self._survey.buses):
+            is_own = binding.name in frame.quantities and fnmatchcase(
+                frame.name, binding.signal.split(".")[0]
+            )
+            if is_own and bus.name == self._channels.get(frame.bus):
+                takes_turns = any(rule.selector_length() for rule in frame.rules)
+                rates_hz += [
+                    np.inf if takes_turns else bus.counts[can_id] / max(bus.duration_s, 1e-3)
+                    for can_id in carried_by(bus, frame.ids)
+                ]
+        return max(rates_hz, default=None)
+
+    def origin(self, wanted: Input) -> tuple[str, float | None]:
+        """The signals that supply an input, and their rate: infinite if it is only known to be fast."""
+        profile = self.vehicle.profile
+        radar = [profile.radar.distance] if profile.radar and self.radar_ticks else []
+        rates_hz = {}
+        for binding in (each for each in (*radar, *profile.bindings) if each.name in wanted.quantities):
+            quantity = QUANTITIES.get(binding.name, QUANTITIES["lead_distance"])
+            period_s, frame_hz = self._periods_s.get(quantity.signal), self._frame_rate_hz(binding)
+            if period_s is not None and frame_hz:
+                # The core measures periods in whole ticks, so only frames can tell a faster rate.
+                rates_hz[binding.signal] = (
+                    None if not period_s else 1 / period_s if period_s > 0.11 else frame_hz
+                )
+        return ", ".join(rates_hz) or WORKED_OUT.get(wanted.title, ""), next(iter(rates_hz.values()), None)
