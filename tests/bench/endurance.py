@@ -1,5 +1,9 @@
-"""10,000 hours of made-up driving through one mixture in each arithmetic, with the ordeals of a long life."""
+"""10,000 hours of made-up driving in each arithmetic: the mixture through ordeals, and one trip's totals.
 
+`python -m tests.bench.endurance 10000` lengthens that trip, which runs the whole pipeline, to 10,000 hours.
+"""
+
+import sys
 import time
 from dataclasses import dataclass
 from itertools import cycle, islice
@@ -7,11 +11,28 @@ from itertools import cycle, islice
 import numpy as np
 
 from drivestyle.style_layout import STYLE
+from drivestyle_tools.batches import Readings
+from drivestyle_tools.model.file import bundled_model
 from drivestyle_tools.model.style_run import step_through
-from tests.edge.style_drives import FUEL, GEAR, GEARS, PEDAL, activity, drive, name_fits, trained, with_field
+from drivestyle_tools.replay.session import Session
+from drivestyle_tools.vehicles.columns import Columns
+from drivestyle_tools.vehicles.vehicle import load_vehicle
+from tests.edge.style_drives import (
+    FUEL,
+    GEAR,
+    GEARS,
+    PEDAL,
+    SPEED,
+    activity,
+    drive,
+    name_fits,
+    trained,
+    with_field,
+)
 
 HOURS = 10_000
 HOUR = 3600
+TRIP_HOURS = 300
 CHECK_HOURS = 2  # of ordinary driving, straight after each ordeal
 OTHER_VEHICLE = {"thirst": 2.5, "pedal_gain": 0.5, "shifts_kph": (0, 12, 25, 40, 60)}
 
@@ -57,6 +78,22 @@ def endure(hours, ordeal_hours):
         )
 
 
+def errors_of_totals(hours, fixed):
+    """How far one unbroken trip's totals are off, as shares of the right ones."""
+    hour = drive(HOUR, 3)
+    values = {"speed": hour[:, SPEED] / 100, "fuel": hour[:, FUEL] / 1000}
+    vehicle = load_vehicle("table")
+    columns = Columns(
+        [next(each for each in vehicle.profile.bindings if each.name == name) for name in values]
+    )
+    session = Session(vehicle, bundled_model("car"), fixed=fixed)
+    for start_s in range(0, hours * HOUR, HOUR):
+        list(session.readings(Readings((start_s + np.arange(HOUR)) * 1_000_000, values), columns))
+    summary = list(session.finish())[-1].summary
+    hourly = {"duration_s": HOUR, "distance_km": values["speed"].mean(), "fuel_l": values["fuel"].mean()}
+    return {total: summary[total] / (hours * each) - 1 for total, each in hourly.items()}
+
+
 def main():
     started = time.process_time()
     checks = list(endure(HOURS, ordeal_hours=96))
@@ -66,6 +103,10 @@ def main():
         own = np.array([list(vars(check).values())[1:] for check in checks if check.ordeal == name])
         least, _, fit, agreement = own.min(axis=0)
         print(f"{name:28}{least:14.1%}{own[:, 1].max():13.1%}{fit:11.1%}{agreement:19.1%}")
+    hours = int(sys.argv[1]) if sys.argv[1:] else TRIP_HOURS
+    for fixed in (False, True):
+        errors = ", ".join(f"{total} {error:+.4%}" for total, error in errors_of_totals(hours, fixed).items())
+        print(f"one trip of {hours:,} h in {'fixed' if fixed else 'floating'} point is off by: {errors}")
 
 
 if __name__ == "__main__":

@@ -11,7 +11,7 @@ from drivestyle_tools.linker.host import plain_function
 from drivestyle_tools.model.style import DEFAULT
 from drivestyle_tools.model.style_run import run_style, step_through
 from drivestyle_tools.training.style import train_style
-from tests.bench.endurance import OTHER_VEHICLE, endure
+from tests.bench.endurance import OTHER_VEHICLE, endure, errors_of_totals
 from tests.edge.style_drives import (
     CRUISE,
     FUEL,
@@ -166,3 +166,8 @@ def test_endures_a_day_of_each_ordeal():
     for check in checks:
         assert check.least_activity >= 0.01 and check.most_activity < 0.6, check
         assert check.least_fit > 0.85 and check.agreement >= 0.99, check
+
+
+@in_both
+def test_totals_stay_right_over_an_unbroken_day(fixed):
+    assert max(map(abs, errors_of_totals(24, fixed).values())) < 1e-4

@@ -4,7 +4,6 @@ docs/style.md argues the bounds. Here each operation is watched, and each step m
 loads again, so that the argument carries over to the next step.
 """
 
-
 import numpy as np
 import pytest
 

@@ -7,6 +7,7 @@ import pytest
 
 from drivestyle.sampled import UNKNOWN
 from drivestyle.style_layout import STYLE
+from drivestyle_tools.locations import DATA
 from drivestyle_tools.model.file import bundled_model
 from drivestyle_tools.model.style_run import run_style, step_through
 from drivestyle_tools.replay.recording import record
@@ -48,11 +49,13 @@ def test_the_forecast_beats_repeating(shared, origin):
         assert forecast_ratio(held_out, outputs, field) <= most
 
 
-def test_the_forecast_of_real_fuel_beats_repeating(shared):
-    rav4 = trips(shared, "can/rav4.log.gz", "toyota-rav4")
-    outputs = run_style(bundled_model("car").style, rav4, gears=GEARS)
+@pytest.mark.parametrize("vehicle", ["toyota-rav4", "demo"])
+def test_the_forecast_of_fuel_beats_repeating(shared, vehicle):
+    """One real minute, and the simulated demo drive."""
+    drive = trips(DATA, "demo.log.gz", vehicle) if vehicle == "demo" else trips(shared, "can/rav4*", vehicle)
+    outputs = run_style(bundled_model("car").style, drive, gears=GEARS)
     for field, most in ((FUEL, 0.9), (SPEED, 0.75), (PEDAL, 1), (GEAR, 1)):
-        assert forecast_ratio(rav4, outputs, field) <= most
+        assert forecast_ratio(drive, outputs, field) <= most
 
 
 @pytest.mark.parametrize("pattern, vehicle", [("tables/kit/*", "kit"), ("tables/mafalda/*", "mafalda")])
