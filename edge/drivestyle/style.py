@@ -15,6 +15,7 @@ from .style_layout import (
     FUEL,
     FUEL_CHANGE,
     HIGH_BAND_FUEL,
+    LAGGING_SPEED,
     MIDDLE_BAND_FUEL,
     NEUTRAL_SLOT,
     NEXT_FUEL,
@@ -51,6 +52,8 @@ from .style_layout import (
 )
 from .style_pointer import learn_mixture, predict_styles, weigh_styles
 
+LAG_S = 5
+
 
 def _withhold_from(styling: Ints, first: int) -> None:
     for output in range(first, STYLE_OUTPUTS):
@@ -64,6 +67,7 @@ def restart_style(styling: Ints, mixture: Reals) -> None:
     """Forget the last sample, and keep what was learnt."""
     _withhold_from(styling, STYLE)
     styling[SLOT] = POOLED_SLOT
+    styling[LAGGING_SPEED] = UNKNOWN
     styling[FACTORED_FOR] = UNKNOWN
     for style in range(styling[STYLES]):
         record = styling[WORK_AT] + RECORDS + style * RECORD_SIZE
@@ -90,12 +94,23 @@ def _take_reading(styling: Ints, mixture: Reals, signal: int, change: int, readi
     _standardise(styling, mixture, change, difference)
 
 
+def _refine_motion(styling: Ints, mixture: Reals, speed: int, slow: int) -> None:
+    if speed < WALKING_SPEED:
+        _standardise(styling, mixture, SPEED, WALKING_SPEED - WALKING_STRETCH * (WALKING_SPEED - speed))
+    if slow == 1 and styling[LAGGING_SPEED] != UNKNOWN:
+        # Such a speed moves in steps. One that trails it has the same slope on average, and has it smoothly.
+        change = (speed - styling[LAGGING_SPEED]) // LAG_S
+        styling[LAGGING_SPEED] += change
+        _standardise(styling, mixture, ACCELERATION, change)
+    else:
+        styling[LAGGING_SPEED] = speed
+
+
 def _take_sample(state: Ints, styling: Ints, mixture: Reals) -> None:
     styling[PRESENT] = 0
     _take_reading(styling, mixture, SPEED, ACCELERATION, state[SAMPLE_SPEED])
-    if state[SAMPLE_SPEED] < WALKING_SPEED and not styling[STATIC]:
-        stretched = WALKING_SPEED - WALKING_STRETCH * (WALKING_SPEED - state[SAMPLE_SPEED])
-        _standardise(styling, mixture, SPEED, stretched)
+    if not styling[STATIC]:
+        _refine_motion(styling, mixture, state[SAMPLE_SPEED], state[SAMPLE_SLOW])
     _take_reading(styling, mixture, FUEL, FUEL_CHANGE, state[SAMPLE_FUEL])
     # Under cruise control a resting pedal says nothing about the engine's load.
     pedal = UNKNOWN if state[SAMPLE_CRUISE] == 1 else state[SAMPLE_PEDAL]

@@ -42,13 +42,14 @@ WHOLE_SHARE = 10000
     REGRESSIONS_AT,
     WORK_AT,  # what comes before this is learnt
     PRESENT,  # a bit for each known value
+    LAGGING_SPEED,  # trails a speed that is read seldom
     SLOT,
     SLOT_BEFORE,
     BAND,  # of the last sample
     REGRESSION_USED,  # for the last forecast, or UNKNOWN
     FACTORED_FOR,  # the slot and the signals that the styles' factors were made for
     SCALES,  # one standard unit of each value, in the units of a sample
-) = range(STYLE_OUTPUTS, STYLE_OUTPUTS + 17)
+) = range(STYLE_OUTPUTS, STYLE_OUTPUTS + 18)
 READINGS = SCALES + VALUES  # the last speed, fuel rate and pedal as they were sampled
 RANKS = READINGS + SIGNALS
 ECONOMIES = RANKS + MAX_STYLES

@@ -13,7 +13,18 @@ from drivestyle_tools.model.style_run import run_style, step_through
 from drivestyle_tools.replay.recording import record
 from drivestyle_tools.training.style import train_style
 from drivestyle_tools.vehicles.vehicle import load_vehicle
-from tests.edge.style_drives import FUEL, GEAR, GEARS, PEDAL, SPEED, activity, forecast_ratio, name_fits
+from tests.edge.style_drives import (
+    FUEL,
+    GEAR,
+    GEARS,
+    PEDAL,
+    SLOW,
+    SPEED,
+    activity,
+    forecast_ratio,
+    name_fits,
+    with_field,
+)
 
 
 @cache
@@ -67,3 +78,11 @@ def test_the_bundled_names_fit_real_cars_and_still_do_after_300_hours(shared, pa
         fits = list(name_fits(model, seconds, outputs).values())
         assert min(fits) > 0.9
         assert activity(model, outputs).min() >= 0.01
+
+
+def test_a_car_polled_every_7_seconds_gets_much_the_same_shares(shared):
+    model, kit = kit_case(shared, "bundled")
+    seconds = np.concatenate(kit)
+    polled = with_field(seconds[np.arange(len(seconds)) // 7 * 7], SLOW, 1)
+    often, seldom = (activity(model, own) for own in run_style(model, [seconds, polled], gears=GEARS))
+    assert np.abs(often - seldom).max() < 0.1
