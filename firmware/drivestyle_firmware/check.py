@@ -6,18 +6,19 @@ starts no controller.
 
 from array import array
 from binascii import a2b_base64
+from collections import deque
 from gc import collect, mem_alloc  # type: ignore[attr-defined]
 from time import ticks_diff, ticks_us  # type: ignore[attr-defined]
 
 import micropython
 
-from drivestyle.layout import BUS_HEARD, LIMIT_MS, SPEED, TRIP, TRIP_END
+from drivestyle.layout import BUS_HEARD, LIMIT_MS, SPEED, TICK_MS, TRIP, TRIP_END
 from drivestyle.pipeline import IN_TRIP, ROW_READY, TRIP_OVER
 from drivestyle.sampled import SAMPLE_END
 from drivestyle.scoring import TRACE_END, TRIP_SCORES_END
 from drivestyle.style_layout import STYLE_OUTPUTS
 
-from .ring import LENGTH_BIAS, RING_HEAD, RING_SLOTS, RING_TAIL, push
+from .ring import LENGTH_BIAS, PAUSE_MS, RING_HEAD, RING_SLOTS, RING_TAIL, push
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -47,9 +48,12 @@ class Stopwatch:
 class Check:
     def __init__(self, firmware: "Any", loop: "Any") -> None:
         self.firmware, self.loop = firmware, loop
-        self.ticks = self.allocated_bytes = self.mark = self.step_us = 0
+        self.rings = [loop.ring_of(bus) for bus in range(loop.buses)]
+        self.ticks = self.next_look_ms = self.allocated_bytes = self.mark = self.step_us = 0
         self.own_us = 0  # what this class added to the latest tick
-        self.times = {name: Stopwatch() for name in ("idle", "look", "tick", "word", "step")}
+        self.times = {name: Stopwatch() for name in ("empty", "wait", "look", "tick", "word", "step")}
+        self.readings: deque[int] = deque(maxlen=TICK_MS)
+        self.clock = self.readings.popleft
         loop.lines.port = self  # status lines are made, but not sent
         self.style_step, firmware.style_step = firmware.style_step, self._timed_step
         self.core_tick, firmware.tick = firmware.tick, self._timed_tick
@@ -64,12 +68,14 @@ class Check:
         try:
             for at in range(0, len(sent), SENT_BYTES):
                 self._run_ticks(sent[at + SENT_TICKS] | sent[at + SENT_TICKS + 1] << 8)
-                ring, payloads, _, _ = self.loop.inlets[sent[at + SENT_BUS_AND_LENGTH] >> 4]
-                length = (sent[at + SENT_BUS_AND_LENGTH] & 15) - LENGTH_BIAS
-                now_ms = self.loop.tick_ms + sent[at + SENT_LATE_MS]
-                push(ring, payloads, words[(at + SENT_ID) // 4], length, sent, at + SENT_DATA, now_ms)
-                if (ring[RING_HEAD] - ring[RING_TAIL]) & RING_SLOTS:
+                ring, payloads = self.rings[sent[at + SENT_BUS_AND_LENGTH] >> 4]
+                late_ms = sent[at + SENT_LATE_MS]
+                if late_ms > self.next_look_ms or (ring[RING_HEAD] - ring[RING_TAIL]) & RING_SLOTS:
                     self._look("look")
+                    self.next_look_ms = (late_ms + PAUSE_MS - 1) // PAUSE_MS * PAUSE_MS
+                length = (sent[at + SENT_BUS_AND_LENGTH] & 15) - LENGTH_BIAS
+                now_ms = self.loop.tick_ms + late_ms
+                push(ring, payloads, words[(at + SENT_ID) // 4], length, sent, at + SENT_DATA, now_ms)
         finally:
             self._unlock()
         self._print_costs()
@@ -80,7 +86,8 @@ class Check:
             self._look("look")
             self._run_ticks(self.loop.state[BUS_HEARD])
             for _ in range(IDLE_LOOKS):
-                self._look("idle")
+                self._look("empty")
+                self._look("wait", TICK_MS // PAUSE_MS)
             self.firmware.end_trip(self.loop.lexicon, self.loop.scoring)
         finally:
             self._unlock()
@@ -94,10 +101,15 @@ class Check:
             self.loop.tick()
             self.times["tick"].add(ticks_diff(ticks_us(), started) - self.own_us)
             self.ticks += 1
+            self.next_look_ms = PAUSE_MS
 
-    def _look(self, kind: str) -> None:
+    def _look(self, kind: str, pauses: int = 0) -> None:
+        """Its clock and its sleep are built-in calls, which cost about as much as the real ones."""
+        for _ in range(pauses):
+            self.readings.append(self.loop.tick_ms)
+        self.readings.append(self.loop.tick_ms + TICK_MS)
         started = ticks_us()
-        self.loop.look(0)
+        self.loop.listen(self.clock, bool)
         took_us = ticks_diff(ticks_us(), started)
         self.times[kind].add(took_us)
 
@@ -131,11 +143,11 @@ class Check:
     def _lock(self) -> None:
         collect()
         self.mark = mem_alloc()
-        if self.loop.keeper.locks_heap:
+        if self.loop.fixed:
             micropython.heap_lock()
 
     def _unlock(self) -> None:
-        if self.loop.keeper.locks_heap:
+        if self.loop.fixed:
             micropython.heap_unlock()
         self.allocated_bytes += max(0, mem_alloc() - self.mark)
 

@@ -2,8 +2,6 @@
 
 import gc
 
-import micropython
-
 from drivestyle.layout import LEARNT, STATE_SIZE
 from drivestyle.sampled import SAMPLE_SPEED
 
@@ -21,10 +19,17 @@ SLOWEST_MOVING = 100  # 0.01 km/h
 
 class Keeper:
     def __init__(
-        self, settings: "dict[str, Any]", state: "Any", mixture: "Any", scoring: "Any", status: "Any"
+        self,
+        settings: "dict[str, Any]",
+        state: "Any",
+        mixture: "Any",
+        scoring: "Any",
+        status: "Any",
+        heap: "Any" = None,
     ) -> None:
+        """`heap` is the `micropython` module where the heap is locked."""
         self.state, self.scoring, self.status = state, scoring, status
-        self.locks_heap = settings["fixed"]
+        self.heap = heap
         self.trips = zeros(TRIPS_SIZE)
         learnt_mixture = memoryview(mixture)[: settings["learnt_size"]]
         self.parts = self.trips, memoryview(state)[LEARNT:STATE_SIZE], learnt_mixture
@@ -51,13 +56,13 @@ class Keeper:
         if not self.moved or not self.store.paths:
             return
         note_latest_trip(self.trips, self.state, self.scoring)
-        if self.locks_heap:
-            micropython.heap_unlock()
+        if self.heap:
+            self.heap.heap_unlock()
         try:
             self.store.save(self.parts)
             self.status[STORAGE] = SAVED
         except OSError:
             self.status[STORAGE] = SAVE_FAILED
-        gc.collect()
-        if self.locks_heap:
-            micropython.heap_lock()
+        if self.heap:
+            gc.collect()
+            self.heap.heap_lock()

@@ -39,8 +39,6 @@ def take_frames(ring: Ints, payloads: Bytes, data: Bytes, message: "Any", recv: 
 
 
 class MachineCan:
-    collect = None  # the interrupt is hard, so it leaves nothing for the loop to fetch
-
     def __init__(self, settings: "dict[str, Any]", ring: Ints, payloads: Bytes) -> None:
         mode = machine.CAN.MODE_NORMAL if settings["transmits"] else machine.CAN.MODE_SILENT
         self.can = can = machine.CAN(settings["controller"], settings["bitrate"], mode=mode)
@@ -62,6 +60,9 @@ class MachineCan:
 
     def _arm(self) -> None:
         self.can.irq(self.handler, CAN_IRQ_RX, True)
+
+    def collect(self) -> None:
+        """The interrupt comes again for as long as a frame waits, so it leaves none for the loop."""
 
     def failed(self) -> bool:
         return bool(self.can.state() == machine.CAN.STATE_BUS_OFF)

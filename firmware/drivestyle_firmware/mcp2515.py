@@ -111,7 +111,7 @@ class Mcp2515:
             self.idle.irq(self.collect, pin.IRQ_FALLING)
 
     def collect(self, _: object = None) -> None:
-        """Empty the receive buffers. The loop calls this too, for an edge that came while it was busy."""
+        """Empty the receive buffers. The loop calls this too, since a pin that stays low makes no edge."""
         for _ in range(ROUNDS_PER_COLLECT):
             if self.busy or self.idle.value():
                 break

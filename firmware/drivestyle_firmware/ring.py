@@ -3,16 +3,13 @@
 Only the interrupt moves the head and only the loop moves the tail, so neither has to lock.
 """
 
-from drivestyle.decoder import on_frame
-from drivestyle.layout import TICK_MS
 from drivestyle.port import Bytes, Ints, hot
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from typing import Any
-
-RING_SLOTS = 128  # a power of two
+RING_SLOTS = 64  # a power of two
+# Between two looks at the rings. At 500 kbit/s that is 43 frames, if all are empty and pass the filters.
+PAUSE_MS = 4
 CLASSIC_PAYLOAD = 8
+RING_BYTES = RING_SLOTS * CLASSIC_PAYLOAD
 
 RING_HEAD = 0  # frames put in; this and the next two wrap at COUNTER_MASK
 RING_TAIL = 1  # frames taken out
@@ -45,24 +42,3 @@ def push(ring: Ints, payloads: Bytes, can_id: int, length: int, data: Bytes, sta
 @hot
 def count_lost(ring: Ints) -> None:
     ring[RING_LOST] = (ring[RING_LOST] + 1) & COUNTER_MASK
-
-
-@hot
-def drain(
-    ring: Ints, table: Ints, state: Ints, payloads: Bytes, bus: int, tick_ms: int, overhear: "Any"
-) -> None:
-    """Hand the core the frames that arrived no later than the tick after the one at `tick_ms`."""
-    while ring[RING_TAIL] != ring[RING_HEAD]:
-        slot = ring[RING_TAIL] & (RING_SLOTS - 1)
-        late_ms = ((ring[RING_ARRIVALS + slot] >> 8) - tick_ms) & CLOCK_MASK
-        if late_ms > CLOCK_MASK // 2:  # it came before the loop began
-            late_ms = 0
-        if late_ms > TICK_MS:
-            break
-        can_id = ring[RING_IDS + slot]
-        length = (ring[RING_ARRIVALS + slot] & 0xFF) - LENGTH_BIAS
-        start = slot * CLASSIC_PAYLOAD
-        on_frame(table, state, bus, can_id, length, payloads, start, late_ms)
-        if overhear:
-            overhear(can_id, length, start)
-        ring[RING_TAIL] = (ring[RING_TAIL] + 1) & COUNTER_MASK

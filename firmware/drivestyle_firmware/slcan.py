@@ -16,30 +16,24 @@ LONGEST_LINE = 27
 
 
 @hot
-def write_hex(line: Bytes, at: int, value: int, digits: int) -> int:
-    end = at + digits
-    for index in range(digits):
-        digit = value >> 4 * index & 15
-        if digit > 9:
-            digit += 7  # from ":" to "A"
-        line[end - 1 - index] = 48 + digit
-    return end
-
-
-@hot
 def write_line(line: Bytes, can_id: int, data: Bytes) -> int:
     """Returns the line's length."""
+    line[0] = 116  # t
+    id_digits = 3
     if can_id & EXTENDED:
         line[0] = 84  # T
-        at = write_hex(line, 1, can_id ^ EXTENDED, 8)
-    else:
-        line[0] = 116  # t
-        at = write_hex(line, 1, can_id, 3)
-    at = write_hex(line, at, CLASSIC_PAYLOAD, 1)
-    for index in range(CLASSIC_PAYLOAD):
-        at = write_hex(line, at, data[index], 2)
-    line[at] = 13  # carriage return
-    return at + 1
+        id_digits = 8
+    end = id_digits + 2 + 2 * CLASSIC_PAYLOAD
+    for at in range(1, end):
+        place = at - id_digits - 2  # among the data's digits
+        digit = CLASSIC_PAYLOAD
+        if at <= id_digits:
+            digit = (can_id & ~EXTENDED) >> 4 * (id_digits - at) & 15
+        elif place >= 0:
+            digit = data[place >> 1] >> 4 - 4 * (place & 1) & 15
+        line[at] = digit + (55 if digit > 9 else 48)  # "A" or "0"
+    line[end] = 13  # carriage return
+    return end + 1
 
 
 class SerialLines:

@@ -11,7 +11,7 @@ from .buffers import SETTINGS_FILE
 from .loop import Loop
 from .machine_can import MachineCan  # noqa: F401 - main.py picks the driver and the poller
 from .mcp2515 import Mcp2515  # noqa: F401
-from .poller import Poller  # noqa: F401
+from .polling import Polling  # noqa: F401
 from .status import RESET_CAUSE
 
 TYPE_CHECKING = False
@@ -28,7 +28,7 @@ def read_settings() -> "Any":
         return json.load(file)
 
 
-def start_in_vehicle(driver_class: "Any", poller_class: "Any" = None) -> None:
+def start_in_vehicle(driver_class: "Any", polling_class: "Any" = None) -> None:
     """Never returns: after the window, a fault or a Ctrl-C resets the board."""
     sleep_ms(FLASH_WINDOW_MS)
     try:
@@ -39,7 +39,7 @@ def start_in_vehicle(driver_class: "Any", poller_class: "Any" = None) -> None:
         for number, cause in enumerate(("PWRON", "HARD", "WDT", "DEEPSLEEP", "SOFT")):
             if machine.reset_cause() == getattr(machine, cause + "_RESET", None):
                 loop.status[RESET_CAUSE] = number
-        loop.connect(settings, driver_class, poller_class)
+        loop.connect(settings, driver_class, polling_class)
         del settings
         loop.run(feed)
     except Exception as error:
@@ -55,5 +55,5 @@ def start_without_can() -> None:
     try:
         loop.run(lambda: None)
     finally:
-        if loop.keeper.locks_heap:
+        if loop.fixed:
             micropython.heap_unlock()

@@ -55,7 +55,7 @@ def status_checksum(frame: Bytes) -> int:
 
 @hot
 def pack_status(status: Ints, frame: Bytes, state: Ints, styling: Ints, scoring: Ints) -> int:
-    """Call every 100 ms. Fills `frame` with the message that is due, and returns its identifier or NO_FRAME."""
+    """Call every 100 ms. Fills `frame` with the message that is due. Returns its identifier or NO_FRAME."""
     message = status[SCHEDULE + status[STATUS_TURN]]
     status[STATUS_TURN] = (status[STATUS_TURN] + 1) % ROUND_TICKS
     if message == 0:

@@ -76,7 +76,7 @@ class Rig:
             (folder / name).write_bytes(content)
 
     def run(self, events, seconds, *, stdout=subprocess.PIPE, strict=True, **scenario):
-        """Power on, and cut the power after `seconds`. `may_transmit` names the buses where it is asked to."""
+        """Power on, and cut the power after `seconds`. `may_transmit` lists the buses it may send on."""
         scenario = {
             "port": self.board.platform,
             "wiring": self.board.buses,

@@ -25,7 +25,6 @@ class Board:
     crystal_hz: int = 16_000_000
     spi_hz: int = 8_000_000
     hard_interrupt: bool = True
-    pause_ms: int = 5  # between two looks at the rings
     serial_burst_bytes: int = 1  # what the port surely takes when it says that it is ready
     saves_under: str = ""  # the one place that is safe to write; empty for wherever littlefs is
     boot: str = ""  # what boot.py must do
@@ -48,8 +47,7 @@ def load_board(name: str) -> Board:
         if key not in known:
             raise UserError(f"{path}: {key} is not a setting. The settings are {', '.join(known)}.")
         kind = get_origin(known[key].type) or known[key].type
-        least = 0 if key == "pause_ms" else 1
-        if type(value) is not kind or (kind is int and value < least):
+        if type(value) is not kind or (kind is int and value < 1):
             raise UserError(f"{path}: {key} cannot be {value!r}. See {BUILT_IN} for examples.")
     values.setdefault("name", path.stem)
     board = Board(**values)

@@ -63,7 +63,8 @@ def self_test(link: Connection, flashed: Flashed, vehicle: Vehicle) -> Report:
 def _compared(
     link: Connection, flashed: Flashed, pieces: Iterable[Piece], batches: Iterable[Frames]
 ) -> Report:
-    rows, trips = {}, []
+    rows: dict[int, list[int]] = {}
+    trips = []
     for piece in pieces:
         raw = np.delete(piece.stretch.rows, np.s_[SAMPLE_END:ROW_STYLE], axis=1)
         rows.update(zip(map(int, piece.stretch.time_s), raw.tolist(), strict=True))
@@ -86,7 +87,7 @@ def _compared(
         "first_mismatch_s": min(differing, default=None),
         "allocated_bytes": pushed.allocated_bytes,
         "heap_bytes": pushed.heap_bytes,
-        **_times(pushed, flashed.settings["pause_ms"]),
+        **_times(pushed),
     }
 
 
@@ -98,12 +99,13 @@ def _agree(board: list[int] | None, desktop: list[int], fixed: bool) -> bool:
     return bool((np.abs(np.subtract(board, desktop)) <= slack).all())
 
 
-def _times(pushed: Pushed, pause_ms: int) -> Report:
-    """The check looks at the rings once a tick. The real loop looks after every pause, mostly in vain."""
-    idle, look, tick, word, step = (pushed.times[name] for name in ("idle", "look", "tick", "word", "step"))
-    frames_us = max(look.total_us - look.count * idle.mean_us, 0)
+def _times(pushed: Pushed) -> Report:
+    """The check calls `listen` only where there are frames. What the call and a whole idle wait cost is timed apart."""
+    empty, wait, look, tick, word, step = map(
+        pushed.times.__getitem__, ("empty", "wait", "look", "tick", "word", "step")
+    )
+    frames_us = max(look.total_us - look.count * empty.mean_us, 0)
     seconds = max(word.count, 1) / layout.TICKS_PER_SECOND
-    looks_a_second = layout.TICKS_PER_SECOND + 1000 / max(pause_ms, 1)
     figures = {
         "frame_us": frames_us / max(pushed.frames, 1),
         "word_us": word.mean_us,
@@ -111,6 +113,6 @@ def _times(pushed: Pushed, pause_ms: int) -> Report:
         "step_us": step.mean_us,
         "worst_step_us": step.worst_us,
         "worst_tick_us": tick.worst_us,
-        "second_us": (frames_us + tick.total_us) / seconds + looks_a_second * idle.mean_us,
+        "second_us": (frames_us + tick.total_us) / seconds + layout.TICKS_PER_SECOND * wait.mean_us,
     }
     return {name: round(value, 2) for name, value in figures.items()}

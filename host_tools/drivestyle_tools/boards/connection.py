@@ -15,7 +15,7 @@ from serial import SerialException
 
 from ..errors import UserError
 
-# Running firmware answers Ctrl-C with a reset, which alone stops its watchdog, and a USB port then comes back.
+# Running firmware answers Ctrl-C with a reset, which alone stops its watchdog. A USB port then comes back.
 ATTACH_PATIENCE_S = 15.0
 REPLY_PATIENCE_S = 10.0
 ARCHITECTURES = (

@@ -15,7 +15,7 @@ from numpy.typing import NDArray
 
 from drivestyle.layout import LEARNT, STATE_SIZE
 from drivestyle_firmware.buffers import BUFFERS_FILE, SETTINGS_FILE
-from drivestyle_firmware.ring import CLASSIC_PAYLOAD, RING_SIZE, RING_SLOTS
+from drivestyle_firmware.ring import RING_BYTES, RING_SIZE
 from drivestyle_firmware.store import SLOT_CHECKSUM_BYTES, SLOT_HEADER_BYTES
 from drivestyle_firmware.trips import TRIPS_SIZE
 
@@ -56,25 +56,21 @@ class Image:
 
 def build_image(board: Board, vehicle: Vehicle, model: Model, options: Options, target: Target) -> Image:
     entries, main = _main(board, options)
-    unit = _compiled("startup", UNIT_MODULE, (*entries, *USED_BY_CHECK), options.fixed, target.architecture)
-    core = core_buffers(vehicle, model, options.fixed, target.float_bytes)
-    status = status_plan(
-        options.status_id,
-        labels=len(model.behaviour.labels),
-        electric=vehicle.electric,
-        model_checksum=zlib.crc32(model_bytes(model)),
-        firmware_checksum=zlib.crc32(unit),
+    unit = cross_compiled(
+        "startup", UNIT_MODULE, (*entries, *USED_BY_CHECK), options.fixed, target.architecture
     )
+    core = core_buffers(vehicle, model, options.fixed, target.float_bytes)
+    status = status_plan(options.status_id, model, zlib.crc32(unit))
     buffers = b"".join(buffer.tobytes() for buffer in [*core, status])
     learnt_size = model.style.learnt_size(vehicle.profile.gears)
-    settings = bus_settings(board, vehicle, options) | {
+    wiring = bus_settings(board, vehicle, options)
+    settings = wiring | {
         "buffers": [(KINDS[buffer.dtype.kind], len(buffer)) for buffer in [*core, status]],
         "checksum": zlib.crc32(buffers),
         "identity": core.identity(),
         "fixed": options.fixed,
         "learnt_size": learnt_size,
         "slots": target.slots,
-        "pause_ms": board.pause_ms,
         "serial_burst_bytes": board.serial_burst_bytes,
         # For the desktop.
         "vehicle": Path(vehicle.name).name,
@@ -84,7 +80,7 @@ def build_image(board: Board, vehicle: Vehicle, model: Model, options: Options, 
     }
     files = {
         f"{UNIT_MODULE}.mpy": unit,
-        f"{CHECK_MODULE}.mpy": _compiled(
+        f"{CHECK_MODULE}.mpy": cross_compiled(
             "check", CHECK_MODULE, ("Check",), options.fixed, target.architecture
         ),
         BUFFERS_FILE: buffers,
@@ -92,7 +88,7 @@ def build_image(board: Board, vehicle: Vehicle, model: Model, options: Options, 
         SETTINGS_FILE: json.dumps(settings, separators=(",", ":")).encode(),
     }
     saved_bytes = sum(part.nbytes for part in blank_parts(settings))
-    ring_bytes = len(settings["buses"]) * (4 * RING_SIZE + RING_SLOTS * CLASSIC_PAYLOAD)
+    ring_bytes = len(wiring["buses"]) * (4 * RING_SIZE + RING_BYTES)
     blank_slot = bytes(SLOT_HEADER_BYTES + saved_bytes + SLOT_CHECKSUM_BYTES)
     return Image(files, main, settings, blank_slot, len(unit) + len(buffers) + ring_bytes + 4 * TRIPS_SIZE)
 
@@ -117,7 +113,7 @@ def _main(board: Board, options: Options) -> tuple[list[str], bytes]:
     if not board.driver:
         start, parts = "start_without_can", []
     else:
-        start, parts = "start_in_vehicle", [DRIVER_CLASSES[board.driver], *["Poller"] * options.poll_obd2]
+        start, parts = "start_in_vehicle", [DRIVER_CLASSES[board.driver], *["Polling"] * options.poll_obd2]
     arguments = ", ".join(f"unit.{part}" for part in parts)
     return [
         start,
@@ -126,7 +122,7 @@ def _main(board: Board, options: Options) -> tuple[list[str], bytes]:
 
 
 @cache
-def _compiled(entry: str, name: str, keep: tuple[str, ...], fixed: bool, architecture: str) -> bytes:
+def cross_compiled(entry: str, name: str, keep: tuple[str, ...], fixed: bool, architecture: str) -> bytes:
     bits = {"": 0, "x64": 64}.get(architecture, 32)
     with tempfile.TemporaryDirectory() as folder:
         source = Path(folder, f"{name}.py")

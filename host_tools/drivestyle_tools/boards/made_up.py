@@ -1,4 +1,4 @@
-"""A short drive in any vehicle's frames, for the self-test. It is no realistic one: every value just creeps up."""
+"""A short drive in any vehicle's frames, for the self-test. Every value just creeps up."""
 
 import numpy as np
 

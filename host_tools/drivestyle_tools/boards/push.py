@@ -26,7 +26,7 @@ LONGEST_GAP_TICKS = (
     TRIP_GAP_TICKS + 2 * TICKS_PER_SECOND
 )  # once the trip is over, whole seconds change nothing
 
-START = f"""
+LOAD = f"""
 import gc
 gc.collect()
 heap_bytes = gc.mem_alloc()
@@ -34,6 +34,9 @@ import {UNIT_MODULE}
 drivestyle_check_ = {UNIT_MODULE}.read_settings()
 drivestyle_check_['slots'] = ()
 drivestyle_check_ = {UNIT_MODULE}.Loop(drivestyle_check_)
+"""
+# Apart, since the collector takes what loading left on the stack for live objects.
+MEASURE = f"""
 gc.collect()
 print(gc.mem_alloc() - heap_bytes)
 import {CHECK_MODULE}
@@ -78,7 +81,8 @@ class Pushed:
 
 def push(link: Connection, batches: Iterable[Frames]) -> Pushed:
     """The frames have been through `Intake`."""
-    pushed = Pushed(link.ask(START))
+    link.run(LOAD)
+    pushed = Pushed(link.ask(MEASURE))
     done_ticks = skipped_ticks = 0
     for frames in filter(len, batches):
         due = -(-frames.time_us // TICK_US)

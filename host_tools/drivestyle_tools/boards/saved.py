@@ -67,7 +67,7 @@ def pull(link: Connection, flashed: Flashed) -> tuple[list[dict[str, Any]], Mode
 
 
 def reset(link: Connection, flashed: Flashed, *, forget_trips: bool) -> None:
-    """The styles start again from the flashed model. Gear ratios and the pedal's rest are the vehicle's, and stay."""
+    """The styles start afresh. Gear ratios and the pedal's rest belong to the vehicle, and stay."""
     settings = flashed.settings
     trips, _, mixture = parts = blank_parts(settings)
     with _copied_store(link, flashed) as store:

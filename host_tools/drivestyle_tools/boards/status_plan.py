@@ -1,6 +1,6 @@
 """Writing status frames: the plan that a board, or a Pi, packs them by."""
 
-from collections.abc import Collection
+import zlib
 from typing import NamedTuple
 
 import numpy as np
@@ -13,7 +13,9 @@ from drivestyle_firmware import status as plan
 from drivestyle_firmware.status import IN_SCORING, IN_STATE, IN_STATUS, IN_STYLING
 
 from ..errors import UserError
-from .filters import Filter, identifier_bits
+from ..model.file import Model, model_bytes
+from ..vehicles.vehicle import Vehicle
+from .filters import identifier_bits
 from .status import status_messages
 
 PER_10_000 = 1e-4
@@ -81,29 +83,31 @@ def status_id(text: str) -> int:
     return can_id
 
 
-def check_collisions(first_id: int, taken: Collection[Filter], vehicle_name: str) -> None:
-    for can_id in range(first_id, first_id + len(status_messages())):
-        if any(not (can_id ^ other) & (mask | EXTENDED) for other, mask in taken):
-            raise UserError(
-                f"The status frame {can_id & ~EXTENDED:X} has an identifier that {vehicle_name} uses. "
-                "Move the status frames with --status-id."
-            )
+def check_collisions(first_id: int, vehicle: Vehicle) -> None:
+    for number, bus in enumerate(vehicle.buses):
+        taken = [(other, identifier_bits(other)) for other in vehicle.identifiers(number)] + vehicle.filters(
+            number
+        )
+        for can_id in range(first_id, first_id + len(status_messages())):
+            if any(not (can_id ^ other) & (mask | EXTENDED) for other, mask in taken):
+                raise UserError(
+                    f"The status frame {can_id & ~EXTENDED:X} has an identifier that {vehicle.name} uses on "
+                    f"the bus {bus.name}. Move the status frames with --status-id."
+                )
 
 
-def model_id(checksum: int) -> int:
+def model_id(model: Model) -> int:
     """A checksum, cut to what the status frames can tell."""
-    return checksum >> 5
+    return zlib.crc32(model_bytes(model)) >> 5
 
 
-def status_plan(
-    first_id: int, *, labels: int, electric: bool, model_checksum: int, firmware_checksum: int
-) -> NDArray[np.int32]:
+def status_plan(first_id: int, model: Model, firmware_checksum: int) -> NDArray[np.int32]:
     words = [0] * (plan.SCHEDULE + plan.ROUND_TICKS)
     words[plan.BUS_0] = words[plan.BUS_1] = words[plan.RESET_CAUSE] = sampled.UNKNOWN
-    words[plan.ELECTRIC] = electric
-    words[plan.MODEL_ID], words[plan.FIRMWARE_ID] = model_id(model_checksum), firmware_checksum >> 13
+    words[plan.ELECTRIC] = model.vehicle_class == "electric"
+    words[plan.MODEL_ID], words[plan.FIRMWARE_ID] = model_id(model), firmware_checksum >> 13
     for can_id, message in sorted(enumerate(status_messages(), first_id), key=lambda pair: _ticks(pair[1])):
-        if "MORE_SHARES" not in message.name or labels > LABELS_A_MESSAGE:
+        if "MORE_SHARES" not in message.name or len(model.behaviour.labels) > LABELS_A_MESSAGE:
             # Each period divides the longer ones, so the first free tick is free in every period.
             turns = range(words.index(0, plan.SCHEDULE), plan.SCHEDULE + plan.ROUND_TICKS, _ticks(message))
             for turn in turns:

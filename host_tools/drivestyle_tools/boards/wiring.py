@@ -24,16 +24,14 @@ class Options:
 def bus_settings(board: Board, vehicle: Vehicle, options: Options) -> dict[str, Any]:
     """The firmware's settings that concern buses. This refuses what the board cannot do."""
     _check_vehicle(board, vehicle)
-    for number in range(len(vehicle.buses)):
-        taken = [(can_id, identifier_bits(can_id)) for can_id in vehicle.identifiers(number)]
-        check_collisions(options.status_id, taken + vehicle.filters(number), vehicle.name)
+    check_collisions(options.status_id, vehicle)
     wanted = [(bus.bitrate, vehicle.filters(number)) for number, bus in enumerate(vehicle.buses)]
     if (options.poll_obd2 or options.status_bus is not None) and not board.driver:
         raise UserError(f"{board.name} has no CAN driver, so it can neither poll nor send status frames.")
-    _check_status_bus(board, vehicle, options)
+    check_status_bus(vehicle, options, len(board.buses), board.name)
     if options.status_bitrate:
         wanted.append((options.status_bitrate, []))
-    polled = _polled_bus(vehicle) if options.poll_obd2 else None
+    polled = polled_bus(vehicle) if options.poll_obd2 else None
     # A controller cannot be told to let nothing in, but it never hears its own frames.
     nothing = [(options.status_id, identifier_bits(options.status_id))]
     buses = [
@@ -63,11 +61,12 @@ def _check_vehicle(board: Board, vehicle: Vehicle) -> None:
             )
 
 
-def _check_status_bus(board: Board, vehicle: Vehicle, options: Options) -> None:
+def check_status_bus(vehicle: Vehicle, options: Options, buses: int, owner: str) -> None:
+    """`owner` has this many controllers."""
     spare = len(vehicle.buses)
-    highest = min(spare, len(board.buses) - 1)
+    highest = min(spare, buses - 1)
     if options.status_bus is not None and not 0 <= options.status_bus <= highest:
-        raise UserError(f"--status-bus is {options.status_bus}. With {board.name}, give 0 to {highest}.")
+        raise UserError(f"--status-bus is {options.status_bus}. With {owner}, give 0 to {highest}.")
     if options.status_bitrate is not None and not 10_000 <= options.status_bitrate <= 1_000_000:
         raise UserError(f"--status-bitrate is {options.status_bitrate}. Give 10000 to 1000000.")
     if options.status_bus == spare and not options.status_bitrate:
@@ -78,7 +77,7 @@ def _check_status_bus(board: Board, vehicle: Vehicle, options: Options) -> None:
         raise UserError("--status-bitrate needs a --status-bus that is not the vehicle's. Leave it out.")
 
 
-def _polled_bus(vehicle: Vehicle) -> int:
+def polled_bus(vehicle: Vehicle) -> int:
     for number in range(len(vehicle.buses)):
         if vehicle.pid_groups(number):
             return number

@@ -46,7 +46,7 @@ def run(args: argparse.Namespace) -> None:
         board = replace(board, crystal_hz=args.crystal_mhz * 1_000_000)
     elif board.driver == "mcp2515" and (args.poll_obd2 or args.status_bus is not None):
         raise UserError(
-            "MCP2515 modules come with crystals of 8 or 16 MHz, and transmitting with the wrong one jams the bus. "
+            "MCP2515 modules have 8 or 16 MHz crystals, and transmitting with the wrong one jams the bus. "
             "Read the metal can on yours, and add --crystal-mhz."
         )
     model = load_model(args.model) if args.model else bundled_model(vehicle.profile.vehicle_class)
@@ -71,8 +71,8 @@ def run(args: argparse.Namespace) -> None:
             report = self_test(link, Flashed(image.settings, model), vehicle)
             if report["mismatches"]:
                 raise UserError(
-                    f"{args.port} failed the self-test: {report['mismatches']} of its results differ from the "
-                    "desktop's, so it will not start. Install a stock release of MicroPython, and flash again."
+                    f"{args.port} failed the self-test: {report['mismatches']} results differ from the "
+                    "desktop's, so it will not start. Install a stock MicroPython, and flash again."
                 )
             print(f"Self-test passed: {report['rows']} rows, in {report['heap_bytes']:,} bytes of heap.")
 
@@ -88,6 +88,7 @@ def run(args: argparse.Namespace) -> None:
     if not target.slots:
         remedy = "Put in an SD card, reset the board" if board.saves_under else "Format it with littlefs"
         print(
-            f"This board has no safe place to write, so it will keep no trips and no learning. {remedy}, and flash again."
+            "This board has no safe place to write, so it will keep no trips and no learning. "
+            f"{remedy}, and flash again."
         )
     print(f"Flashed for {vehicle.name}." + ("" if board.driver else " There is no CAN driver."))

@@ -11,7 +11,7 @@ from .viper import make_viper
 
 
 class _SplitPairs(ast.NodeTransformer):
-    """`a, b = x, y` as single assignments. Written out, it gets brackets, and MicroPython then makes a tuple."""
+    """`a, b = x, y` as single assignments. Unparsed, it gets brackets, and so allocates a tuple."""
 
     def visit_Assign(self, node: ast.Assign) -> ast.AST | list[ast.stmt]:
         match node:
@@ -62,6 +62,17 @@ def _merge_sole_callees(tree: ast.Module, hot: set[str], keep: Collection[str], 
                     break
 
 
+def _share_parameter_names(function: ast.FunctionDef) -> None:
+    """Bytecode keeps its parameters' names, and each new name takes heap. No call of ours uses them."""
+    parameters = [node for node in ast.walk(function) if isinstance(node, ast.arg) and node.arg != "self"]
+    names = {node.arg: f"_p{index}" for index, node in enumerate(parameters)}
+    for node in ast.walk(function):
+        if isinstance(node, ast.Name):
+            node.id = names.get(node.id, node.id)
+        elif isinstance(node, ast.arg):
+            node.arg = names.get(node.arg, node.arg)
+
+
 def board_source(entry: str, *, fixed: bool = True, native_bits: int = 32, keep: Collection[str] = ()) -> str:
     """One MicroPython module. `native_bits` is the target's word size, or 0 where it has no native code.
 
@@ -81,4 +92,7 @@ def board_source(entry: str, *, fixed: bool = True, native_bits: int = 32, keep:
     for name, node in _functions_of(tree).items():
         if native_bits and name in hot:
             make_viper(node, functions, native_bits)
+    for function in ast.walk(tree) if keep else ():
+        if isinstance(function, ast.FunctionDef):
+            _share_parameter_names(function)
     return ast.unparse(tree) + "\n"

@@ -108,13 +108,26 @@ class InlineFormulas(ast.NodeTransformer):
 
 
 class _Returns(ast.NodeTransformer):
-    """`return value` as `result = value; break`."""
+    """`return value` as `result = value; break`. A flag carries the break out of the function's own loops."""
 
-    def __init__(self, keep_result: Callable[[ast.expr], list[ast.stmt]]) -> None:
-        self.keep_result = keep_result
+    def __init__(self, store: Callable[[str, ast.expr], ast.stmt], flag: str) -> None:
+        self.store = store
+        self.flag = flag
+        self.depth = 0
 
     def visit_Return(self, node: ast.Return) -> list[ast.stmt]:
-        return [*(self.keep_result(node.value) if node.value else []), ast.Break()]
+        result = [self.store("return", node.value)] if node.value else []
+        return [*result, *[_assign(self.flag, ast.Constant(1))] * bool(self.depth), ast.Break()]
+
+    def visit_For(self, node: ast.For | ast.While) -> ast.AST | list[ast.stmt]:
+        if not _has(node, ast.Return):
+            return node
+        self.depth += 1
+        self.generic_visit(node)
+        self.depth -= 1
+        return [_assign(self.flag, ast.Constant(0)), node, ast.If(load(self.flag), [ast.Break()], [])]
+
+    visit_While = visit_For
 
 
 def _blocks(node: ast.AST) -> Iterator[list[ast.stmt]]:
@@ -147,7 +160,7 @@ def _expansion(callee: ast.FunctionDef, call: ast.Call, statement: ast.stmt, nat
         if node.id in assigned or node.id in copied:
             node.id = f"{callee.name}_{node.id}"
     _Substitute({name: value for name, value in arguments.items() if name not in copied}, {}).visit(body)
-    steps = _Returns(lambda value: [store("return", value)]).visit(body).body
+    steps = _Returns(store, f"{callee.name}_returned").visit(body).body
     if steps and isinstance(steps[-1], ast.Break):
         steps.pop()
     if sum(isinstance(node, ast.Return) for node in ast.walk(callee)) > isinstance(
@@ -163,10 +176,9 @@ def _expansion(callee: ast.FunctionDef, call: ast.Call, statement: ast.stmt, nat
 
 def inline_body(caller: ast.AST, callee: ast.FunctionDef, native: bool) -> bool:
     """Inline one call that begins a statement. False if there is none, or the callee does not lend itself."""
-    loops = [node for node in ast.walk(callee) if isinstance(node, ast.For | ast.While)]
     unusual = ast.Lambda | ast.Try | ast.With | ast.comprehension | ast.ImportFrom
     shadowed = (names_in(callee) - _locals_of(callee)) & _locals_of(caller)
-    if shadowed or _has(callee, unusual) or any(_has(loop, ast.Return) for loop in loops):
+    if shadowed or _has(callee, unusual):
         return False
     for block in _blocks(caller):
         for index, statement in enumerate(block):

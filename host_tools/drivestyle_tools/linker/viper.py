@@ -4,6 +4,7 @@ import ast
 
 from .inline import NUMBERS, Functions, as_int, load
 from .join import WrapLoads, annotations_of
+from .tighten import Tighten
 
 VIPER_TYPES = {"int": "int", "Real": "int", "Ints": "ptr32", "Reals": "ptr32", "Bytes": "ptr8"}
 # Viper's 32-bit loads fill a 64-bit register with zeros.
@@ -22,32 +23,6 @@ class _CastResults(ast.NodeTransformer):
         self.generic_visit(node)
         callee = self.functions.get(ast.unparse(node.func))
         return as_int(node) if callee and annotations_of(callee).get("return") in NUMBERS else node
-
-
-class _SpellOutUpdates(ast.NodeTransformer):
-    """`a[i] += b` as `a[i] = a[i] + b`, so that its load can be wrapped."""
-
-    def visit_AugAssign(self, node: ast.AugAssign) -> ast.AST:
-        value = ast.parse(ast.unparse(node.target), mode="eval").body
-        return ast.Assign([node.target], ast.BinOp(value, node.op, node.value), lineno=0)
-
-
-def _cheaper_test(test: ast.expr) -> ast.expr:
-    """Viper makes a bool of every comparison and then tests that. An integer it tests at once."""
-    match test:
-        case ast.BoolOp(op, values):
-            return ast.BoolOp(op, [_cheaper_test(value) for value in values])
-        case ast.UnaryOp(ast.Not(), operand):
-            return ast.UnaryOp(ast.Not(), _cheaper_test(operand))
-        case ast.Compare(left, [ast.Eq()], right):
-            return ast.UnaryOp(ast.Not(), _cheaper_test(ast.Compare(left, [ast.NotEq()], right)))
-        case ast.Compare(left, [ast.NotEq()], [ast.Constant(0)]):
-            return left
-        case ast.Compare(left, [ast.NotEq()], [right]):
-            return ast.BinOp(left, ast.BitXor(), right)
-        case ast.Compare(left, [ast.Lt()], [ast.Constant(0)]):
-            return ast.BinOp(left, ast.RShift(), ast.Constant(31))
-    return test
 
 
 def _type_parameters(function: ast.FunctionDef, types: dict[str, str | None]) -> None:
@@ -69,11 +44,9 @@ def _type_parameters(function: ast.FunctionDef, types: dict[str, str | None]) ->
 def make_viper(function: ast.FunctionDef, functions: Functions, bits: int) -> None:
     types = {name: VIPER_TYPES.get(kind) for name, kind in annotations_of(function).items()}
     _CastResults(functions).visit(function)
-    for node in ast.walk(function):
-        if isinstance(node, ast.If | ast.While | ast.IfExp):
-            node.test = _cheaper_test(node.test)
+    Tighten().visit(function)
     if bits == 64:
         words = [name for name, kind in types.items() if kind == "ptr32"]
-        WrapLoads(words, SIGN_EXTEND).visit(_SpellOutUpdates().visit(function))
+        WrapLoads(words, SIGN_EXTEND).visit(function)
     _type_parameters(function, types)
     function.decorator_list = [ast.parse("micropython.viper", mode="eval").body]

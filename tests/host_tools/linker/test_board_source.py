@@ -43,8 +43,11 @@ def leaves_early(values: Ints, a: int, b: int) -> int:
 @hot
 def searches(values: Ints, a: int) -> int:
     for index in range(4):
-        if values[index] > a:
-            return index
+        for shift in range(2):
+            if values[index] >> shift > a:
+                return index + shift
+        if index == a & 3:
+            break
     return -1
 
 @hot

@@ -1,0 +1,26 @@
+"""The poller, joined to one of a board's buses."""
+
+from time import ticks_ms  # type: ignore[attr-defined]
+
+from drivestyle.layout import TICK_MS
+
+from .poller import Poller
+from .ring import CLOCK_MASK
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+
+class Polling:
+    def __init__(self, pids: "list[list[int]]", bus: int, driver: "Any", payloads: bytearray) -> None:
+        self.poller, self.bus, self.driver, self.payloads = Poller(pids), bus, driver, payloads
+
+    def overhear(self, bus: int, can_id: int, length: int, start: int) -> None:
+        if bus == self.bus:
+            self.poller.on_frame(can_id, length, self.payloads, start)
+
+    def tick(self, tick_ms: int) -> None:
+        # Ticks that are caught up after a save must not make a burst of requests.
+        if (ticks_ms() - tick_ms) & CLOCK_MASK < TICK_MS and self.poller.tick():
+            self.driver.send(self.poller.request_id, self.poller.request)

@@ -1,0 +1,145 @@
+"""`drivestyle board check`, `pull` and `reset`, through the real mpremote."""
+
+import gzip
+import json
+
+import pytest
+
+from drivestyle_tools.boards import image
+from drivestyle_tools.boards.connection import connected
+from drivestyle_tools.locations import DATA
+from drivestyle_tools.model.file import bundled_model, load_model, model_bytes
+from tests.firmware.drives import steady
+from tests.firmware.rig import SLOTS, Rig
+
+
+@pytest.fixture
+def check(drivestyle):
+    def run(log, vehicle):
+        status, printed = drivestyle("board", "check", "--log", log, "--vehicle", vehicle, "--json")
+        report = json.JSONDecoder().raw_decode(printed)[0]
+        assert status == bool(report["mismatches"])
+        return report
+
+    return run
+
+
+@pytest.fixture
+def short_log(tmp_path):
+    """Two trips, an hour apart, with a short, a remote and an error frame."""
+    with gzip.open(DATA / "demo.log.gz", "rt") as stream:
+        lines = stream.readlines()[6000:9000]
+    time = lines[500].split()[0]
+    lines[500:500] = [f"{time} can0 {frame}\n" for frame in ("100#01", "100#R", "20000004#0004000000000000")]
+    later = [f"({float(line[1:18]) + 3600.037:.6f}{line[18:]}" for line in lines]
+    (tmp_path / "short.log").write_text("".join(lines + later))
+    return tmp_path / "short.log"
+
+
+def test_the_demo_drive_matches_the_desktop_and_allocates_nothing(flash, check):
+    flash()
+    report = check(DATA / "demo.log.gz", "demo")
+    assert (report["rows"], report["mismatches"], report["allocated_bytes"]) == (601, 0, 0)
+    assert all(report[name] > 0 for name in ("heap_bytes", "frame_us", "word_us", "step_us", "second_us"))
+
+
+@pytest.mark.parametrize(
+    ("log", "vehicle", "rows"),
+    [("rav4", "toyota-rav4", 60), ("j1939-bike", "j1939", 218), ("obd2-32min", "obd2", 1900)],
+)
+def test_a_real_log_matches_the_desktop_and_allocates_nothing(log, vehicle, rows, flash, check, shared):
+    flash(vehicle)
+    report = check(shared / f"can/{log}.log.gz", vehicle)
+    assert report["rows"] >= rows and (report["mismatches"], report["allocated_bytes"]) == (0, 0)
+
+
+def test_gaps_and_bad_frames_match_too_and_the_model_is_the_boards_own(flash, check, short_log):
+    flash("demo", "--model", DATA / "heavy.model")
+    report = check(short_log, "demo")
+    assert (report["trips"], report["mismatches"]) == (2, 0)
+
+
+@pytest.mark.parametrize(
+    ("sound", "faulty", "message"),
+    [("& 2047", "& 1023", "the first at"), ("self.keeper.after_row()", "[flags]", "MemoryError")],
+)
+def test_firmware_that_errs_or_allocates_fails(
+    sound, faulty, message, flash, drivestyle, port, short_log, monkeypatch
+):
+    flash()
+    source = image.board_source
+    monkeypatch.setattr(image, "board_source", lambda *a, **k: source(*a, **k).replace(sound, faulty))
+    with connected(port) as link:
+        keep = image.USED_BY_CHECK
+        unit = image.cross_compiled.__wrapped__(
+            "startup", image.UNIT_MODULE, keep, True, link.facts().architecture
+        )
+        link.write(f"{image.UNIT_MODULE}.mpy", unit)
+    status, printed = drivestyle("board", "check", "--log", short_log)
+    assert status == 1 and message in printed
+
+
+def test_a_board_flashed_for_another_vehicle_is_not_compared(flash, drivestyle, short_log):
+    flash("obd2")
+    status, printed = drivestyle("board", "check", "--log", short_log, "--vehicle", "demo")
+    assert status == 1 and "another profile (obd2)" in printed
+
+
+@pytest.fixture
+def driven(flash, port, tmp_path, monkeypatch):
+    """The board gets the slots that the firmware wrote in the rig, on a trip of 600 m."""
+    monkeypatch.chdir(tmp_path)
+    rig = Rig(tmp_path / "rig", "pyboard")
+    rig.run(steady(0, 30), 215)
+    flash()
+    with connected(port) as link:
+        for ours, theirs in zip(SLOTS, json.loads(link.read("drivestyle.json"))["slots"], strict=True):
+            link.write(theirs, (rig.folder / ours).read_bytes())
+
+
+@pytest.fixture
+def pull(drivestyle, tmp_path):
+    def run():
+        assert (
+            drivestyle("board", "pull", "--summary", tmp_path / "t.json", "--out", tmp_path / "m.model")[0]
+            == 0
+        )
+        return json.loads((tmp_path / "t.json").read_text())["trips"], load_model(tmp_path / "m.model")
+
+    return run
+
+
+def is_as_flashed(model):
+    pulled, flashed = (
+        each.style.buffers(6, False)[1][: each.style.learnt_size(6)] for each in (model, bundled_model("car"))
+    )
+    return pulled == pytest.approx(flashed, abs=1e-3)
+
+
+def test_pull_gives_the_trips_and_a_model_that_has_learnt_until_a_reset(driven, pull, drivestyle):
+    (trip,), model = pull()
+    assert trip["distance_km"] == pytest.approx(0.6, abs=0.005) and trip["fuel_l"] == pytest.approx(
+        0.03, abs=0.001
+    )
+    assert not is_as_flashed(model)
+    assert drivestyle("board", "reset")[0] == 0
+    trips, model = pull()
+    assert trips == [trip] and is_as_flashed(model)
+    assert drivestyle("board", "reset", "--trips")[0] == 0
+    assert pull()[0] == []
+
+
+def test_saved_trips_outlive_a_check_and_a_flash_and_go_only_when_asked(
+    driven, pull, flash, check, short_log
+):
+    trips, model = pull()
+    assert check(short_log, "demo")["mismatches"] == 0 and flash()[0] == 0
+    status, printed = flash("obd2")
+    assert status == 1 and "--discard-saved" in printed
+    assert pull()[0] == trips and model_bytes(pull()[1]) == model_bytes(model)
+    assert flash("obd2", "--discard-saved")[0] == 0 and pull()[0] == []
+
+
+def test_pull_does_not_overwrite_an_earlier_pull_by_default(driven, drivestyle):
+    assert drivestyle("board", "pull")[0] == 0
+    assert "would be lost" in drivestyle("board", "pull")[1]
