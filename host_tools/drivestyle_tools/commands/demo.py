@@ -4,7 +4,7 @@ import argparse
 import threading
 from pathlib import Path
 
-from .live_options import add_listen, add_speed
+from .live_options import add_listen, add_speed, log_to_stderr
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -42,10 +42,9 @@ def run(args: argparse.Namespace) -> None:
 
 
 def _play(log: Path, args: argparse.Namespace) -> None:
-    from ..display.server import serving
     from ..live.follower import Follower
     from ..live.playback import played
-    from ..live.stopping import until_interrupted
+    from ..live.showing import shown
     from ..model.file import bundled_model
     from ..replay.source import Source
 
@@ -55,8 +54,7 @@ def _play(log: Path, args: argparse.Namespace) -> None:
 
     def work(stop: threading.Event) -> None:
         for piece in played(source, session, args.speed, stop):
-            follower.take(piece)
+            follower.follow(piece)
 
-    with serving(follower.status, *args.listen) as url:
-        print(f"The display is at {url}. Ctrl-C ends the drive.", flush=True)
-        until_interrupted(work)
+    log_to_stderr().info("Playing the drive. Ctrl-C ends it.")
+    shown(follower.status, args.listen, work)

@@ -15,17 +15,17 @@ class Follower:
     def __init__(self, session: Session) -> None:
         assert session.model
         self.status = Status(session.model.behaviour.labels)
-        self._session = session
+        self.session = session
         self._heard_us = 0
         self._held: list[Row] = []
 
     def note_input(self) -> None:
         """Call after the session has been fed. Only what the vehicle's profile uses keeps the display lit."""
-        if self._session.intake.latest_us != self._heard_us:
-            self._heard_us = self._session.intake.latest_us
+        if self.session.intake.latest_us != self._heard_us:
+            self._heard_us = self.session.intake.latest_us
             self.status.heard()
 
-    def take(self, piece: Piece) -> list[Row]:
+    def follow(self, piece: Piece) -> list[Row]:
         """The rows that are now final.
 
         Those of a silence wait until the vehicle is heard again: the silence may be the trip's end.
@@ -33,7 +33,7 @@ class Follower:
         self.note_input()
         if len(piece.stretch.rows):
             self._held += each_row(piece.rows)
-            self.status.show(self._held[-1], self._session.totals())
+            self.status.show(self._held[-1], self.session.totals())
         final = [row for row in self._held if row["time_s"] * TICKS_PER_SECOND <= piece.stretch.heard_tick]
         self._held = [] if piece.stretch.ends_trip else self._held[len(final) :]
         return final

@@ -27,6 +27,13 @@ class Link:
         self._closed = threading.Event()
         self._reopening: threading.Thread | None = None
         self._sending_fails = False
+        self.losses = 0
+        rates = " and ".join(str(rate) for rate in (wire.bitrate, wire.data_bitrate) if rate)
+        log.info("Opened %s at %s bit/s, %s.", wire, rates, "ACTIVE" if wire.active else "listen-only")
+
+    @property
+    def is_open(self) -> bool:
+        return self._bus is not None
 
     def drain(self) -> tuple[list[can.Message], bool]:
         """The frames that are waiting, and whether that was all of them."""
@@ -41,6 +48,7 @@ class Link:
                     return messages, False
         except Exception as error:  # each driver has its own for a device that has gone
             log.warning("%s was lost (%s). Waiting for it to come back.", self.wire, error)
+            self.losses += 1
             self._shut()
             self._reopening = threading.Thread(target=self._reopen, name="reopen", daemon=True)
             self._reopening.start()

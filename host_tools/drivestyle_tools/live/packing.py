@@ -1,7 +1,6 @@
 """Single frames into a batch, and a batch into shorter ones."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
 from itertools import pairwise
 from typing import TYPE_CHECKING, TypeVar
 
@@ -39,10 +38,12 @@ def packed(frames: Sequence[Frame]) -> Frames:
 def divided(batch: Batch, turns: NDArray[np.int64]) -> Iterator[tuple[int, Batch]]:
     """Each run of entries that share a turn, with the index of its last."""
     for first, end in pairwise([0, *(np.flatnonzero(np.diff(turns)) + 1).tolist(), len(batch)]):
-        if isinstance(batch, Frames):
-            columns = (batch.time_us, batch.channel, batch.can_id, batch.length, batch.start)
-            time_us, channel, can_id, length, start = (column[first:end] for column in columns)
-            yield end - 1, Frames(time_us, channel, can_id, length, start, batch.data)
-        else:
-            values = {name: column[first:end] for name, column in batch.values.items()}
-            yield end - 1, replace(batch, time_us=batch.time_us[first:end], values=values)
+        yield end - 1, _part(batch, slice(first, end))
+
+
+def _part(batch: Batch, at: slice) -> Batch:
+    if isinstance(batch, Readings):
+        return Readings(batch.time_us[at], {name: column[at] for name, column in batch.values.items()})
+    return Frames(
+        batch.time_us[at], batch.channel[at], batch.can_id[at], batch.length[at], batch.start[at], batch.data
+    )

@@ -7,6 +7,7 @@ from functools import cached_property
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from drivestyle import layout, scoring
 from drivestyle.sampled import SAMPLE_CRUISE, SAMPLE_FUEL, UNKNOWN
@@ -28,6 +29,7 @@ from .totals import PROBLEMS, trip_totals
 Summary = dict[str, Any]
 _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 _LATEST_DATE_US = 7_000_000_000_000_000  # in the year 2191
+_GATHERED_TICKS = 600
 
 
 @dataclass(frozen=True)
@@ -55,15 +57,31 @@ class _Tally:
         self.seconds = self.cruise_s = 0
         self.style_s = np.zeros(len(model.style.names))
         self.style_fuel = np.zeros(len(model.style.names))
+        self._waiting: list[tuple[NDArray[np.int32], ...]] = []
+        self._first_tick = 0
 
     def add(self, stretch: Stretch) -> None:
-        if len(stretch.scenes):
-            self.reasons.add(stretch.first_tick / layout.TICKS_PER_SECOND, stretch.scenes, stretch.traces)
-        styles, fuel = stretch.rows[:, ROW_STYLE + STYLE], stretch.rows[:, SAMPLE_FUEL]
+        """Live input comes a few ticks at a time, and is gathered, since each count has a fixed cost."""
+        if not self._waiting:
+            self._first_tick = stretch.first_tick
+        arrays = stretch.scenes, stretch.traces, stretch.rows
+        end_tick = stretch.first_tick + len(stretch.scenes)
+        if not stretch.ends_trip and end_tick - self._first_tick < _GATHERED_TICKS:
+            self._waiting.append(tuple(array.copy() for array in arrays))
+        elif self._waiting:
+            self._count(*map(np.concatenate, zip(*self._waiting, arrays, strict=True)))
+            self._waiting = []
+        else:
+            self._count(*arrays)
+
+    def _count(self, scenes: NDArray[np.int32], traces: NDArray[np.int32], rows: NDArray[np.int32]) -> None:
+        if len(scenes):
+            self.reasons.add(self._first_tick / layout.TICKS_PER_SECOND, scenes, traces)
+        styles, fuel = rows[:, ROW_STYLE + STYLE], rows[:, SAMPLE_FUEL]
         styled = styles != UNKNOWN
         fuelled = styled & (fuel != UNKNOWN)
         self.seconds += len(styles)
-        self.cruise_s += int(np.count_nonzero(stretch.rows[:, SAMPLE_CRUISE] == 1))
+        self.cruise_s += int(np.count_nonzero(rows[:, SAMPLE_CRUISE] == 1))
         self.style_s += np.bincount(styles[styled], minlength=len(self.style_s))
         self.style_fuel += np.bincount(styles[fuelled], fuel[fuelled] / 3.6e6, len(self.style_s))
 

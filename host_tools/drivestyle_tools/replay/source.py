@@ -95,7 +95,7 @@ class Source:
         progress: Callable[[float], None] = lambda _: None,
         pace: Callable[[Iterator[Any]], Iterator[Any]] = iter,
     ) -> Iterator[Piece]:
-        """The whole file, as `pace` hands on its batches. The reader's own problems and notes join the last trip's."""
+        """The whole file, as `pace` hands it on. The reader's problems and notes join the last trip's."""
         if self.log:
             reader = self.log
             for frames in pace(reader.batches()):

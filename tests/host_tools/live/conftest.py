@@ -39,3 +39,10 @@ def serial_port(tmp_path, monkeypatch):
     port = SerialPort(tmp_path / "adapter")
     yield port
     port.unplug()
+
+
+@pytest.fixture(autouse=True)
+def state_home(tmp_path, monkeypatch):
+    """No test may read or change what the developer's own vehicle has taught."""
+    monkeypatch.setenv("XDG_STATE_HOME", str(tmp_path / "state"))
+    return tmp_path / "state" / "drivestyle"

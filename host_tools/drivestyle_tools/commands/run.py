@@ -1,0 +1,114 @@
+"""`drivestyle run`."""
+
+from __future__ import annotations
+
+import argparse
+from contextlib import ExitStack, closing
+from functools import partial
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from ..errors import UserError
+from .live_options import add_listen, add_speed, add_status_id, bitrate, log_to_stderr
+from .options import add_model, add_vehicle
+
+if TYPE_CHECKING:
+    from ..model.file import Model
+    from ..replay.source import Source
+    from ..vehicles.vehicle import Vehicle
+
+ADAPTER_OPTIONS = ("bitrate", "record", "acknowledge", "poll_obd2", "status_bus", "status_bitrate")
+
+
+def megabytes(text: str) -> int:
+    if (count := int(text)) < 1:
+        raise argparse.ArgumentTypeError("give a whole number from 1")
+    return count
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_mutually_exclusive_group(required=True).add_argument
+    add("--interface", metavar="I", help="a python-can interface, such as socketcan, slcan or pcan")
+    add("--log", type=Path, help="play a CAN log or a table in place of a bus")
+    add = parser.add_argument
+    add("--channel", action="extend", nargs="+", default=[], metavar="C", help="one for each bus in turn")
+    add_vehicle(parser)
+    add_model(parser)
+    add("--bitrate", type=bitrate, metavar="BIT/S", help="of the vehicle's buses (default: the profile's)")
+    add_speed(parser, "--log")
+    add_listen(parser)
+    add("--record", type=Path, metavar="FOLDER", help="keep all frames heard, as gzipped candump logs")
+    limit = "its oldest logs are deleted beyond this (default: %(default)s)"
+    add("--record-mb", type=megabytes, default=1000, metavar="MB", help=limit)
+    add = parser.add_mutually_exclusive_group().add_argument
+    state = "where learning is kept (default: your state folder; nowhere for --log and the virtual interface)"
+    add("--state", type=Path, metavar="FOLDER", help=state)
+    add("--no-state", action="store_true", help="start from the model, and save nothing")
+    add = parser.add_argument_group("transmitting", "Without these, it never even acknowledges.").add_argument
+    add("--acknowledge", action="store_true", help="open the vehicle's buses active, but send no frame")
+    add("--poll-obd2", action="store_true", help="ask the vehicle for OBD-II service 01 data")
+    add("--status-bus", type=int, metavar="N", help="send the status as CAN frames on channel N, from 0")
+    add("--status-bitrate", type=bitrate, metavar="BIT/S", help="of a --status-bus that is not the vehicle's")
+    add_status_id(parser)
+
+
+def run(args: argparse.Namespace) -> None:
+    from ..model.file import bundled_model, load_model
+    from ..replay.source import Source
+    from ..vehicles.vehicle import load_vehicle
+
+    log = log_to_stderr()
+    vehicle = load_vehicle(args.vehicle) if args.vehicle else None
+    source = Source(args.log, vehicle) if args.log else None
+    if not (vehicle := source.vehicle if source else vehicle):
+        raise UserError("--interface needs --vehicle. `drivestyle inspect LOG` tells which one fits.")
+    model = load_model(args.model) if args.model else bundled_model(vehicle.profile.vehicle_class)
+    if not args.model:
+        log.info("Using the bundled model for the class %s.", model.vehicle_class)
+    if source:
+        _play(args, source, model)
+    else:
+        _listen(args, vehicle, model)
+
+
+def _play(args: argparse.Namespace, source: Source, model: Model) -> None:
+    from ..live.playback import played
+    from ..live.showing import shown
+    from ..live.unit import Unit, write_out
+
+    for name in ADAPTER_OPTIONS:
+        if getattr(args, name) is not None and getattr(args, name) is not False:
+            raise UserError(f"--log reaches no bus. Leave out --{name.replace('_', '-')}.")
+    session = source.session(model, channels=args.channel)
+    unit = Unit(session, args.state, write_out)
+    shown(unit.status, args.listen, lambda stop: unit.take(played(source, session, args.speed, stop)))
+
+
+def _listen(args: argparse.Namespace, vehicle: Vehicle, model: Model) -> None:
+    from platformdirs import user_state_path
+
+    from ..boards.status_plan import status_id
+    from ..boards.wiring import Options
+    from ..live.background import Background
+    from ..live.link import Link
+    from ..live.listening import listen
+    from ..live.plan import Adapters, wires_for
+    from ..live.recorder import Recorder
+    from ..live.sender import Sender
+    from ..live.showing import shown
+    from ..live.unit import Unit, write_out
+    from ..replay.session import Session
+
+    options = Options(False, args.poll_obd2, status_id(args.status_id), args.status_bus, args.status_bitrate)
+    adapters = Adapters(args.interface, args.channel, args.bitrate, args.acknowledge, bool(args.record))
+    wires = wires_for(vehicle, adapters, options)
+    session = Session(vehicle, model, source=args.channel[0], channels=args.channel[: len(vehicle.buses)])
+    # What a virtual bus carries was not driven here, and must not change what the vehicle has taught.
+    usual = None if args.no_state or args.interface == "virtual" else user_state_path("drivestyle")
+    with ExitStack() as stack:
+        links = [stack.enter_context(closing(Link(wire))) for wire in wires]
+        output = stack.enter_context(closing(Background("Standard output")))
+        unit = Unit(session, args.state or usual, lambda rows: output.submit(partial(write_out, rows)))
+        recorder = args.record and stack.enter_context(closing(Recorder(args.record, args.record_mb * 10**6)))
+        sender = Sender(session, links, options) if args.poll_obd2 or args.status_bus is not None else None
+        shown(unit.status, args.listen, partial(listen, unit, links, sender, recorder))

@@ -1,0 +1,96 @@
+"""Keeps the display's status up to date from a board's status frames."""
+
+import logging
+import time
+from collections.abc import Sequence
+from typing import Any
+
+from drivestyle.scoring import MAX_LABELS
+
+from ..batches import Frames
+from ..boards.status import StatusReader
+from ..boards.status_plan import model_id
+from ..display.status import Status
+from ..model.behaviour import HINTS
+from ..model.file import Model
+
+log = logging.getLogger(__name__)
+AS_IN_ROWS = (
+    *("speed_kph", "cruise_active", "style", "style_probability", "economy_rank", "economy"),
+    *("next_fuel_lph", "next_speed_kph", "next_pedal_pct", "next_gear"),
+)
+# After a longer silence, what was heard before is stale, and may be another board's.
+FORGET_AFTER_S = 3.0
+
+
+class BoardFeed:
+    """The frames hold only numbers. Their names come from whichever of `models` the board says it runs."""
+
+    def __init__(self, first_id: int, models: Sequence[Model]) -> None:
+        self.status = Status(())
+        self._first_id = first_id
+        self._reader = StatusReader(first_id)
+        self._models = {model_id(model): model for model in models}
+        self._model_id: float | None = None
+        self._labels: Sequence[str] = ()
+        self._styles: Sequence[str] = ()
+        self._started_s = self._heard_s = time.monotonic()
+
+    def take(self, frames: Frames) -> None:
+        now_s, data, news = time.monotonic(), frames.data.tobytes(), False
+        if now_s - self._heard_s > FORGET_AFTER_S:
+            self._reader.status.clear()
+        columns = (frames.can_id.tolist(), frames.length.tolist(), frames.start.tolist())
+        for can_id, length, start in zip(*columns, strict=True):
+            if self._reader.feed(can_id, data[start : start + max(length, 0)]):
+                self._heard_s, news = now_s, True
+                if can_id == self._first_id:  # the verdict's own frame
+                    self.status.heard()
+        if news and "speed_kph" in self._reader.status:
+            self._identify()
+            self.status.show(self._row(now_s), self._trip())
+
+    def _identify(self) -> None:
+        if self._reader.status.get("model_id") == self._model_id:
+            return
+        self._model_id = self._reader.status.get("model_id")
+        self._labels = self._styles = ()
+        if model := self._models.get(int(self._model_id or -1)):
+            self._labels, self._styles = model.behaviour.labels, model.style.names
+        elif self._model_id is not None:
+            log.warning("The board runs a model whose names are not known here. Give its file with --model.")
+            self._labels = [f"label {number}" for number in range(1, MAX_LABELS + 1)]
+        self.status.name_labels(self._labels)
+
+    def _name(self, signal: str, names: Sequence[str | None]) -> str | None:
+        index = self._reader.status.get(signal)
+        return names[int(index)] if index is not None and index < len(names) else None
+
+    def _shares(self, signal: str) -> dict[str, float | None]:
+        return {label: self._reader.status.get(f"{signal}_{at}") for at, label in enumerate(self._labels)}
+
+    def _row(self, now_s: float) -> dict[str, Any]:
+        signals = self._reader.status
+        row: dict[str, Any] = {
+            "time_s": round(now_s - self._started_s, 1),
+            **{name: signals.get(name) for name in AS_IN_ROWS},
+            "style_name": self._name("style", self._styles),
+            "behaviour": self._name("behaviour", self._labels),
+            **{f"share_{label}": share for label, share in self._shares("share").items()},
+            "hint": self._name("hint", HINTS),
+        }
+        if signals.get("electric"):
+            row["next_power_kw"] = row["next_fuel_lph"]
+        if signals.get("electric") != 0:
+            row["next_fuel_lph"] = None
+        return row
+
+    def _trip(self) -> dict[str, Any]:
+        signals, verdict = self._reader.status, self._name("trip_behaviour", self._labels)
+        used = signals.get("trip_fuel_l")
+        return {
+            **{name: signals.get(f"trip_{name}") for name in ("duration_s", "distance_km", "idle_s")},
+            **({"fuel_l": None, "energy_kwh": used} if signals.get("electric") else {"fuel_l": used}),
+            "behaviour": verdict,
+            "behaviour_share": self._shares("trip_share") if verdict else None,
+        }

@@ -1,0 +1,52 @@
+"""The main loop on adapters."""
+
+import logging
+import math
+import threading
+import time
+from collections.abc import Sequence
+
+from drivestyle.layout import LIMIT_MS, SPEED
+from drivestyle_firmware.status import DOES_NOT_SAVE
+
+from .link import Link
+from .packing import divided
+from .playback import ROW_US
+from .receiver import hear
+from .recorder import Recorder
+from .sender import Sender
+from .unit import Unit
+
+log = logging.getLogger(__name__)
+PATIENCE_S = 10.0
+
+
+def listen(
+    unit: Unit, links: Sequence[Link], sender: Sender | None, recorder: Recorder | None, stop: threading.Event
+) -> None:
+    session, channels = unit.session, [link.wire.channel for link in links]
+    heard_any, judge_at_s = False, time.monotonic() + PATIENCE_S
+    for frames, until_us in hear(links, stop):
+        if frames:
+            heard_any = True
+            if sender:
+                sender.hear(frames)
+            # The keeper looks at each second, also in a backlog.
+            for _, part in divided(frames, (frames.time_us - frames.time_us[0]) // ROW_US):
+                unit.take(session.frames(part, channels))
+            unit.note_input()
+        if until_us is not None:
+            unit.take(session.advance(until_us - 1))
+        if sender and not stop.is_set():
+            sender.tick(unit.memory.storage if unit.memory else DOES_NOT_SAVE)
+        if recorder:
+            recorder.add(frames, until_us)
+        if time.monotonic() > judge_at_s:
+            judge_at_s = math.inf
+            if not session.trips and not session.buffers.state[SPEED + LIMIT_MS]:
+                log.warning(
+                    "No speed yet, though frames arrive. Check --vehicle and the order of the channels."
+                    if heard_any
+                    else "Nothing heard yet. If the vehicle is on, check the wiring, bit rate and --vehicle."
+                )
+    unit.take(session.finish())
