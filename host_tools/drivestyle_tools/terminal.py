@@ -1,7 +1,7 @@
 """What commands show in a terminal: progress, and trips in plain words."""
 
 import sys
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from typing import Any
 
@@ -27,6 +27,19 @@ def console() -> Console:
     return Console(
         markup=False, emoji=False, highlight=False, width=None if sys.stdout.isatty() else PIPE_WIDTH
     )
+
+
+def say(*lines: str) -> None:
+    print(*map(harmless, lines), sep="\n")
+
+
+def print_table(titles: Sequence[str], rows: Iterable[Sequence[str]]) -> None:
+    table = Table(*titles, box=None, pad_edge=False)
+    for column in table.columns:
+        column.overflow = "fold"
+    for row in rows:
+        table.add_row(*map(harmless, row))
+    console().print(table)
 
 
 @contextmanager

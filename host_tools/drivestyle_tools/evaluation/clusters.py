@@ -11,6 +11,7 @@ from scipy.spatial.distance import cdist
 from scipy.stats import kruskal
 from sklearn.cluster import KMeans, kmeans_plusplus
 from sklearn.metrics import adjusted_rand_score
+from threadpoolctl import threadpool_limits
 
 Points = NDArray[np.float64]
 Members = NDArray[np.int64]
@@ -63,9 +64,10 @@ def compare_clusters(
     points = (samples - samples.mean(axis=0)) / np.maximum(samples.std(axis=0), 1e-9)
     members, seconds = {ONLINE: styles}, {}
     for name, method in OFFLINE.items():
-        started = time.process_time()
-        members[name] = method(points, clusters, seed)
-        seconds[name] = time.process_time() - started
+        with threadpool_limits(1):  # one core each, and no idle threads on the bill
+            started = time.thread_time()
+            members[name] = method(points, clusters, seed)
+            seconds[name] = time.thread_time() - started
     centres = {
         name: np.concatenate([points[own == cluster].mean(axis=0) for cluster in np.unique(own)])
         for name, own in members.items()

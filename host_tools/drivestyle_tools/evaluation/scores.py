@@ -11,7 +11,7 @@ UNKNOWN = -1
 
 @dataclass(frozen=True)
 class Score:
-    accuracy: float
+    hit_share: float
     macro_f1: float
     weighted_f1: float
     confusion: list[list[int]]  # a row for each true label; a column for each verdict, and last "unknown"

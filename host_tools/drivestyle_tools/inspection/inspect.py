@@ -11,12 +11,13 @@ from ..logs.reader import Log, open_log
 from ..outputs import check_outputs, replacing
 from ..replay.source import Source, fitting_table, fitting_vehicles
 from ..tables.header import shown
+from ..terminal import say
 from ..vehicles.columns import open_columns
 from ..vehicles.vehicle import Vehicle, load_vehicle
 from .columns import column_traces, find_names, time_keys
 from .draft import Drafter, load_draft
 from .offers import Offers
-from .printing import print_buses, print_offers, say
+from .printing import print_buses, print_offers
 from .profile_text import Outline
 from .signals import signal_traces
 from .survey import Survey, survey

@@ -1,31 +1,15 @@
 """The findings of `drivestyle inspect`, for a terminal."""
 
 import math
-from collections.abc import Iterable, Sequence
-
-from rich.table import Table
 
 from ..logs.reader import Log
-from ..terminal import console, harmless
-from ..wording import clock
+from ..terminal import print_table, say
+from ..wording import clock, counted
 from .offers import Column, Input, Offers
 from .signals import protocol_of
 from .survey import GAP_S, Bus, Survey
 
 STANDARDS = {"j1939": "J1939", "obd2": "OBD-II replies"}
-
-
-def say(*lines: str) -> None:
-    print(*map(harmless, lines), sep="\n")
-
-
-def _print_table(titles: Sequence[str], rows: Iterable[Sequence[str]]) -> None:
-    table = Table(*titles, box=None, pad_edge=False)
-    for column in table.columns:
-        column.overflow = "fold"
-    for row in rows:
-        table.add_row(*map(harmless, row))
-    console().print(table)
 
 
 def _bus_row(bus: Bus) -> list[str]:
@@ -39,7 +23,7 @@ def _bus_row(bus: Bus) -> list[str]:
 def print_buses(log: Log, survey: Survey) -> None:
     say(f"{log.path.name}: a CAN log ({log.format}).", *log.notes, "")
     titles = ["Channel", "Time", "Frames", "Frames/s", "Identifiers", f"Gaps over {GAP_S:g} s", "Carries"]
-    _print_table(titles, map(_bus_row, survey.buses))
+    print_table(titles, map(_bus_row, survey.buses))
     for bus in survey.buses:
         if not bus.counts:
             say(f"{bus.name} has no data frames. Check the bit rate, the wiring and the termination.")
@@ -101,7 +85,7 @@ def _abilities(offers: Offers) -> dict[str, str | None]:
 
 def print_offers(offers: Offers) -> None:
     say("", f"Read as {offers.vehicle.name}. Ranges are of one value a second.", "")
-    _print_table(
+    print_table(
         ["Input", "Range", "Rate", "Known", "From"], (_input_row(offers, each) for each in offers.inputs)
     )
     abilities = _abilities(offers)
@@ -112,8 +96,8 @@ def print_offers(offers: Offers) -> None:
     for trip in offers.trips:
         for name, count in trip["problems"].items():
             problems[name] = problems.get(name, 0) + count
-    if counted := [f"{name.replace('_', ' ')} {count:,}" for name, count in problems.items() if count]:
-        say(f"Problems: {', '.join(counted)}.")
+    if listed := counted(problems):
+        say(f"Problems: {', '.join(listed)}.")
     if len(offers.trips) > 1:
         say(f"Pauses divide it into {len(offers.trips)} trips. These notes are on the longest.")
     for note in max(offers.trips, key=lambda trip: trip["duration_s"])["notes"]:

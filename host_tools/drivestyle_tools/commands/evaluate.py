@@ -1,0 +1,47 @@
+"""`drivestyle evaluate`."""
+
+import argparse
+import json
+from pathlib import Path
+
+from .options import add_logs, add_seed
+
+
+def _folds(text: str) -> int:
+    if (number := int(text)) < 2:
+        raise argparse.ArgumentTypeError("give a whole number from 2 up")
+    return number
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    add_logs(parser)
+    parser.add_argument("--labels", type=Path, metavar="CSV", help="evaluate behaviour on these labels")
+    parser.add_argument(
+        "--folds", type=_folds, default=10, metavar="N", help="at most this many (default: 10)"
+    )
+    parser.add_argument("--json", type=Path, metavar="JSON", help="write the figures to this file too")
+    add_seed(parser)
+
+
+def run(args: argparse.Namespace) -> None:
+    from ..labels import read_labels
+    from ..outputs import check_outputs, replacing
+    from ..training.corpus import load_corpus
+    from ..vehicles.vehicle import load_vehicle
+
+    vehicle = load_vehicle(args.vehicle) if args.vehicle else None
+    check_outputs([args.json], [*args.logs, args.labels, *(vehicle.files if vehicle else [])])
+    labels = read_labels(args.labels) if args.labels else None
+    corpus = load_corpus(args.logs, vehicle, args.channel)
+    if labels:
+        corpus.label(labels, args.labels)
+
+    # Only now, so that a mistake in the input is told without the wait for scikit-learn.
+    from ..evaluation.printing import print_results
+    from ..evaluation.results import evaluate
+
+    results = evaluate(corpus, args.folds, args.seed)
+    print_results(results)
+    if args.json:
+        with replacing(args.json) as stream:
+            stream.write(json.dumps(results.to_json(), indent=1, allow_nan=False).encode() + b"\n")
