@@ -9,6 +9,8 @@ import os
 import sys
 from typing import Any
 
+ROUNDS = 6
+
 
 def object_code(source: str, signatures: dict[str, list[str]], entry: str, symbol: str) -> bytes:
     # numba would optimise each function again inside each of its callers. Once, as a whole, is enough.
@@ -38,12 +40,14 @@ def object_code(source: str, signatures: dict[str, list[str]], entry: str, symbo
             defined.linkage = "internal"
     cpu, features = llvm.get_host_cpu_name(), llvm.get_host_cpu_features().flatten()
     machine = llvm.Target.from_default_triple().create_target_machine(cpu, features, opt=3, jit=True)
-    # Seen whole, the calls inline and their error paths fall away.
-    passes = llvm.create_pass_builder(machine, llvm.create_pipeline_tuning_options(speed_level=3))
-    passes.getModulePassManager().run(code, passes)
-    if needed := [each.name for each in code.functions if each.name.startswith(("numba_", "NRT_"))]:
-        raise TypeError(f"{entry} can raise or allocate, and so needs {needed}")
-    return bytes(machine.emit_object(code))
+    # Seen whole, the calls inline and their error paths fall away: some only at the next round.
+    for _ in range(ROUNDS):
+        passes = llvm.create_pass_builder(machine, llvm.create_pipeline_tuning_options(speed_level=3))
+        passes.getModulePassManager().run(code, passes)
+        needed = [each.name for each in code.functions if each.name.startswith(("numba_", "NRT_"))]
+        if not needed:
+            return bytes(machine.emit_object(code))
+    raise TypeError(f"{entry} can raise or allocate, and so needs {needed}")
 
 
 if __name__ == "__main__":
