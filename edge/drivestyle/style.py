@@ -84,7 +84,6 @@ def _standardise(styling: Ints, mixture: Reals, value: int, reading: int) -> Non
     mixture[styling[WORK_AT] + SAMPLE_VALUES + value] = standard
 
 
-@hot
 def _take_reading(styling: Ints, mixture: Reals, signal: int, change: int, reading: int) -> None:
     difference = UNKNOWN
     if reading != UNKNOWN and styling[READINGS + signal] != UNKNOWN and styling[STATIC] == 0:
@@ -126,7 +125,6 @@ def _fuel_band(styling: Ints, fuel: int) -> int:
     return 0 if fuel < styling[MIDDLE_BAND_FUEL] else 1 if fuel < styling[HIGH_BAND_FUEL] else 2
 
 
-@hot
 def _report_style(styling: Ints, mixture: Reals, likeliest: int) -> None:
     styling[STYLE] = likeliest
     styling[ECONOMY_RANK] = styling[RANKS + likeliest]
