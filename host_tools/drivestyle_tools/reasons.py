@@ -14,7 +14,7 @@ from drivestyle.sampled import CLEAR, SCENE_ACCELERATION, SCENE_LEAD, SCENE_SPEE
 from drivestyle.scoring import ACCELERATION, FRONT_ROW, LEFT_CHANGE, RIGHT_CHANGE, SIGNAL_ROW, WORD
 
 from .model.behaviour import BehaviourModel
-from .model.behaviour_words import Integers, features_of, remarkable_part
+from .model.behaviour_words import STEADY_MM_S2, Integers, features_of, remarkable_part
 
 TICKS_A_S = 10
 MOST_OF_A_KIND = 30
@@ -23,7 +23,7 @@ BRIDGED_TICKS = 10  # a shorter break does not end an event
 FOLLOWING_SPEED = 2000  # 0.01 km/h; headway means little in a queue
 CLOSE_MS, ROOMY_MS = 1400, (2000, 4500)
 HARD_MM_S2 = ((0, 10_000), (1800, 500))  # speeds, and what counts as hard at each
-STEADY_MM_S2, STEADY_SPEED = 300, 3000
+STEADY_SPEED = 3000
 MILLINATS = 1000
 
 

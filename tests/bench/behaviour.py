@@ -7,7 +7,7 @@ import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 from sklearn.metrics import roc_auc_score
 
-from drivestyle.sampled import SCENE_CRUISE, SCENE_LEAD, SCENE_SPEED, UNKNOWN
+from drivestyle.sampled import SCENE_CRUISE, SCENE_LEAD, SCENE_OBSTACLES, SCENE_SPEED, UNKNOWN
 from drivestyle.scoring import SHARES, VERDICT, WORD
 from drivestyle.words import MOVING_SPEED
 from drivestyle_tools.model.behaviour_runs import converged_shares, score_trip
@@ -18,7 +18,7 @@ from drivestyle_tools.training.bundled_drives import (
     read_once_a_second,
     simulated_drives,
 )
-from tests.edge.scenes import only
+from tests.edge.scenes import changed, only
 
 TABLES = Path(__file__).parents[3] / "shared" / "data" / "tables"
 
@@ -33,7 +33,7 @@ def simulated(model, drives):
     sensors = {
         "every signal": (lambda scenes: scenes, "85 % each"),
         "speed alone": (only, "75 % each"),
-        "speed and cruise control": (lambda scenes: only(scenes, SCENE_CRUISE), ""),
+        "no radar": (lambda scenes: changed(scenes, [SCENE_LEAD, SCENE_OBSTACLES], UNKNOWN), ""),
         "whole km/h once a second": (lambda scenes: read_once_a_second(only(scenes), 1, 0, random), ""),
         "noisy speed once a second": (lambda scenes: read_once_a_second(only(scenes), 0.1, 0.4, random), ""),
         "that, and lead distance": (

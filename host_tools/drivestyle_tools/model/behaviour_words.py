@@ -14,6 +14,7 @@ Integers = NDArray[np.integer]
 
 FASTEST = 40_000  # 0.01 km/h
 NO_SIDE_TRAFFIC = 1
+STEADY_MM_S2 = 300
 FIRST_ROWS = (0, layout.FRONT_ROW, layout.SIDE_ROW, layout.SIGNAL_ROW, layout.LANE_ROW)
 ROW_SPANS = [slice(*ends) for ends in pairwise((*FIRST_ROWS, layout.FACTOR_ROWS))]
 WORD_SHAPE = (layout.SPEED_BANDS, *(span.stop - span.start for span in ROW_SPANS))

@@ -48,7 +48,8 @@ def train_behaviour(
     alpha = None if paper else ALPHA_TRIPS * sum(map(len, trips)) / len(trips)
     topics = fit_topics(trips, numbered, len(names), seed, progress=progress, alpha=alpha)
     words, counts = topics.words, topics.word_counts
-    factors = fit_factors(encoding, words, counts, paper)
+    harsh = next((label for label, name in enumerate(names) if name.casefold() == "aggressive"), None)
+    factors = fit_factors(encoding, words, counts, paper, harsh)
     listed = list_words(words, counts, LISTED_BYTES // (WORD_BYTES + len(names)) if paper else 0)
     table = WordTable(factors, *listed, 1.0 if paper else SHARPNESS)
     codebook = fit_codebook(table, words, counts.sum(axis=1), seed)

@@ -6,7 +6,15 @@ import numpy as np
 
 from drivestyle import scoring as layout
 
-from ..model.behaviour_words import ROW_SPANS, Encoding, Features, Integers, features_of, without
+from ..model.behaviour_words import (
+    ROW_SPANS,
+    STEADY_MM_S2,
+    Encoding,
+    Features,
+    Integers,
+    features_of,
+    without,
+)
 from ..model.lexicon import Table, WordTable, on_byte_scale
 from .gibbs import BETA
 
@@ -16,8 +24,10 @@ RAREST_TICKS = 0.5
 LEAST_OVERLAP = 0.3
 LEAST_PART_TOLD = 0.05  # of what the most telling feature tells
 
+STEADY_ODDS = 0.9
+FIRM_MM_S2 = 800
 DECIMALS = 3
-FEW_POINTS, FEW_CODES = 1000, 128  # each code costs a board 11 bytes or more
+FEW_POINTS, FEW_CODES = 1000, 160  # each code costs a board 11 bytes or more
 
 
 def _tally(shape: tuple[int, ...], places: tuple[Integers, ...], counts: Table) -> Table:
@@ -53,6 +63,25 @@ def _with_neutral_clear_road(tally: Table, chances: Table) -> Table:
     return np.hstack([following * (1 - clear), np.broadcast_to(clear, chances[:, -1:].shape)])
 
 
+def _in_order_of_harshness(encoding: Encoding, chances: Table, harsh: int) -> Table:
+    """Holding a speed never speaks for the `harsh` label, and a harder action never speaks less for it.
+
+    Counts can say otherwise: brisk drivers reach a town's limit sooner, and the hardest bands are rare.
+    """
+    edges = np.array([-np.inf, *encoding.acceleration_edges, np.inf])
+    lows, highs = edges[:-1], edges[1:]
+    ordered = chances.copy()
+    own = ordered[:, :, harsh]
+    steady = np.maximum(-lows, highs) <= STEADY_MM_S2
+    own[:, steady] = np.minimum(own, STEADY_ODDS * np.delete(chances, harsh, axis=2).max(axis=2))[:, steady]
+    own[:, ~steady] *= ((1 - own[:, steady].sum(axis=1)) / own[:, ~steady].sum(axis=1))[:, None]
+    for outward in np.flatnonzero(lows >= FIRM_MM_S2), np.flatnonzero(highs <= -FIRM_MM_S2)[::-1]:
+        odds = own[:, outward, None] / ordered[:, outward]
+        odds[:, 1:] = np.maximum.accumulate(odds.clip(1), axis=1)[:, 1:]
+        ordered[:, outward] = own[:, outward, None] / odds
+    return np.asarray(ordered / ordered.sum(axis=1, keepdims=True))
+
+
 def _information(tally: Table, chances: Table) -> float:
     """What a feature tells of the label, in nats, added up over the words."""
     by_label = (chances * np.log(chances / chances.mean(axis=2, keepdims=True))).sum(axis=1)
@@ -69,8 +98,11 @@ def _without_context(tallies: dict[str, Table], chances: dict[str, Table]) -> di
     return chances | {name: chances[name].mean(axis=2, keepdims=True) for name in neutral}
 
 
-def fit_factors(encoding: Encoding, words: Integers, counts: Table, paper: bool) -> Table:
-    """Each feature given the speed and the label. Only for the `paper` does context favour a label."""
+def fit_factors(encoding: Encoding, words: Integers, counts: Table, paper: bool, harsh: int | None) -> Table:
+    """Each feature given the speed and the label. Only for the `paper` does context favour a label.
+
+    `harsh` is the label that means aggressive, if one does.
+    """
     speed, *others = features_of(words)
     bands, *sizes = encoding.value_counts
     tallies = {}
@@ -81,6 +113,8 @@ def fit_factors(encoding: Encoding, words: Integers, counts: Table, paper: bool)
     speeds = _tally((bands,), (speed,), counts) + RAREST_TICKS
     if not paper:
         chances = _without_context(tallies, chances)
+        if harsh is not None:
+            chances["acceleration"] = _in_order_of_harshness(encoding, chances["acceleration"], harsh)
         speeds = speeds if _sets_labels_apart(speeds) else speeds.sum(axis=1, keepdims=True)
     factors = np.zeros((bands, layout.FACTOR_ROWS, counts.shape[1]))
     for (name, own), rows in zip(chances.items(), ROW_SPANS, strict=True):

@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 
 from drivestyle.sampled import (
     CLEAR,
+    SCENE_CRUISE,
     SCENE_LANE_OFFSET,
     SCENE_LEAD,
     SCENE_SPEED,
@@ -56,13 +57,14 @@ def simulated_drives(vehicle_class: str, seed: int, drivers: int) -> list[tuple[
 
 
 def read_once_a_second(scenes: Scenes, step_kph: float, noise_kph: float, random: Generator) -> Scenes:
-    """With speed as OBD-II or a satellite receiver would give it."""
+    """With speed as OBD-II or a satellite receiver would give it, and no cruise control signal."""
     speed = scenes[::TICKS_A_S, SCENE_SPEED]
     noisy_kph = (speed / 100 + random.normal(0, noise_kph, len(speed))).clip(0)
     read = np.where(speed > 0, np.rint(noisy_kph / step_kph) * round(100 * step_kph), speed)
     slow = scenes.copy()
     slow[:, SCENE_SPEED] = np.repeat(read, TICKS_A_S)[: len(scenes)]
     slow[:, SCENE_SPEED_PERIOD] = 1000
+    slow[:, SCENE_CRUISE] = UNKNOWN
     return slow
 
 
