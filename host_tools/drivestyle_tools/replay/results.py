@@ -28,8 +28,15 @@ def replay_to_files(
             def on_rows(rows: Rows) -> None:
                 assert row_format
                 columns[index] = tuple(rows)
-                with Path(folder, str(index)).open("ab") as part:
-                    part.write(row_format.body(rows))
+                try:
+                    with Path(folder, str(index)).open("ab") as part:
+                        part.write(row_format.body(rows))
+                except OSError as error:
+                    raise OSError(
+                        error.errno,
+                        f"{out} was not written: {error.strerror} in {Path(folder).parent}, where its rows "
+                        "are gathered. Make room there, or set TMPDIR. Any earlier file is intact.",
+                    ) from error
 
             log = logs[index]
             return replay_file(

@@ -1,36 +1,30 @@
 """Rows as CSV or JSON lines."""
 
 import json
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from ..errors import UserError
+from ..native import kernel
 from ..spreadsheet import as_text
-from .rows import Rows, plain
+from . import row_kernel
+from .rows import WHOLE_NUMBERS, Rows
 
 
-def _csv_cell(_: str, value: Any) -> str:
-    if not isinstance(value, str):
-        return "" if value is None else repr(value)
-    text = as_text(value)
+def _csv_text(text: str | None) -> str:
+    text = as_text(text or "")
     return '"' + text.replace('"', '""') + '"' if set(text) & set(',;\t"\r\n') else text
 
 
-def _json_cell(name: str, value: Any) -> str:
-    return f"{json.dumps(name)}: {json.dumps(value) if value is None or isinstance(value, str) else value}"
-
-
-def _lines(rows: Rows, cell: Callable[[str, Any], str], separator: str) -> Iterable[str]:
-    """Columns repeat their values, so each distinct one is written once."""
-    columns = []
-    for name, column in rows.items():
-        values, places = np.unique(column, return_inverse=True)
-        texts = np.array([cell(name, plain(name, value)) for value in values.tolist()], object)
-        columns.append(texts.take(places).tolist())
-    return map(separator.join, zip(*columns, strict=True))
+def _distinct(column: NDArray[Any]) -> tuple[list[str], NDArray[np.intp]]:
+    """Its texts, and each cell's place among them. Texts come in runs, so only their first cells count."""
+    firsts = np.flatnonzero(np.append(True, column[1:] != column[:-1]))
+    texts, places = np.unique(column[firsts], return_inverse=True)
+    return texts.tolist(), places.repeat(np.diff(firsts, append=len(column)))
 
 
 class RowFormat:
@@ -40,11 +34,31 @@ class RowFormat:
         self._json = path.suffix.lower() == ".jsonl"
 
     def header(self, names: Iterable[str]) -> bytes:
-        return b"" if self._json else (",".join(_csv_cell("", name) for name in names) + "\n").encode()
+        return b"" if self._json else (",".join(map(_csv_text, names)) + "\n").encode()
 
     def body(self, rows: Rows) -> bytes:
+        count = len(rows["time_s"])
+        if not count:
+            return b""
+        spell = json.dumps if self._json else _csv_text
+        texts = [spell(None), spell("inf"), "}\n" if self._json else "\n", *self._prefixes(rows)]
+        cells, kinds = np.empty((len(rows), count)), np.empty(len(rows), np.int32)
+        for index, (name, column) in enumerate(rows.items()):
+            if column.dtype.kind == "U":
+                distinct, places = _distinct(column)
+                cells[index], kinds[index] = places + len(texts), row_kernel.TEXT
+                texts += [spell(text or None) for text in distinct]
+            else:
+                cells[index] = column
+                kinds[index] = row_kernel.WHOLE if name in WHOLE_NUMBERS else row_kernel.DECIMAL
+        encoded = [text.encode(errors="replace") for text in texts]  # a file name need not be valid Unicode
+        starts = np.cumsum([0, *map(len, encoded)], dtype=np.int32)
+        out = np.empty(count * (starts[-1].item() + len(rows) * row_kernel.LONGEST_NUMBER), np.uint8)
+        joined = np.frombuffer(b"".join(encoded), np.uint8)
+        size = kernel(row_kernel.__name__, "spell_rows")(cells, count, kinds, len(rows), joined, starts, out)
+        return out[:size].tobytes()
+
+    def _prefixes(self, names: Iterable[str]) -> list[str]:
         if self._json:
-            text = "".join(f"{{{line}}}\n" for line in _lines(rows, _json_cell, ", "))
-        else:
-            text = "".join(f"{line}\n" for line in _lines(rows, _csv_cell, ","))
-        return text.encode(errors="replace")  # a file name need not be valid Unicode
+            return [f"{', ' if index else '{'}{json.dumps(name)}: " for index, name in enumerate(names)]
+        return ["," if index else "" for index, _ in enumerate(names)]
