@@ -1,0 +1,44 @@
+"""What an engineer would write in place of `drivestyle replay`. Each runs as a process of its own.
+
+python tests/bench/peers.py frames LOG CHANNEL=DBC...
+python tests/bench/peers.py table CSV
+"""
+
+import sys
+
+
+def frames(log, *buses):
+    """Only reading and decoding: it estimates nothing."""
+    if not log.endswith(".mf4"):
+        sys.modules["asammdf"] = None  # spared the import, as drivestyle is
+    import can
+    import cantools
+
+    used = {
+        (int(channel) if channel.isdigit() else channel, message.frame_id): message
+        for channel, dbc in (bus.split("=", 1) for bus in buses)
+        for message in cantools.database.load_file(dbc).messages
+    }
+    decoded = set()
+    with can.LogReader(log) as reader:
+        for frame in reader:
+            if message := used.get((frame.channel, frame.arbitration_id)):
+                message.decode(frame.data, decode_choices=False, allow_truncated=True)
+                decoded.add(frame.channel)
+    assert len(decoded) == len(buses)
+
+
+def table(path):
+    import pandas
+    from river import cluster
+
+    signals = ["fuel_lph", "speed_kph", "pedal_pct"]
+    rows = pandas.read_csv(path)
+    seconds = rows.groupby(rows["time_s"].astype(int))[signals].mean()
+    model = cluster.KMeans(n_clusters=7, seed=0)
+    for values in seconds.to_numpy().tolist():
+        model.learn_predict_one(dict(zip(signals, values, strict=True)))
+
+
+if __name__ == "__main__":
+    {"frames": frames, "table": table}[sys.argv[1]](*sys.argv[2:])
