@@ -31,6 +31,11 @@ def number(value: float | None, decimals: int = 1) -> str:
     return UNKNOWN if value is None else f"{value:z,.{decimals}f}"
 
 
+def amount(value: float | None) -> str:
+    """Litres, kWh or km, with more decimals the less there is."""
+    return number(value, 3 if abs(value or 0) < 1 else 2 if abs(value or 0) < 10 else 1)
+
+
 def percent(share: float | None) -> str:
     return UNKNOWN if share is None else f"{share:z.0%}"
 

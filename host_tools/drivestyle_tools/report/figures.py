@@ -1,6 +1,6 @@
 """What the report shows of one trip, worked out from its summary and rows."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
@@ -19,42 +19,44 @@ SIGNALS = {
     "accel_mps2": ("Acceleration", "m/s²"),
     "lead_distance_m": ("Gap ahead", "m"),
 }
+# The planes in which styles are shown, best first.
+CLUSTERS = (
+    ("speed_kph", "accel_mps2"),
+    ("speed_kph", "fuel_lph"),
+    ("speed_kph", "power_kw"),
+    ("pedal_pct", "fuel_lph"),
+    ("pedal_pct", "power_kw"),
+    ("speed_kph", "pedal_pct"),
+    ("pedal_pct", "accel_mps2"),
+)
 # From the most economical style to the least.
 RAMP = ("3f51a8", "3d9bd6", "2fb59a", "9cc653", "f2c13d", "ee8034", "c9304a")
+FEWEST_PLOTTED = 3  # known seconds of a signal
 STEPS_PER_UNIT = 100  # plotted values are rounded to hundredths, which compress well
 
 
-def style_colours(tables: Sequence[Rows]) -> dict[str, str]:
-    """A colour for each style that occurs, the most economical first."""
-    ranks: dict[str, float] = {}
-    for rows in tables:
-        names, first_rows = np.unique(rows["style_name"], return_index=True)
-        ranks.update(zip(names.tolist(), rows["economy_rank"][first_rows].tolist(), strict=True))
-    ranks.pop("", None)
-    last_rank = max([len(RAMP), *ranks.values()])
+def _colours(ranks: Mapping[str, int]) -> dict[str, str]:
+    """A colour for each style, the most economical first."""
     ramp = np.array([list(bytes.fromhex(colour)) for colour in RAMP])
-    ramp_ranks = np.linspace(1, last_rank, len(RAMP))
+    ramp_ranks = np.linspace(1, max(2, len(ranks)), len(RAMP))
     return {
         name: "#" + bytes(round(np.interp(ranks[name], ramp_ranks, part)) for part in ramp.T).hex()
         for name in sorted(ranks, key=ranks.__getitem__)
     }
 
 
-def describe(
-    summary: Mapping[str, Any], rows: Rows, colours: Mapping[str, str], tones: Mapping[str, int]
-) -> dict[str, Any]:
+def describe(summary: Mapping[str, Any], rows: Rows, tones: Mapping[str, int]) -> dict[str, Any]:
     supply = supply_of(summary)
-    shares = summary.get("behaviour_share") or {}
+    shares = summary["behaviour_share"] or {}
     labels = [
         {"name": name, "tone": tones[name], "share": shares[name], "column": f"share_{name}"}
         for name in sorted(shares, key=tones.__getitem__)
-        if shares[name] is not None
     ]
-    styles, style_index = _styles(rows, colours, supply.by_style)
+    styles, style_index = _styles(rows, _colours(summary["economy_ranks"]), supply.by_style)
     signals = [
         {"column": name, "name": title, "unit": unit, "forecast": _forecast_error(rows, name)}
         for name, (title, unit) in SIGNALS.items()
-        if name in rows and np.isfinite(rows[name]).any()
+        if name in rows and np.isfinite(rows[name]).sum() >= FEWEST_PLOTTED
     ]
     columns = {
         "time_s": rows["time_s"],
@@ -73,7 +75,8 @@ def describe(
             "styles": styles,
             "signals": signals,
             "switches": _switches(style_index, len(styles)),
-            "events": summary["events"] or [],
+            "events": [event | {"tone": tones[event["label"]]} for event in summary["events"]],
+            "clusters": [pair for pair in CLUSTERS if set(pair) <= {each["column"] for each in signals}][:3],
             "columns": list(columns),
             "steps_per_unit": STEPS_PER_UNIT,
         },

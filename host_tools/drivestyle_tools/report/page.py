@@ -12,10 +12,21 @@ import jinja2
 from ..display.tones import tones
 from ..locations import PACKAGE
 from ..outputs import replacing
-from ..wording import clock, counted, date, number, percent, span
-from .figures import Rows, describe, style_colours
+from ..wording import amount, clock, date, number, percent, span
+from .figures import Rows, describe
 
 ASSETS = Path(__file__).with_name("assets")
+MEANINGS = {
+    "short_frames": "frames with fewer bytes than their DBC states, left out",
+    "remote_frames": "requests for a frame, which hold no data",
+    "error_frames": "faults that a controller reported on the bus",
+    "not_available": "readings that their sender marked as not available",
+    "out_of_range": "readings outside what is possible, left out",
+    "speed_spikes": "jumps in speed that no vehicle can make, left out",
+    "stale_signals": "times a signal stopped coming, and was unknown until it came back",
+    "stuck_signals": "times a signal stood still while the vehicle did not",
+    "clock_steps": "times the log's clock ran backwards",
+}
 
 
 class Trip(Protocol):
@@ -32,13 +43,13 @@ def write_report(path: Path, trips: Sequence[Trip]) -> None:
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    templates.filters.update({f.__name__: f for f in (clock, counted, date, number, percent, span, packed)})
-    colours = style_colours([trip.rows for trip in trips])
-    labels = dict.fromkeys(label for trip in trips for label in trip.summary.get("behaviour_share") or ())
-    numbered = tones(labels)
+    templates.filters.update({f.__name__: f for f in (amount, clock, date, number, percent, span, packed)})
+    columns = (name for trip in trips for name in trip.rows if name.startswith("share_"))
+    numbered = tones(dict.fromkeys(name.removeprefix("share_") for name in columns))
     plotly = distribution("plotly").locate_file("plotly/package_data/plotly.min.js")
     page = templates.get_template("page.html").generate(
-        trips=[describe(trip.summary, trip.rows, colours, numbered) for trip in trips],
+        trips=[describe(trip.summary, trip.rows, numbered) for trip in trips],
+        meanings=MEANINGS,
         plotly=Path(str(plotly)).read_bytes(),
     )
     with replacing(path) as stream:

@@ -23,17 +23,14 @@ function scatter(place, trip, columns, across, up, shapes = []) {
   return plot(place, traces, { height: 290, margin: { l: 48, r: 4, t: 4, b: 42 }, xaxis: axis(across), yaxis: axis(up), shapes });
 }
 
-const modelled = (trip) => trip.signals.filter((signal) => signal.forecast && signal.column !== "gear");
-
 function clusters(place, trip, columns) {
-  const signals = modelled(trip).length > 1 ? modelled(trip) : trip.signals.slice(0, 2);
-  const axes = signals.map((signal) => ({ title: titled(signal), at: (row) => columns[signal.column][row] }));
-  const pairs = axes.flatMap((across, i) => axes.slice(i + 1).map((up) => [panel(place), across, up]));
-  return Promise.all(pairs.map(([panel, across, up]) => scatter(panel, trip, columns, across, up)));
+  const axis = (column) => ({ title: titled(trip.signals.find((signal) => signal.column === column)), at: (row) => columns[column][row] });
+  const panels = trip.clusters.map((pair) => [panel(place), ...pair.map(axis)]);
+  return Promise.all(panels.map(([panel, across, up]) => scatter(panel, trip, columns, across, up)));
 }
 
 function forecasts(place, trip, columns) {
-  const panels = modelled(trip).map((signal) => [panel(place), signal]);
+  const panels = trip.signals.filter((signal) => signal.forecast && signal.column !== "gear").map((signal) => [panel(place), signal]);
   return Promise.all(
     panels.map(([panel, signal]) => {
       const values = columns[signal.column].filter(Number.isFinite).sort();

@@ -64,9 +64,11 @@ function styleLane(trip, { x, styles }) {
   return { title: "Style", height: 16 * trip.styles.length, traces, axis };
 }
 
+const toneColour = (tone) => getComputedStyle(document.querySelector(`.tone-${tone} .mark, .mark.tone-${tone}`)).backgroundColor;
+
 function behaviourLane(trip, { x, buckets }, columns) {
   const parts = trip.labels.toReversed().map((label) => ({
-    colour: getComputedStyle(document.querySelector(`.tone-${label.tone} .mark`)).backgroundColor.replace(")", ", 0.72)"),
+    colour: toneColour(label.tone).replace(")", ", 0.72)"),
     shares: means(buckets, (row) => columns[label.column][row]),
   }));
   const names = trip.labels.map((label, i) => `<span style="color:${parts.at(-1 - i).colour}">■</span> ${shortened(label.name)}`);
@@ -78,9 +80,9 @@ function eventLane(trip) {
   const trace = {
     x: trip.events.map((event) => event.time_s),
     y: trip.events.map(() => 0),
-    text: trip.events.map((event) => `${clock(event.time_s)}<br>${plain(event.text)}`),
+    text: trip.events.map((event) => `${clock(event.time_s)}, ${plain(event.label)}<br>${plain(event.text)}`),
     mode: "markers",
-    marker: { symbol: "triangle-down", size: 9, color: INK },
+    marker: { symbol: "triangle-down", size: 10, color: trip.events.map((event) => toneColour(event.tone)) },
     hoverinfo: "text",
   };
   return { title: "Reasons", height: 14, traces: [trace], axis: { visible: false } };
