@@ -52,7 +52,7 @@ class Check:
         self.ticks = self.next_look_ms = self.allocated_bytes = self.mark = self.step_us = 0
         self.own_us = 0  # what this class added to the latest tick
         self.times = {name: Stopwatch() for name in ("empty", "wait", "look", "tick", "word", "step")}
-        self.readings: deque[int] = deque(maxlen=TICK_MS)
+        self.readings: deque[int] = deque((), TICK_MS)  # noqa: RUF037 - MicroPython takes no keyword
         self.clock = self.readings.popleft
         loop.lines.port = self  # status lines are made, but not sent
         self.style_step, firmware.style_step = firmware.style_step, self._timed_step

@@ -21,31 +21,39 @@ CAN_RECV_ERR_OVERRUN = 2
 
 
 @hot
-def take_frames(ring: Ints, payloads: Bytes, data: Bytes, message: "Any", recv: "Any", flags: "Any") -> None:
+def take_frames(
+    ring: Ints, payloads: Bytes, data: Bytes, message: "Any", recv: "Any", flags: "Any", size: "Any"
+) -> None:
     # On an STM32, recv() sleeps until the next interrupt if it finds nothing, so ask first.
-    while int(flags()) & CAN_IRQ_RX:
-        if not recv(message):
-            break
-        can_id = int(message[0])
-        kind = int(message[2])
-        length = int(len(message[1]))  # noqa: RUF046 - the cast makes a machine integer
-        if kind & CAN_FLAG_EXT_ID:
+    while int(flags()) & CAN_IRQ_RX and recv(message):
+        identifier, payload, kind, errors = message
+        can_id = int(identifier)
+        length = int(size(payload))
+        bits = int(kind)
+        if bits & CAN_FLAG_EXT_ID:
             can_id |= EXTENDED
-        if kind & CAN_FLAG_RTR:
+        if bits & CAN_FLAG_RTR:
             length = REMOTE_FRAME
-        if int(message[3]) & CAN_RECV_ERR_OVERRUN:
+        if int(errors) & CAN_RECV_ERR_OVERRUN:
             count_lost(ring)
         push(ring, payloads, can_id, length, data, 0, int(ticks_ms()))
 
 
+@hot
+def on_can_interrupt(driver: "Any", _: "Any") -> None:
+    """Attributes and built-in names take long to look up, so all that it needs waits in one tuple."""
+    ring, payloads, data, message, recv, flags, size = driver.at_hand
+    take_frames(ring, payloads, data, message, recv, flags, size)
+
+
 class MachineCan:
+    _on_interrupt = on_can_interrupt
+
     def __init__(self, settings: "dict[str, Any]", ring: Ints, payloads: Bytes) -> None:
         mode = machine.CAN.MODE_NORMAL if settings["transmits"] else machine.CAN.MODE_SILENT
         self.can = can = machine.CAN(settings["controller"], settings["bitrate"], mode=mode)
-        self.ring, self.payloads = ring, payloads
-        self.data = bytearray(64)  # recv() copies as many bytes as the length code says, unchecked
-        self.message = [0, memoryview(self.data), 0, 0]
-        self.recv, self.flags = can.recv, can.irq().flags
+        data = bytearray(64)  # recv() copies as many bytes as the length code says, unchecked
+        self.at_hand = ring, payloads, data, [0, memoryview(data), 0, 0], can.recv, can.irq().flags, len
         self.handler = self._on_interrupt  # binding a method allocates, so it is done once
         self._arm()
         can.set_filters(
@@ -54,9 +62,6 @@ class MachineCan:
                 for can_id, mask in settings["filters"]
             ]
         )
-
-    def _on_interrupt(self, _: object) -> None:
-        take_frames(self.ring, self.payloads, self.data, self.message, self.recv, self.flags)
 
     def _arm(self) -> None:
         self.can.irq(self.handler, CAN_IRQ_RX, True)

@@ -120,16 +120,20 @@ def main():
         link.clear_heap(soft_reset=False)
 
     loop, interrupts = ours["second_us"] * rate, irq_us * rate * ours["frames"] / ours["rows"]
-    figures = f"{(loop + interrupts) / 1e6:.2f} M instructions: loop {loop / 1e6:.2f}, interrupts {interrupts / 1e6:.2f}"
-    report("One second, everything", figures, "2.5 M", loop + interrupts <= 2.5e6)
+    for work, count in (
+        ("One second, from the ring", loop),
+        ("One second, with interrupts", loop + interrupts),
+    ):
+        report(work, f"{count / 1e6:.2f} M instructions", "2.5 M", count <= 2.5e6)
 
-    # The slowest board that keeps up: the interrupts and the worst tick must fit while the ring fills.
-    fills_s = (RING_SLOTS - 1) / EMPTY_FRAMES_A_SECOND
-    in_a_tick = (ours["worst_tick_us"] + (RING_SLOTS - 1) * irq_us) * rate / fills_s
+    # The worst tick and its interrupts must end before the ring is full, and the board must keep up at all.
+    fills_s = RING_SLOTS / EMPTY_FRAMES_A_SECOND
+    in_a_tick = (ours["worst_tick_us"] + RING_SLOTS * irq_us) * rate / fills_s
     for_ever = EMPTY_FRAMES_A_SECOND * (irq_us + ours["frame_us"]) * rate + loop
+    print(f"An interrupt takes {irq_us:.2f} us. A saturated bus fills the ring in {fills_s * 1000:.1f} ms.")
+    print(f"A pause is {PAUSE_MS} ms, and the worst tick {ours['worst_tick_us'] / 1000:.2f} ms.")
     print(
-        f"An interrupt takes {irq_us:.2f} us. A saturated bus fills the ring in {fills_s * 1000:.1f} ms, and a pause "
-        f"is {PAUSE_MS} ms. It cannot overflow at {max(in_a_tick, for_ever) / 1e6:.0f} M instructions a second or more."
+        f"The ring cannot overflow at {max(in_a_tick, for_ever) / 1e6:.0f} M instructions a second or more."
     )
 
 

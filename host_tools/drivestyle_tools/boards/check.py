@@ -100,7 +100,7 @@ def _agree(board: list[int] | None, desktop: list[int], fixed: bool) -> bool:
 
 
 def _times(pushed: Pushed) -> Report:
-    """The check calls `listen` only where there are frames. What the call and a whole idle wait cost is timed apart."""
+    """The check calls `listen` only for frames. An empty call and a whole idle wait are timed apart."""
     empty, wait, look, tick, word, step = map(
         pushed.times.__getitem__, ("empty", "wait", "look", "tick", "word", "step")
     )

@@ -27,7 +27,7 @@ ASK_FACTS = """
 import gc, machine, os, sys
 try:
     from ulab import numpy
-    float_bytes = numpy.zeros(1).itemsize
+    float_bytes = len(bytes(memoryview(numpy.zeros(1))))
 except ImportError:
     float_bytes = 0
 try:

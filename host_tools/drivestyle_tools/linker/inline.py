@@ -13,6 +13,7 @@ from .join import annotations_of, names_in
 
 Functions = dict[str, ast.FunctionDef]
 NUMBERS = ("int", "Real")
+BUFFERS = ("Ints", "Reals", "Bytes")
 
 
 def load(name: str) -> ast.Name:
@@ -21,6 +22,16 @@ def load(name: str) -> ast.Name:
 
 def as_int(value: ast.expr) -> ast.expr:
     return ast.Call(load("int"), [value], [])
+
+
+def buffers_of(function: ast.AST) -> dict[str, str]:
+    """The parameters and locals that are annotated as buffers, with their types."""
+    annotated = {
+        node.arg if isinstance(node, ast.arg) else ast.unparse(node.target): ast.unparse(node.annotation)
+        for node in ast.walk(function)
+        if isinstance(node, ast.arg | ast.AnnAssign) and node.annotation
+    }
+    return {name: kind for name, kind in annotated.items() if kind in BUFFERS}
 
 
 def _assign(name: str, value: ast.expr) -> ast.stmt:
@@ -143,16 +154,31 @@ def _first_evaluated(statement: ast.stmt) -> ast.expr | None:
     return statement.test if isinstance(statement, ast.If) else None
 
 
-def _expansion(callee: ast.FunctionDef, call: ast.Call, statement: ast.stmt, native: bool) -> list[ast.stmt]:
+def _expansion(
+    callee: ast.FunctionDef, call: ast.Call, statement: ast.stmt, caller: ast.AST, native: bool
+) -> list[ast.stmt]:
     """`statement`, which begins with `call`, with the callee's body before it."""
+    buffers = buffers_of(caller)
     types = annotations_of(callee)
     body = ast.Module(_statements(callee), [])
     names = [node for node in ast.walk(body) if isinstance(node, ast.Name)]
     assigned = _locals_of(body)
     arguments = _arguments(callee, call)
-    copied = [name for name, value in arguments.items() if name in assigned or _takes_work(value)]
+    # A buffer that the caller holds as a mere object gets a local, whose annotation viper's build reads.
+    untyped = [
+        name
+        for name in arguments
+        if native and types[name] in BUFFERS and ast.unparse(arguments[name]) not in buffers
+    ]
+    copied = [
+        name for name, value in arguments.items() if name in (*assigned, *untyped) or _takes_work(value)
+    ]
 
     def store(name: str, value: ast.expr) -> ast.stmt:
+        if name in untyped:
+            return ast.AnnAssign(
+                ast.Name(f"{callee.name}_{name}", ast.Store()), load(types[name]), value, simple=1
+            )
         cast = native and types.get(name) in NUMBERS  # as the call would have
         return _assign(f"{callee.name}_{name}", as_int(value) if cast else value)
 
@@ -184,6 +210,6 @@ def inline_body(caller: ast.AST, callee: ast.FunctionDef, native: bool) -> bool:
         for index, statement in enumerate(block):
             call = _first_evaluated(statement)
             if isinstance(call, ast.Call) and ast.unparse(call.func) == callee.name:
-                block[index : index + 1] = _expansion(callee, call, statement, native)
+                block[index : index + 1] = _expansion(callee, call, statement, caller, native)
                 return True
     return False

@@ -2,7 +2,7 @@
 
 import ast
 
-from .inline import NUMBERS, Functions, as_int, load
+from .inline import NUMBERS, Functions, as_int, buffers_of, load
 from .join import WrapLoads, annotations_of
 from .tighten import Tighten
 
@@ -25,28 +25,43 @@ class _CastResults(ast.NodeTransformer):
         return as_int(node) if callee and annotations_of(callee).get("return") in NUMBERS else node
 
 
-def _type_parameters(function: ast.FunctionDef, types: dict[str, str | None]) -> None:
-    """A buffer that is passed on stays an object, since bytecode could do nothing with a bare address."""
-    nodes = list(ast.walk(function))
-    passed = {ast.unparse(value) for node in nodes if isinstance(node, ast.Call) for value in node.args}
-    passed_buffers = {name for name, kind in types.items() if kind in ("ptr8", "ptr32") and name in passed}
-    indexed = set()
-    for node in nodes:
-        if isinstance(node, ast.Subscript) and (name := ast.unparse(node.value)) in passed_buffers:
-            indexed.add(name)
+class _Pointers(ast.NodeTransformer):
+    """Keep these buffers as objects, and index each through a pointer that is made once."""
+
+    def __init__(self, buffers: dict[str, str]) -> None:
+        self.buffers = buffers
+        self.indexed: set[str] = set()
+
+    def pointer_to(self, name: str) -> list[ast.stmt]:
+        return ast.parse(f"{name}_ = {VIPER_TYPES[self.buffers[name]]}({name})").body
+
+    def visit_Subscript(self, node: ast.Subscript) -> ast.AST:
+        if (name := ast.unparse(node.value)) in self.buffers:
+            self.indexed.add(name)
             node.value = load(f"{name}_")
-    function.body[:0] = [ast.parse(f"{name}_ = {types[name]}({name})").body[0] for name in sorted(indexed)]
-    for arg in function.args.args:
-        arg.annotation = load("object" if arg.arg in passed_buffers else types.get(arg.arg) or "object")
-    function.returns = load("int") if types.get("return") == "int" else None
+        return self.generic_visit(node)
+
+    def visit_AnnAssign(self, node: ast.AnnAssign) -> list[ast.stmt]:
+        assert node.value
+        return [ast.Assign([node.target], node.value, lineno=0), *self.pointer_to(ast.unparse(node.target))]
 
 
 def make_viper(function: ast.FunctionDef, functions: Functions, bits: int) -> None:
-    types = {name: VIPER_TYPES.get(kind) for name, kind in annotations_of(function).items()}
-    _CastResults(functions).visit(function)
-    Tighten().visit(function)
+    types, buffers = annotations_of(function), buffers_of(function)
+    Tighten().visit(_CastResults(functions).visit(function))
     if bits == 64:
-        words = [name for name, kind in types.items() if kind == "ptr32"]
-        WrapLoads(words, SIGN_EXTEND).visit(function)
-    _type_parameters(function, types)
+        WrapLoads([name for name, kind in buffers.items() if kind != "Bytes"], SIGN_EXTEND).visit(function)
+    # A pointer that is passed on becomes a bare address, with which bytecode could do nothing.
+    calls = [node for node in ast.walk(function) if isinstance(node, ast.Call)]
+    passed = {ast.unparse(value) for call in calls for value in call.args}
+    pointers = _Pointers(
+        {name: kind for name, kind in buffers.items() if name in passed or name not in types}
+    )
+    pointers.visit(function)
+    for arg in function.args.args:
+        if arg.arg in pointers.indexed:
+            function.body[:0] = pointers.pointer_to(arg.arg)
+        kind = "object" if arg.arg in pointers.buffers else VIPER_TYPES.get(types[arg.arg], "object")
+        arg.annotation = load(kind)
+    function.returns = load("int") if types.get("return") in NUMBERS else None
     function.decorator_list = [ast.parse("micropython.viper", mode="eval").body]

@@ -1,4 +1,4 @@
-"""Time the `machine.CAN` interrupt's Python half. Built-ins stand in for the controller. Runs in MicroPython."""
+"""Time our half of a `machine.CAN` interrupt, with built-ins for the controller. Runs in MicroPython."""
 
 from array import array
 from time import ticks_diff, ticks_us
@@ -30,7 +30,8 @@ def interrupt_us(firmware, ring_words, ring_bytes):
     ring = array("i", bytes(4 * ring_words))
     settings = {"transmits": False, "controller": 1, "bitrate": 500_000, "filters": ()}
     driver = firmware.MachineCan(settings, ring, bytearray(ring_bytes))
-    driver.message[1] = driver.message[1][:8]
+    message = driver.at_hand[3]
+    message[1] = message[1][:8]
     interrupts = map(driver.handler, range(FRAMES))
     started = ticks_us()
     any(interrupts)  # calls from C, as an interrupt does

@@ -12,6 +12,13 @@ from drivestyle_tools.model.file import bundled_model, load_model, model_bytes
 from tests.firmware.drives import steady
 from tests.firmware.rig import SLOTS, Rig
 
+STAND_IN_ULAB = b"""
+from array import array
+class numpy:
+    def zeros(count):
+        return array("f", bytes(4 * count))
+"""
+
 
 @pytest.fixture
 def check(drivestyle):
@@ -143,3 +150,12 @@ def test_saved_trips_outlive_a_check_and_a_flash_and_go_only_when_asked(
 def test_pull_does_not_overwrite_an_earlier_pull_by_default(driven, drivestyle):
     assert drivestyle("board", "pull")[0] == 0
     assert "would be lost" in drivestyle("board", "pull")[1]
+
+
+def test_the_float_form_agrees_but_makes_garbage(flash, check, port, short_log):
+    with connected(port) as link:
+        if not link.facts().ulab_float_bytes:
+            link.write("ulab.py", STAND_IN_ULAB)
+    assert flash("demo", "--arithmetic", "float")[0] == 0
+    report = check(short_log, "demo")
+    assert (report["arithmetic"], report["mismatches"]) == ("float", 0) and report["allocated_bytes"] > 0
