@@ -108,8 +108,8 @@ def main():
             steps = f"timed(UlabMixture().step, {standardised_samples(source)})"
             peer_us, _, garbage = on_board(link, "baselines.py", steps)
             figures = (
-                f"{ours['step_us']:.0f} us, {ours['allocated_bytes']} B   ulab {peer_us:.0f} us, {garbage:.0f} B   "
-                f"{peer_us / ours['step_us']:.1f}x"
+                f"{ours['step_us']:.0f} us, {ours['allocated_bytes']} B   "
+                f"ulab {peer_us:.0f} us, {garbage:.0f} B   {peer_us / ours['step_us']:.1f}x"
             )
             report(
                 "Style step",

@@ -2,6 +2,7 @@
 
 import ast
 import binascii
+import hashlib
 import io
 import time
 from collections.abc import Iterator
@@ -40,14 +41,15 @@ print(repr((sys.implementation.name, tuple(sys.implementation.version[:2]), sys.
     getattr(sys.implementation, '_machine', sys.platform), getattr(sys.implementation, '_mpy', 0),
     gc.mem_free(), float_bytes, hasattr(machine, 'CAN'), os.getcwd(), mounts)))
 """
-CHECKSUM_OF = """
-import binascii
+# Not a CRC: all files that end in their own CRC, as saved slots do, have the same one.
+DIGEST_OF = """
+import hashlib
 try:
     with open({path!r}, 'rb') as f:
-        crc = 0
+        digest = hashlib.sha256()
         while b := f.read(256):
-            crc = binascii.crc32(b, crc)
-    print(crc)
+            digest.update(b)
+    print(digest.digest())
 except OSError:
     print(None)
 """
@@ -145,7 +147,7 @@ class Connection:
             self.transport.fs_rmfile(path)
 
     def _holds(self, path: str, content: bytes) -> bool:
-        return bool(self.ask(CHECKSUM_OF.format(path=path)) == binascii.crc32(content))
+        return bool(self.ask(DIGEST_OF.format(path=path)) == hashlib.sha256(content).digest())
 
 
 @contextmanager
