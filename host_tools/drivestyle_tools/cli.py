@@ -1,6 +1,7 @@
 """The `drivestyle` command. Only the chosen subcommand is imported, so help answers at once."""
 
 import argparse
+import gc
 import importlib
 import io
 import os
@@ -56,4 +57,8 @@ def program() -> int:
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     # Where asammdf is installed, cantools would import it, and pandas, for a reader that we never call.
     sys.modules.setdefault("asammdf", None)  # type: ignore[arg-type]
-    return main()
+    # Most objects come from imports and live to the end: looking for garbage among them only costs time.
+    gc.set_threshold(100_000)
+    status = main()
+    gc.freeze()
+    return status

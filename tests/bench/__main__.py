@@ -1,24 +1,33 @@
-"""`make bench`: each benchmark in a process of its own. `make bench ARGS="replay gibbs"` picks some."""
+"""`make bench` runs the desktop's benchmarks. `make bench ARGS="NAME [OPTION]..."` runs any one."""
 
 import subprocess
 import sys
 import time
 
-BENCHMARKS = ("replay", "startup", "training", "gibbs")
+DESKTOP = ("replay", "startup", "training", "style", "gibbs")
+ON_REQUEST = {
+    "board": "board --port PORT --log LOG",  # needs a flashed board
+    "behaviour": "behaviour",  # accuracy, on newly simulated drives
+    "endurance": "endurance",
+}
 
 
-def main():
-    names = sys.argv[1:] or BENCHMARKS
-    if unknown := set(names) - set(BENCHMARKS):
-        return f"There is no benchmark {min(unknown)}. Choose from {', '.join(BENCHMARKS)}."
-    failed = []
-    for name in names:
-        print(f"\n== {name}", flush=True)
-        started = time.perf_counter()
-        if subprocess.run([sys.executable, "-m", f"{__package__}.{name}"]).returncode:
-            failed.append(name)
-        print(f"({time.perf_counter() - started:.0f} s)")
+def finishes(name, *options):
+    print(f"\n== {name}", flush=True)
+    started = time.perf_counter()
+    done = subprocess.run([sys.executable, "-m", f"{__package__}.{name}", *options])
+    print(f"({time.perf_counter() - started:.0f} s)")
+    return done.returncode == 0
+
+
+def main(words):
+    if words and words[0] not in (*DESKTOP, *ON_REQUEST):
+        return f"There is no benchmark {words[0]}. Choose from {', '.join([*DESKTOP, *ON_REQUEST])}."
+    if words:
+        return not finishes(*words)
+    failed = [name for name in DESKTOP if not finishes(name)]
+    print("\nNot run:", *(f'make bench ARGS="{usage}"' for usage in ON_REQUEST.values()), sep="\n  ")
     return f"These did not finish: {', '.join(failed)}" if failed else 0
 
 
-sys.exit(main())
+sys.exit(main(sys.argv[1:]))
