@@ -119,3 +119,8 @@ def test_a_serial_reader_that_has_stalled_never_blocks_the_loop(flashed):
     with open(unread, "rb") as stream:
         assert 0 < stream.read().count(b"\r") < len(outcome.noted("sent")) / 2
     assert outcome.noted("sent")[-1][0] > 59_000
+
+
+def test_the_generic_board_tells_that_it_knows_nothing_and_starts_no_controller(flashed):
+    outcome = flashed("generic").run(steady(0, 2), 2)
+    assert outcome.journal == [] and set(outcome.history("speed_kph")) == {None}

@@ -31,6 +31,15 @@ from .wiring import Options, bus_settings
 UNIT_MODULE, CHECK_MODULE = "drivestyle_unit", "drivestyle_check"
 MODEL_FILE = "drivestyle.model.z"  # for the desktop alone: `board check` and `board pull` read it back
 MAIN_MARK = b"# Written by drivestyle flash.\n"
+IMPORT_UNIT = f"""
+import gc
+
+gc.threshold(2048)  # else the code lands among the garbage of reading it, and no room is left in one piece
+import {UNIT_MODULE}
+
+gc.threshold(-1)
+gc.collect()
+"""
 DRIVER_CLASSES = {"machine_can": "MachineCan", "mcp2515": "Mcp2515"}
 USED_BY_CHECK = ("read_settings", "Loop", "tick", "style_step", "end_trip")
 KINDS = {"u": "byte", "i": "int", "f": "float"}
@@ -114,11 +123,11 @@ def _main(board: Board, options: Options) -> tuple[list[str], bytes]:
         start, parts = "start_without_can", []
     else:
         start, parts = "start_in_vehicle", [DRIVER_CLASSES[board.driver], *["Polling"] * options.poll_obd2]
-    arguments = ", ".join(f"unit.{part}" for part in parts)
+    arguments = ", ".join(f"{UNIT_MODULE}.{part}" for part in parts)
     return [
         start,
         *parts,
-    ], MAIN_MARK + f"import {UNIT_MODULE} as unit\n\nunit.{start}({arguments})\n".encode()
+    ], MAIN_MARK + f"{IMPORT_UNIT}{UNIT_MODULE}.{start}({arguments})\n".encode()
 
 
 @cache

@@ -12,7 +12,7 @@ from .connection import Connection, Facts
 from .image import MAIN_MARK, Image, Target
 
 MPY_FORMAT, MPY_FORMAT_MASK = 0x306, 0x3FF  # version 6.3, which mpy-cross writes
-WORKING_ROOM_BYTES = 16 << 10  # for loading, saving and the self-test
+WORKING_ROOM_BYTES = 24 << 10  # for loading, saving and the self-test
 SAFE_FILE_SYSTEMS = ("VfsLfs2", "VfsPosix")
 MAIN, BOOT, FORMER_MAIN = "main.py", "boot.py", "main_before_drivestyle.py"
 

@@ -14,13 +14,13 @@ from drivestyle_firmware.ring import CLASSIC_PAYLOAD, LENGTH_BIAS
 
 from ..batches import Frames
 from .connection import Connection
-from .image import CHECK_MODULE, UNIT_MODULE
+from .image import CHECK_MODULE, IMPORT_UNIT, UNIT_MODULE
 
 # As the firmware's `check` reads it.
 SENT = np.dtype(
     [("ticks", "<u2"), ("late_ms", "u1"), ("bus_and_length", "u1"), ("id", "<i4"), ("data", "8u1")]
 )
-FRAMES_AT_ONCE = 96
+FRAMES_AT_ONCE = 64
 TICK_US = TICK_MS * 1000
 LONGEST_GAP_TICKS = (
     TRIP_GAP_TICKS + 2 * TICKS_PER_SECOND
@@ -30,7 +30,7 @@ LOAD = f"""
 import gc
 gc.collect()
 heap_bytes = gc.mem_alloc()
-import {UNIT_MODULE}
+{IMPORT_UNIT}
 drivestyle_check_ = {UNIT_MODULE}.read_settings()
 drivestyle_check_['slots'] = ()
 drivestyle_check_ = {UNIT_MODULE}.Loop(drivestyle_check_)

@@ -59,12 +59,12 @@ def run(args: argparse.Namespace) -> None:
         print(f"Using the bundled model for the class {model.vehicle_class}.")
 
     with connected(args.port) as link:
-        link.clear_heap(soft_reset=False)
         facts = link.facts()
         target = target_of(args.port, board, facts, fixed)
         link.restart_after = bool(board.driver)
         image = build_image(board, vehicle, model, options, target)
-        check_room(args.port, facts, image)
+        link.clear_heap(soft_reset=bool(board.driver))
+        check_room(args.port, link.facts(), image)
         print(f"Flashing {facts.machine} ({target.architecture or 'bytecode only'}).", flush=True)
 
         def test() -> None:
