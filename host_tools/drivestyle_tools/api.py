@@ -1,6 +1,7 @@
 """drivestyle from Python: replay a file into numpy arrays, or feed frames or samples one at a time."""
 
 from collections.abc import Iterable, Sequence
+from itertools import product
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Generic, TypeVar
 
@@ -121,6 +122,8 @@ class FrameEstimator(_Estimator[Frame]):
         )
         self._channels: dict[Any, int] = {}
         self._recognises = not channels
+        self._used: dict[int, bool] = {}  # by identifier, of either length
+        self._passed_over = 0
 
     def feed(
         self, time_s: float, can_id: int, data: bytes, channel: str | int = 0, *, extended: bool = False
@@ -134,25 +137,38 @@ class FrameEstimator(_Estimator[Frame]):
         return self._add(time_s, channel, can_id, len(data), data)
 
     def feed_message(self, message: "can.Message") -> list[Row]:
-        return self._add(message.timestamp, message.channel, *fields_of(message))
+        if self._used.get(message.arbitration_id, True) or message.is_error_frame:
+            can_id, length, data = fields_of(message)
+            return self._add(message.timestamp, message.channel, can_id, length, data)
+        self._passed_over += 1  # as most of a bus's frames are
+        return []
 
     def _add(self, time_s: float, channel: Any, can_id: int, length: int, data: bytes) -> list[Row]:
         if length > LONGEST_PAYLOAD:
             raise UserError(f"A CAN frame holds at most {LONGEST_PAYLOAD} bytes, and this has {length}.")
         time_us, channels = _microseconds(time_s), self._channels
         self._waiting.append((time_us, channels.setdefault(channel, len(channels)), can_id, length, data))
-        if len(self._waiting) < MOST_WAITING and (
-            self._from_us <= time_us <= self._due_us or not self._uses(can_id)
-        ):
+        if (used := self._used.get(can_id % EXTENDED)) is None:
+            used = self._look_up(can_id % EXTENDED)
+        if len(self._waiting) < MOST_WAITING and (self._from_us <= time_us <= self._due_us or not used):
             return []
         if self._recognises:  # from the frames of a whole second, not from the first one
             self._recognises, self._from_us, self._due_us = False, time_us - DISORDER_US, time_us + ROW_US
             return []
         return self._flush()
 
-    def _uses(self, can_id: int) -> bool:
+    def _look_up(self, number: int) -> bool:
+        if len(self._used) >= MOST_WAITING:
+            self._used.clear()
         vehicle = self._session.vehicle
-        return any(find_frame(vehicle.table.data, bus, can_id) for bus in range(len(vehicle.buses)))
+        places = product(range(len(vehicle.buses)), (number, number | EXTENDED))
+        self._used[number] = used = any(find_frame(vehicle.table.data, *place) for place in places)
+        return used
+
+    def _flush(self) -> list[Row]:
+        self._session.intake.pass_over(self._passed_over)
+        self._passed_over = 0
+        return super()._flush()
 
     def _pieces(self, waiting: list[Frame]) -> Iterable[Piece]:
         return self._session.frames(packed(waiting), list(map(str, self._channels)))

@@ -42,6 +42,10 @@ class Intake:
         )
         return Frames(time_us, buses.take(channel), can_id, length, start, frames.data)
 
+    def pass_over(self, frames: int) -> None:
+        """Count frames that the caller knew to be of no use."""
+        self._earlier += frames
+
     def times(self, time_us: NDArray[np.int64]) -> NDArray[np.int64]:
         return self._take(time_us, (NOTHING,) * 4, False)
 

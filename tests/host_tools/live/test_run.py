@@ -1,5 +1,6 @@
 import itertools
 import os
+import re
 import time
 from contextlib import ExitStack
 
@@ -8,6 +9,7 @@ import pytest
 
 from drivestyle_tools import api
 from drivestyle_tools.cli import main
+from drivestyle_tools.commands import run as run_command
 from drivestyle_tools.live import listening
 from drivestyle_tools.live.clocks import SenderClock
 from drivestyle_tools.locations import DATA, DBC
@@ -150,6 +152,29 @@ def test_learning_outlives_a_restart_and_a_torn_save(tmp_path, capfd):
     (tmp_path / "torn" / older.name).write_bytes(older.read_bytes())
     (tmp_path / "torn" / newer.name).write_bytes(newer.read_bytes()[:100])
     assert len({tuple(first), tuple(forecasts(tmp_path / "kept")), tuple(forecasts(tmp_path / "torn"))}) == 3
+
+
+def test_a_save_that_fails_is_told_once_and_stops_nothing(tmp_path, capfd, caplog):
+    words = ["run", "--log", str(DEMO), "--speed", "inf", "--state", str(tmp_path), *ANY_PORT]
+    assert main(words) == 0
+    for slot in tmp_path.glob("*.state"):
+        slot.unlink()
+        slot.mkdir()
+    capfd.readouterr()
+    assert main(words) == 0
+    assert caplog.text.count("cannot be written") == 1
+    assert without_source(rows_in(capfd.readouterr().out)) == replayed(DEMO)
+
+
+def test_the_service_starts_with_the_options_in_the_manual(monkeypatch):
+    root = DBC.parent
+    unit = (root / "firmware/drivestyle_firmware/pi/drivestyle.service").read_text()
+    options = re.findall(r"OPTIONS=(.*?)' ", (root / "docs/pi.md").read_text(encoding="utf-8"))
+    words = re.search(r"ExecStart=\S+ (.*)", unit)[1].replace("$OPTIONS", *options).split()
+    monkeypatch.setattr(run_command, "_listen", lambda *given: started.append(given))
+    started = []
+    assert main(words) == 0
+    assert started[0][1].name == "toyota-rav4"
 
 
 def test_on_a_serial_adapter_it_only_listens_and_sigterm_saves_the_trip(serial_port, state_home):
