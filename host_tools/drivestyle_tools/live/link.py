@@ -15,7 +15,6 @@ from .wire import Wire
 
 log = logging.getLogger(__name__)
 RETRY_S = 1.0
-LONGEST_DRAIN_S = 0.05  # so that one flooded bus cannot starve the other
 SEND_TIMEOUT_S = 0.02
 
 
@@ -35,12 +34,12 @@ class Link:
     def is_open(self) -> bool:
         return self._bus is not None
 
-    def drain(self) -> tuple[list[can.Message], bool]:
+    def drain(self, longest_s: float) -> tuple[list[can.Message], bool]:
         """The frames that are waiting, and whether that was all of them."""
         messages: list[can.Message] = []
         if (bus := self._bus) is None:
             return messages, True
-        deadline = time.monotonic() + LONGEST_DRAIN_S
+        deadline = time.monotonic() + longest_s
         try:
             while (message := bus.recv(0)) is not None:
                 messages.append(message)

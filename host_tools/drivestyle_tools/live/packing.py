@@ -1,8 +1,9 @@
 """Single frames into a batch, and a batch into shorter ones."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from itertools import pairwise
-from typing import TYPE_CHECKING, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -42,8 +43,9 @@ def divided(batch: Batch, turns: NDArray[np.int64]) -> Iterator[tuple[int, Batch
 
 
 def _part(batch: Batch, at: slice) -> Batch:
+    parts: dict[str, Any]
     if isinstance(batch, Readings):
-        return Readings(batch.time_us[at], {name: column[at] for name, column in batch.values.items()})
-    return Frames(
-        batch.time_us[at], batch.channel[at], batch.can_id[at], batch.length[at], batch.start[at], batch.data
-    )
+        parts = {"values": {name: column[at] for name, column in batch.values.items()}}
+    else:
+        parts = {name: getattr(batch, name)[at] for name in ("channel", "can_id", "length", "start")}
+    return replace(batch, time_us=batch.time_us[at], **parts)

@@ -73,7 +73,7 @@ def _batches(links: Sequence[Link], stop: threading.Event) -> Iterator[Heard]:
         clock.begin_round()
         emptied = True
         for channel, link in enumerate(links):
-            messages, was_all = link.drain()
+            messages, was_all = link.drain(clock.LONGEST_DRAIN_S)
             emptied &= was_all
             if messages:
                 times_s = clock.place(np.array([message.timestamp for message in messages], np.float64))

@@ -107,3 +107,11 @@ def test_a_jump_in_a_senders_stamps_is_taken_out(jump_s, first_round):
         clock.begin_round()
         times_s += clock.place(part).tolist()
     assert np.array(times_s) - 1e6 == pytest.approx([0, 1, 2, 2, 3, 4], abs=0.2)
+
+
+def test_a_bus_that_was_drained_before_the_other_ran_far_ahead_keeps_its_times():
+    clock, times_s = SenderClock(), []
+    for buses in ([[100, 102], [101, 103, 105, 107]], [[104, 106, 108], [109]]):
+        clock.begin_round()
+        times_s += [time_s for stamps_s in buses for time_s in clock.place(np.array(stamps_s, float))]
+    assert sorted(times_s) == list(range(100, 110))

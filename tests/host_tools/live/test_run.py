@@ -55,18 +55,12 @@ def read(path):
         return list(reader)
 
 
-@pytest.fixture
-def patient_clock(monkeypatch):
-    """A busy machine may hold up the sender, which must not pass for a quiet bus."""
-    monkeypatch.setattr(SenderClock, "LATENESS_S", 20)
-
-
 @pytest.mark.parametrize(
     ("vehicle", "name", "channels"),
     [("toyota-rav4", "rav4", ["can0", "can1"]), ("obd2", "obd2-32min", ["can0"])],
 )
 def test_a_log_through_a_virtual_bus_gives_the_rows_of_replay(
-    vehicle, name, channels, shared, capfd, caplog, patient_clock, state_home
+    vehicle, name, channels, shared, capfd, caplog, state_home
 ):
     log = shared / f"can/{name}.log.gz"
     messages, expected = read(log), replayed(log)
@@ -104,7 +98,7 @@ def test_a_bus_that_sleeps_ends_the_trip_without_empty_rows_and_wakes_to_another
     assert rows[23]["speed_kph"] is None and rows[-1]["trip"] == 2
 
 
-def test_can_fd_frames_are_decoded_recorded_and_replayed_alike(tmp_path, capfd, caplog, patient_clock):
+def test_can_fd_frames_are_decoded_recorded_and_replayed_alike(tmp_path, capfd, caplog):
     (tmp_path / "fd.dbc").write_text(
         'VERSION ""\nBU_: A\nBO_ 256 WIDE: 64 A\n SG_ SPEED : 480|16@1+ (0.01,0) [0|400] "km/h" A\n'
     )
