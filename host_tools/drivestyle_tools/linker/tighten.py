@@ -44,6 +44,10 @@ def _cheaper_test(test: ast.expr) -> ast.expr:
             return ast.BinOp(left, ast.BitXor(), right)
         case ast.Compare(left, [ast.Lt()], [ast.Constant(0)]):
             return ast.BinOp(left, ast.RShift(), ast.Constant(31))
+        case ast.Compare(left, [ast.GtE()], [ast.Constant(0)]):
+            return ast.UnaryOp(ast.Not(), ast.BinOp(left, ast.RShift(), ast.Constant(31)))
+        case ast.IfExp(inner, ast.Constant(1), ast.Constant(0)):
+            return _cheaper_test(inner)
     return test
 
 

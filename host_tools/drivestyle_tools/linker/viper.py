@@ -4,6 +4,7 @@ import ast
 
 from .inline import NUMBERS, Functions, as_int, buffers_of, load
 from .join import WrapLoads, annotations_of
+from .records import point_at_records
 from .tighten import Tighten
 
 VIPER_TYPES = {"int": "int", "Real": "int", "Ints": "ptr32", "Reals": "ptr32", "Bytes": "ptr8"}
@@ -58,6 +59,10 @@ def make_viper(function: ast.FunctionDef, functions: Functions, bits: int) -> No
         {name: kind for name, kind in buffers.items() if name in passed or name not in types}
     )
     pointers.visit(function)
+    point_at_records(
+        function,
+        {name + "_" * (name in passed): VIPER_TYPES[kind] for name, kind in buffers.items() if name in types},
+    )
     for arg in function.args.args:
         if arg.arg in pointers.indexed:
             function.body[:0] = pointers.pointer_to(arg.arg)

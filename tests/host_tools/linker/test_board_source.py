@@ -51,12 +51,24 @@ def searches(values: Ints, a: int) -> int:
     return -1
 
 @hot
+def walks(values: Ints, at: int) -> None:
+    values[at + 1] += values[at] & values[at + 2]
+    for at in range(2):
+        values[at + 2] ^= values[at] + values[at + 1] >> 1
+    at = 0
+    other = 1
+    other = values[other] = values[at + 1] & values[other] & values[other + 1] & 3
+    values[at] += values[at + 3] + other if values[at + 2] >= 0 else 1
+
+@hot
 def work(values: Ints, a: int, b: int) -> int:
     values[0] += skew(mul(a + 2, b - 3), mul(b - 5, values[1]))
     values[1] = pick(a, b >> 1) + div(a, 99999) + exp_minus(b & 0xFFFFF) + log(1 + (a & 0xFFFFFF))
     values[2] = backwards(bump(values), bump(values))
     b = leaves_early(values, a, b)
     found = searches(values, b)
+    walks(values, a & 1)
+    walks(values, 0)
     return (values[0] >> 4) + a + b + found
 
 def clamped(a: int) -> int:
