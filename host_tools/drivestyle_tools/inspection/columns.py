@@ -1,6 +1,7 @@
 """Traces of a table's columns, and how the table tells the time."""
 
 import re
+from collections import Counter
 from contextlib import closing
 from dataclasses import replace
 from functools import partial
@@ -36,12 +37,16 @@ def find_names(path: Path) -> Header:
     with Source(path) as source:
         head = source.read(HEAD_BYTES)
 
-    def merit(header: Header) -> tuple[bool, int]:
+    lines = list(candidates(path, head))
+    splits = Counter(line.separator for line in lines if len(line.names) > 1)
+
+    def merit(header: Header) -> tuple[bool, bool, int]:
         names = [name for name in header.names if name[:1].isalpha()]
         count = len(names) if header.separator != " " else min(len(names), 1)
-        return any(re.search(SPEED + "|kph|kmh|mph", words_of(name)) for name in names), count
+        recurs = len(header.names) > 1 and 2 * splits[header.separator] > splits.total() / len(splits)
+        return any(re.search(SPEED + "|kph|kmh|mph", words_of(name)) for name in names), recurs, count
 
-    return max(candidates(path, head), key=merit)
+    return max(lines, key=merit)
 
 
 def _sample(path: Path, layout: Layout, name: str) -> tuple[Series, Series]:

@@ -1,10 +1,11 @@
 """Choose among the guesses, keeping only what the product accepts."""
 
+import re
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from ..errors import UserError
+from ..terminal import harmless
 from ..vehicles.columns import Columns, open_columns
 from ..vehicles.profile import parse_profile
 from ..vehicles.vehicle import Vehicle
@@ -14,6 +15,7 @@ from .profile_text import Outline, profile_text
 from .traces import Trace
 
 NAME = "the draft"
+NEAR_TIE = 0.2
 MOST_TRIES = 6  # for one input
 # In the order in which they build on one another.
 RULES: tuple[Callable[[Findings], Iterator[Guess]], ...] = (
@@ -42,68 +44,57 @@ RULES: tuple[Callable[[Findings], Iterator[Guess]], ...] = (
 )
 
 
-@dataclass
-class Drafter:
-    outline: Outline
-    traces: list[Trace]
-    findings: Findings = field(init=False)
+def _ranked(guesses: list[Guess]) -> list[Guess]:
+    """The best first. Near ties keep the file's order, so that another drive gives the same draft."""
+    good_enough = max((guess.score for guess in guesses if not guess.fault), default=0) - NEAR_TIE
+    return sorted(guesses, key=lambda guess: -min(guess.score, good_enough))
 
-    def draft(self) -> str:
-        """The text of a profile that loads."""
-        self.findings = Findings(self.traces)
-        for rule in RULES:
-            guesses = sorted(rule(self.findings), key=lambda guess: -guess.score)
-            self._choose(rule.__name__, guesses)
-            if "speed" not in self.findings.chosen:
-                raise self._no_speed(guesses)
-        return self._text(self.findings)
 
-    def _choose(self, name: str, guesses: list[Guess]) -> None:
-        sound = [guess for guess in guesses if not guess.fault][:MOST_TRIES]
-        for guess in sound:
-            guess.refuse(fault := self._complaint(name, guess), fault)
-            if not fault:
-                self.findings.chosen[name] = guess
-                if not self.findings.moved:
-                    guess.doubts += ["the vehicle hardly moved, so all guesses rest on names"] * (
-                        name == "speed"
-                    )
+def draft(outline: Outline, traces: list[Trace]) -> str:
+    """The text of a profile that loads."""
+    findings = Findings(traces)
+    chosen = findings.chosen
+    for rule in RULES:
+        name, guesses = rule.__name__, _ranked(list(rule(findings)))
+        for guess in [each for each in guesses if not each.fault][:MOST_TRIES]:
+            # A current is tried only with the voltage, which comes next.
+            guess.fault = "" if name == "battery_current" else _complaint(outline, chosen | {name: guess})
+            if not guess.fault:
+                chosen[name] = guess
                 break
-        self.outline.passed_over[name] = [
-            each for each in guesses if each is not self.findings.chosen.get(name)
-        ]
-
-    def _complaint(self, name: str, guess: Guess) -> str:
-        """What the product says against this guess, beside the speed alone."""
-        if name == "battery_current":  # it is tried with the voltage
-            return ""
-        needed = {"speed", "battery_current"} if name == "battery_voltage" else {"speed"}
-        chosen = {key: each for key, each in self.findings.chosen.items() if key in needed} | {name: guess}
-        text = profile_text(replace(self.outline, passed_over={}), chosen, None)
-        try:
-            vehicle = load_draft(text, self.outline.folder)
-            if not vehicle.buses:
-                Columns(open_columns(self.outline.log, vehicle.profile)[1])
-        except UserError as error:
-            return str(error).split(": ", 2)[-1].rstrip(".")
-        return ""
-
-    def _text(self, findings: Findings) -> str:
-        if "battery_voltage" not in findings.chosen:
-            findings.chosen.pop("battery_current", None)
-        return profile_text(self.outline, findings.chosen, energy.vehicle_class(findings))
-
-    def _no_speed(self, guesses: list[Guess]) -> UserError:
-        if guesses:
-            cause = f"{guesses[0].trace.reference} was passed over: {guesses[0].fault}."
-        elif self.outline.table is not None:
-            cause = 'Name its column with the unit, as in "speed [km/h]".'
-        elif self.traces:
-            cause = "Give the DBC file of the powertrain or chassis bus as well."
-        else:
-            cause = "None of the DBC files' messages is in the log. Give those of this vehicle and this bus."
-        return UserError(f"{self.outline.log}: no speed was found, and a profile needs one. {cause}")
+        outline.passed_over[name] = [each for each in guesses if each is not chosen.get(name)]
+        if "speed" not in chosen:
+            raise _no_speed(outline, guesses, traces)
+        if name == "battery_voltage" and name not in chosen:
+            chosen.pop("battery_current", None)
+    if not findings.moved:
+        chosen["speed"].doubts.append(
+            "the speed hardly changed, so the guesses rest on names and units alone"
+        )
+    return profile_text(outline, chosen, energy.vehicle_class(findings))
 
 
 def load_draft(text: str, folder: Path) -> Vehicle:
     return Vehicle(parse_profile(text, NAME, folder))
+
+
+def _complaint(outline: Outline, chosen: dict[str, Guess]) -> str:
+    try:
+        vehicle = load_draft(profile_text(outline, chosen, None), outline.folder)
+        if not vehicle.buses:
+            Columns(open_columns(outline.log, vehicle.profile)[1])
+    except UserError as error:
+        return re.sub(rf"^{NAME}: [\w.]+: ", "", str(error)).rstrip(".")
+    return ""
+
+
+def _no_speed(outline: Outline, guesses: list[Guess], traces: list[Trace]) -> UserError:
+    if guesses:
+        cause = f"{guesses[0].trace.reference} was passed over: {guesses[0].fault}."
+    elif outline.table is not None:
+        cause = 'If this is a table, name its column with the unit, as in "speed [km/h]".'
+    elif traces:
+        cause = "Give the DBC file of the powertrain or chassis bus as well."
+    else:
+        cause = "None of the DBC files' messages is in the log. Give those of this vehicle and this bus."
+    return UserError(harmless(f"{outline.log}: no speed was found, and a profile needs one. {cause}"))

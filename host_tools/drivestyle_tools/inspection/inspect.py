@@ -15,7 +15,7 @@ from ..terminal import say
 from ..vehicles.columns import open_columns
 from ..vehicles.vehicle import Vehicle, load_vehicle
 from .columns import column_traces, find_names, time_keys
-from .draft import Drafter, load_draft
+from .draft import draft, load_draft
 from .offers import Offers
 from .printing import print_buses, print_offers
 from .profile_text import Outline
@@ -36,7 +36,7 @@ def _draft_for_log(outline: Outline, found: Survey, dbc_paths: Sequence[Path]) -
         say(f"{file.path.name}: {len(places)} of its {len(file.names())} messages are on {channels}.")
         for trace in own:  # of two files that name the same signal, a profile takes the first
             traces.setdefault((trace.place.channel if trace.place else "", trace.reference), trace)
-    return Drafter(outline, list(traces.values())).draft()
+    return draft(outline, list(traces.values()))
 
 
 def _draft_for_table(outline: Outline) -> str:
@@ -44,7 +44,7 @@ def _draft_for_table(outline: Outline) -> str:
     outline.table, outline.table_doubt = time_keys(outline.log, header)
     faults: dict[str, str] = {}
     try:
-        return Drafter(outline, column_traces(outline.log, header, outline.table, faults)).draft()
+        return draft(outline, column_traces(outline.log, header, outline.table, faults))
     finally:
         for fault in faults.values():
             say(f"A column was passed over: {fault}")

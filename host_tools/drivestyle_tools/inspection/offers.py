@@ -9,6 +9,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from drivestyle.layout import SOURCE
+from drivestyle.radar import RADAR_SOURCE
 from drivestyle.sampled import SCENE_OBSTACLES, UNKNOWN
 
 from ..model.file import bundled_model
@@ -94,7 +96,7 @@ class Offers:
         self.columns = {name: Column() for name in (*(each.column for each in self.inputs), *OUTPUTS)}
         self.seconds = self.radar_ticks = 0
         self.trips: list[Summary] = []
-        self._periods_s: dict[int, float] = {}  # by the core's signal
+        self._periods_s: dict[str, tuple[Binding, float]] = {}  # by quantity
         session = source.session(bundled_model(self.vehicle.profile.vehicle_class), channels=channels)
         for piece in source.play(session):
             self.seconds += len(piece.stretch.rows)
@@ -103,8 +105,7 @@ class Offers:
                 column.add(piece.rows[name])
             if piece.summary:
                 self.trips.append(piece.summary)
-                for name, heard in coverage(session.buffers.state, self.vehicle).items():
-                    self._periods_s[QUANTITIES[name].signal] = heard.period_s
+                self._note_sources(session.buffers.state)
         self._channels = session.intake.wiring.channels
 
     def has(self, column: str) -> bool:
@@ -128,17 +129,24 @@ class Offers:
                 ]
         return max(rates_hz, default=None)
 
+    def _note_sources(self, state: NDArray[np.int32]) -> None:
+        """Of a signal's bindings, the core has recorded the rank of the one that it listened to."""
+        profile = self.vehicle.profile
+        for name, heard in coverage(state, self.vehicle).items():
+            signal = QUANTITIES[name].signal
+            ranked = [each for each in profile.bindings if each.quantity.signal == signal]
+            source = int(state[signal + SOURCE])
+            binding = (
+                profile.radar.distance if profile.radar and source == RADAR_SOURCE else ranked[source >> 8]
+            )
+            self._periods_s[binding.name] = binding, heard.period_s
+
     def origin(self, wanted: Input) -> tuple[str, float | None]:
         """The signals that supply an input, and their rate: infinite if it is only known to be fast."""
-        profile = self.vehicle.profile
-        radar = [profile.radar.distance] if profile.radar and self.radar_ticks else []
-        rates_hz = {}
-        for binding in (each for each in (*radar, *profile.bindings) if each.name in wanted.quantities):
-            quantity = QUANTITIES.get(binding.name, QUANTITIES["lead_distance"])
-            period_s, frame_hz = self._periods_s.get(quantity.signal), self._frame_rate_hz(binding)
-            if period_s is not None and frame_hz:
-                # The core measures periods in whole ticks, so only frames can tell a faster rate.
-                rates_hz[binding.signal] = (
-                    None if not period_s else 1 / period_s if period_s > 0.11 else frame_hz
-                )
-        return ", ".join(rates_hz) or WORKED_OUT.get(wanted.title, ""), next(iter(rates_hz.values()), None)
+        found = [self._periods_s[name] for name in wanted.quantities if name in self._periods_s]
+        if not found:
+            return WORKED_OUT.get(wanted.title, ""), None
+        binding, period_s = found[0]
+        # The core measures periods in whole ticks, so only frames can tell a faster rate.
+        rate_hz = 1 / period_s if period_s > 0.11 else self._frame_rate_hz(binding) if period_s else None
+        return ", ".join(each.signal for each, _ in found), rate_hz

@@ -6,7 +6,7 @@ import math
 from collections import Counter
 from collections.abc import Iterator
 from functools import partial
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -23,6 +23,17 @@ from .traces import Place, Series, Trace
 
 if TYPE_CHECKING:
     from cantools.database.can import Message, Signal
+
+MUCH = 0.5
+
+
+class _Home(NamedTuple):
+    """A bus that a DBC file may describe."""
+
+    bus: Bus
+    protocol: str | None
+    messages: list[Message]
+    share: float  # of the bus's identifiers
 
 
 def protocol_of(bus: Bus) -> str | None:
@@ -68,26 +79,26 @@ def message_traces(
                 signal.scale,
                 signal.offset,
                 {code: str(text) for code, text in (signal.choices or {}).items()},
+                signal.maximum,
             )
 
 
 def _placed(messages: list[Message], survey: Survey) -> Iterator[tuple[Message, Bus, str | None]]:
     """Buses reuse identifiers, so a message is looked for only where its file explains much traffic."""
-    found = []
+    homes = []
     for bus in survey.buses:
         protocol = protocol_of(bus)
-        carried = [each for each in messages if carried_by(bus, identifiers_for(each, protocol))]
-        if protocol == "obd2":  # an 11-bit and a 29-bit reply are one message to a profile
-            carried = list({identifiers_for(each, protocol): each for each in reversed(carried)}.values())[
-                ::-1
-            ]
-        found.append((bus, protocol, carried))
-    found.sort(key=lambda each: -len(each[2]))
+        carried: dict[object, Message] = {}
+        for message in messages:
+            if carried_by(bus, ids := identifiers_for(message, protocol)):
+                # An 11-bit and a 29-bit OBD-II reply are one message to a profile.
+                carried.setdefault(ids if protocol == "obd2" else message.name, message)
+        homes.append(_Home(bus, protocol, list(carried.values()), len(carried) / max(len(bus.counts), 1)))
+    homes.sort(key=lambda home: (home.share < MUCH, -home.share * len(home.messages)))
     placed: set[str] = set()
-    for bus, protocol, carried in found:
-        if 2 * len(carried) >= min(len(found[0][2]), len(bus.counts)):
-            yield from ((message, bus, protocol) for message in carried if message.name not in placed)
-            placed.update(message.name for message in carried)
+    for home in (each for each in homes if each is homes[0] or each.share >= MUCH):
+        yield from ((each, home.bus, home.protocol) for each in home.messages if each.name not in placed)
+        placed.update(message.name for message in home.messages)
 
 
 def _read_best(

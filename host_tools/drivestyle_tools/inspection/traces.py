@@ -11,6 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 Series = NDArray[np.float64]
+IN_BRACKETS = re.compile(r"[\[(]([^\[\]()]*)[\])]\s*$")  # a unit, at the end of a column's name
 MAX_SECONDS = 20_000
 _FEWEST_PAIRS = 8
 
@@ -43,6 +44,7 @@ class Trace:
     step: float = 1
     offset: float = 0
     choices: dict[int, str] = field(default_factory=dict)  # by raw value
+    maximum: float | None = None  # as the DBC states it
 
     @property
     def message(self) -> str:
@@ -54,7 +56,7 @@ class Trace:
 
     @cached_property
     def words(self) -> str:
-        return words_of(self.name)
+        return words_of(IN_BRACKETS.sub("", self.name)) or words_of(self.name)
 
     def named(self, pattern: str) -> bool:
         return bool(re.search(pattern, self.words))

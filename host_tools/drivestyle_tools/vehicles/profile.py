@@ -37,7 +37,7 @@ _TOP_KEYS = (
 )
 _BUS_KEYS = ("dbc", "channel", "protocol", "bitrate", "data_bitrate", "lengths")
 _TABLE_KEYS = ("time", "time_unit", "rate_hz", "decimal", "date_order", "optional")
-_COLUMN_KEYS = ("signal", "unit", "sign", "not_available", "period_s")
+_COLUMN_KEYS = ("signal", "unit", "sign", "factor", "not_available", "period_s")
 _OWN_KEYS = {"fuel": ["kind", "wraps_at"], "power": ["kind", "wraps_at"], "pedal": ["rest"]}
 _CAN_BE_EMPTY = ("lead_distance", "ahead", "range")
 
@@ -53,6 +53,7 @@ class Binding:
     bus: str | None = None
     unit: str | None = None
     sign: int = 1
+    factor: float = 1  # mends a DBC that leaves the scale open
     valid: str | None = None
     not_available: tuple[int, ...] = ()
     empty: tuple[int, ...] = ()
@@ -73,7 +74,7 @@ class Binding:
             if self.name in ("fuel", "power"):
                 remedy += ' An amount needs kind = "amount" or "counter", and a mass needs fuel_type.'
             raise self.error(f"{self.signal} {found}. {remedy}")
-        return factor * self.sign
+        return factor * self.sign * self.factor
 
 
 @dataclass(frozen=True)
@@ -245,7 +246,7 @@ def _sources(section: Keys, name: str, buses: tuple[Bus, ...]) -> list[Keys]:
     known = [*_COLUMN_KEYS, *_OWN_KEYS.get(name, []), *(["bus", "valid"] if buses else [])]
     known += ["empty"] * (name in _CAN_BE_EMPTY)
     if not (QUANTITIES | RADAR_QUANTITIES)[name].units:
-        known = [*(key for key in known if key not in ("unit", "sign")), "values"]
+        known = [*(key for key in known if key not in ("unit", "sign", "factor")), "values"]
     spelled_out = [{"signal": each} if isinstance(each, str) else each for each in sources]
     return [Keys(section.file, section.name(name), each, known) for each in spelled_out]
 
@@ -268,6 +269,7 @@ def _binding(name: str, keys: Keys, buses: tuple[Bus, ...], fuel_type: str | Non
         bus=keys.choice("bus", [bus.name for bus in buses]),
         unit=keys.get("unit", str),
         sign=int(sign),
+        factor=keys.number("factor", 1e-6, 1e6) or 1,
         valid=keys.get("valid", str),
         not_available=keys.several("not_available", int),
         empty=keys.several("empty", int),

@@ -5,6 +5,7 @@ import re
 import unicodedata
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
+from functools import cache
 
 from drivestyle import fuel, layout
 from drivestyle.sampled import MAX_GEAR, NO_TURN, TURN_LEFT, TURN_RIGHT
@@ -49,7 +50,16 @@ NOT_AVAILABLE = re.compile(
     r"|reserved|no[ _-]?data)",
     re.IGNORECASE,
 )
+NO_VEHICLE = re.compile(r"no[ _-]?(target|object|vehicle|lead)|not[ _-]?detected", re.IGNORECASE)
 _SPELLINGS = {
+    # AUTOSAR exports spell units out, as in Unit_KiloMeterPerHour and Unit_MinutInver.
+    r"^unit_|_": "",
+    r"minut(e?s?)inver(se)?": "1/min",
+    r"secon(ds?)?squar(ed?)?": "s2",
+    r"degreofarc": "deg",
+    r"micro ?": "u",
+    r"milli ?": "m",
+    r"kilo ?watt": "kw",
     r"kilomet(er|re)s?": "km",
     r"met(er|re)s?": "m",
     r"lit(er|re)s?|ltr": "l",
@@ -58,9 +68,9 @@ _SPELLINGS = {
     r"seconds?|sec": "s",
     r"degrees?|°|^\ufffd$": "deg",
     r"volts?": "v",
-    r"amp(ere)?s?": "a",
+    r"amp(ere?)?s?": "a",
     r"per ?cent|pct": "%",
-    r" per ": "/",
+    r" ?per ?": "/",
     r"[μµ]|^\ufffd(?=l)": "u",
     r"\ufffd$": "2",  # a superscript saved in a one-byte encoding
     r"/s/s$": "/s2",
@@ -68,6 +78,7 @@ _SPELLINGS = {
 }
 
 
+@cache
 def _unit_key(unit: str) -> str:
     unit = unicodedata.normalize("NFKC", unit).casefold().strip()
     for pattern, spelling in _SPELLINGS.items():

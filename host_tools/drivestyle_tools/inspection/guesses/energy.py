@@ -6,8 +6,9 @@ from dataclasses import replace
 import numpy as np
 
 from ...vehicles.quantities import QUANTITIES, quantity_of
+from ...vehicles.rules import MAX_BITS
 from ..traces import Series, Trace, correlation
-from .guess import Findings, Guess, measure, unit_of, unitless
+from .guess import Findings, Guess, measure, unit_of
 from .motion import turns_with_wheels
 
 FUEL = r"fuel|\bfc\b|consum|inject|verbrauch|kraftstoff|\bkva\b"
@@ -26,54 +27,66 @@ def _per_hour(trace: Trace, amounts: Series) -> Trace:
     return trace.converted(lambda _: amounts * trace.rate_hz * 3600)
 
 
-def _metered(trace: Trace) -> Guess | None:
-    """Fuel that comes as a volume or a mass: either since the frame before, or as a counter."""
+def _metered(trace: Trace) -> Iterator[Guess]:
+    """A volume or a mass may be what was used since the reading before, or a counter. Movement decides."""
     quantity = quantity_of("fuel", "amount", "petrol", 0)
     if not (unit := unit_of(trace, quantity)) or not trace.varies:
-        return None
+        return
     litres = (quantity.factor(unit) or 0) / (quantity.factor("L") or 1)
+    keys = {"unit": unit} if unit != trace.unit else {}
     steps = np.diff(trace.values, prepend=trace.values[0])
-    counts = np.count_nonzero(steps < 0) <= 0.1 * np.count_nonzero(steps)
-    guess = Guess(_per_hour(trace, (np.maximum(steps, 0) if counts else trace.values) * litres))
-    guess.keys = {"kind": "counter" if counts else "amount"} | ({"unit": unit} if unit != trace.unit else {})
-    guess.favour(-1, f"in {unit}, " + ("counting up" if counts else "used since the reading before"))
-    if counts and trace.bits and (steps < 0).any():
+    falls = steps[steps < 0]
+    if len(falls) <= np.count_nonzero(steps) / 3 and np.all(falls < -np.ptp(trace.values) / 4):
+        counter = Guess(_per_hour(trace, np.maximum(steps, 0) * litres), keys={"kind": "counter"} | keys)
+        counter.favour(-1, f"in {unit}, counting up")
+        counter.favour(-3, "", np.count_nonzero(steps) < np.isfinite(trace.by_second).sum() / 10)
         bits = int(trace.raw(trace.values).max()).bit_length()
-        guess.keys |= {"wraps_at": 1 << bits} if 0 < bits < trace.bits else {}
-    guess.favour(-3, "", np.count_nonzero(steps) < np.isfinite(trace.by_second).sum() / 10)
-    return guess
+        if len(falls) and 0 < bits < (trace.bits or MAX_BITS):
+            counter.keys["wraps_at"] = 1 << bits
+            counter.doubts.append("it wraps round early, and is assumed to do so at a power of two")
+        yield counter
+    if len(falls):
+        amount = Guess(_per_hour(trace, trace.values * litres), keys={"kind": "amount"} | keys)
+        amount.favour(-1.5, f"in {unit}, used since the reading before")
+        yield amount
+
+
+def _weighed(findings: Findings, guess: Guess) -> Iterator[Guess]:
+    trace, named = guess.trace, guess.trace.named(FUEL)
+    unit = guess.keys.get("unit", trace.unit)
+    by_mass = not any(quantity_of("fuel", kind, None, 0).factor(unit) for kind in ("rate", "amount"))
+    follows = correlation(findings.effort, trace.by_second)
+    if not named and (by_mass or follows < 0.4):  # air, too, is weighed
+        return
+    guess.favour(2, "named so", named)
+    guess.favour(2 + follows, f"follows the effort of driving (r = {follows:.2f})", follows > 0.3)
+    mean_lph = trace.values.mean() if len(trace.values) else 0
+    possible = USUAL_LPH[0] < mean_lph < USUAL_LPH[1] or not (findings.moved or mean_lph)
+    guess.refuse(f"it would come to {mean_lph:,.2f} L/h", not possible)
+    guess.refuse("it never changes", findings.moved and not trace.varies)
+    if by_mass:
+        is_truck = trace.place and trace.place.protocol == "j1939"
+        guess.settings["fuel_type"] = "diesel" if is_truck else "petrol"
+        guess.doubts.append("it is a mass, so the litres depend on fuel_type, which is assumed")
+        guess.score -= 0.5
+    yield guess
 
 
 def fuel(findings: Findings) -> Iterator[Guess]:
     rate = quantity_of("fuel", "rate", "petrol", 0)
     for trace in findings.without(NOT_FUEL):
-        named = trace.named(FUEL)
-        assumed = "L/h" if unitless(trace) and trace.named(r"fuel (rate|flow)") else None
-        if not (guess := measure(trace, rate, "L/h", assumed) or _metered(trace)):
-            if named and trace.unit and trace.varies:
-                yield Guess(trace, fault=f"{trace.unit} is no volume or mass, nor a rate of one")
-            continue
-        unit = guess.keys.get("unit", trace.unit)
-        by_mass = not any(quantity_of("fuel", kind, None, 0).factor(unit) for kind in ("rate", "amount"))
-        follows = correlation(findings.effort, guess.trace.by_second)
-        if not named and (by_mass or follows < 0.4):  # air, too, is weighed
-            continue
-        guess.favour(2, "named so", named)
-        guess.favour(2 + follows, f"follows the effort of driving (r = {follows:.2f})", follows > 0.3)
-        mean_lph = guess.trace.values.mean() if len(guess.trace.values) else 0
-        possible = USUAL_LPH[0] < mean_lph < USUAL_LPH[1] or not (findings.moved or mean_lph)
-        guess.refuse(f"it would come to {mean_lph:,.2f} L/h", not possible)
-        if by_mass:
-            is_truck = trace.place and trace.place.protocol == "j1939"
-            guess.settings["fuel_type"] = "diesel" if is_truck else "petrol"
-            guess.doubts.append("it is a mass, so the litres depend on fuel_type, which is assumed")
-            guess.score -= 0.5
-        yield guess
+        assumed = "L/h" if trace.named(r"fuel (rate|flow)") and (trace.step != 1 or not trace.place) else None
+        guesses = [*filter(None, [measure(trace, rate, "L/h", assumed)]), *_metered(trace)]
+        for guess in guesses:
+            yield from _weighed(findings, guess)
+        if not guesses and trace.named(FUEL) and (trace.bits or 8) >= 8 and trace.varies:
+            yield Guess(trace, fault="its unit is missing, or no volume or mass, nor a rate of one")
 
 
 def air_flow(findings: Findings) -> Iterator[Guess]:
     for trace in () if "fuel" in findings.chosen else findings.called(r"\bmaf|air ?(mass|flow)", "avg"):
-        if guess := measure(trace, QUANTITIES["air_flow"], "g/s", "g/s"):
+        guess = measure(trace, QUANTITIES["air_flow"], "g/s", None if trace.place else "g/s")
+        if guess and trace.varies:
             guess.favour(2, "named so")
             guess.doubts.append(
                 'it tells the fuel only for a petrol engine: if this is one, add fuel_type = "petrol"'
@@ -131,7 +144,9 @@ def vehicle_class(findings: Findings) -> tuple[str, str]:
     """And the reason for it."""
     if findings.chosen.keys() & {"power", "battery_current"}:
         return "electric", "a battery drives it"
-    motors = (each for each in findings.called("motor", "fan") if unit_of(each, QUANTITIES["engine_speed"]))
+    motors = (
+        each for each in findings.called("motor|axle", "fan") if unit_of(each, QUANTITIES["engine_speed"])
+    )
     if not _burns_fuel(findings) and any(turns_with_wheels(findings, each) for each in motors):
         return "electric", "its motor turns with the wheels, and no engine was found"
     place = findings.chosen["speed"].trace.place

@@ -9,17 +9,16 @@ from typing import Any
 import numpy as np
 
 from ...vehicles.quantities import Quantity
-from ..traces import Place, Series, Trace
+from ..traces import IN_BRACKETS, Place, Series, Trace
 
 MOVING_KPH = 5
 ROLLING_RESISTANCE_MPS2 = 0.2
 STRAY_SHARE = 0.02
 # Not a measurement of the vehicle as it is, whatever else the name says.
 NOT_MEASURED = (
-    r"req|\brq\b|cmd|command|demand|desire|\bsoll|\bset|limit|\blim\b|thresh|\bmax\b|\bmin\b|fault|fail|error"
-    r"|warn|checksum|chksum|\bcrc\b|\bsup\b|support|quality|\bqf\b|\bvalid|\bunits?\b|config|\binv\b"
+    r"req|\brq\b|cmd|command|demand|desire|soll|wunsch|\bset|limit|\blim\b|thresh|\bm(ax|in|x|n)\b|fault|fail|error"
+    r"|warn|checksum|chksum|\bcrc\b|\bsup\b|support|quality|\bqf\b|\bvalid|\bunits?\b|config|\binv(\b|ert)"
 )
-_IN_BRACKETS = re.compile(r"[\[(]([^\[\]()]*)[\])]\s*$")
 _SUFFIXES = {"mps": "m/s", "mps2": "m/s^2", "ms2": "m/s^2", "gps": "g/s", "km_h": "km/h", "l_h": "L/h"}
 
 
@@ -90,7 +89,7 @@ def unit_of(trace: Trace, quantity: Quantity) -> str | None:
     """The unit that the DBC states, or else the end of the name, if it is one of this quantity's."""
     if trace.unit.strip(" -"):
         return trace.unit if quantity.factor(trace.unit) else None
-    if bracketed := _IN_BRACKETS.search(trace.name):
+    if bracketed := IN_BRACKETS.search(trace.name):
         return bracketed[1] if quantity.factor(bracketed[1]) else None
     parts = re.split(r"[_\s]+", trace.name)
     # In a DBC, a single letter at the end is a side or a number more often than a unit.
@@ -100,7 +99,7 @@ def unit_of(trace: Trace, quantity: Quantity) -> str | None:
 
 
 def unitless(trace: Trace) -> bool:
-    return not trace.unit.strip(" -") and not _IN_BRACKETS.search(trace.name)
+    return not trace.unit.strip(" -") and not IN_BRACKETS.search(trace.name)
 
 
 def measure(trace: Trace, quantity: Quantity, plain: str, assumed: str | None = None) -> Guess | None:

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterator
+from dataclasses import replace
 
 import numpy as np
 
@@ -10,16 +11,16 @@ from drivestyle.sampled import MAX_GEAR
 from ...vehicles.quantities import QUANTITIES
 from ...vehicles.rules import MAX_MAPPED_BITS
 from ..traces import Trace, correlation, fit
-from .guess import MOVING_KPH, Findings, Guess, held, mapped, meanings, measure
+from .guess import MOVING_KPH, Findings, Guess, held, mapped, meanings, measure, unit_of, unitless
 
-SPEED = r"speed|\bspd\b|\bsp\b|\bvss\b|veloc|geschw|vitesse|\bv veh|\bveh v\b"
+SPEED = r"speed|\bspd\b|\bsp\b|\bvss?\b|veloc|geschw|vitesse|\bv veh|\bveh v\b"
 NOT_SPEED = (
     r"rel\b|relative|\blat\b|lateral|vertical|target|\btgt|\bobj|\blead|track|avg|average|\bmean|varia|cruise"
     r"|\bcrz|\bsign\b|\bmap\b|fleet|expect|offset|engine|motor|rpm|\bfan\b|wiper|wind|steer|turbo|shaft|inverse"
 )
 WHEEL = r"wheel(?! based)|\bwhl|\b[fr][lr]\b|axle|\b(left|right)\b"
-SHOWN = r"\bui\b|disp|dash|cluster|meter|digital|analog|\bhud\b|kombi|gps|gnss"
-PEDAL = r"pedal|\bpdl\b|\bped\b|\bgas\b|accelerator|\bap[ps]\b"
+SHOWN = r"\bui\b|disp|dash|cluster|meter|digital|analog|\bhud\b|kombi|angez|anzeig|gps|gnss"
+PEDAL = r"pedal|\bpdl\b|\ba?ped pos|\bgas\b|accelerator|\bap[ps]\b"
 THROTTLE = r"throttle|\btps\b|drossel"
 GEAR = r"gear|gang\b"
 HARDEST_BRAKING_KPH = 45  # in a second
@@ -58,8 +59,8 @@ def speed(findings: Findings) -> Iterator[Guess]:
         guess.favour(3, f"agrees with {len(agreeing)} more", agreeing)
         guess.favour(4, "", len(np.unique(trace.values)) > 10)
         guess.favour(1, "", trace.rate_hz >= 9)
-        guess.favour(-1, "", trace.step >= 1 and trace.place)
-        guess.favour(-2, "", trace.named(SHOWN))
+        guess.favour(-2.5, "", trace.step >= 1 and trace.place)
+        guess.favour(-3, "as shown to the driver", trace.named(SHOWN) or trace.in_message(SHOWN))
         is_one_of_four = Counter(other.message for other in agreeing)[trace.message] >= 3 and trace.place
         guess.favour(-2, "one wheel's", trace.named(WHEEL) or is_one_of_four)
         yield guess
@@ -74,7 +75,7 @@ def acceleration(findings: Findings) -> Iterator[Guess]:
             sign = 1 if line.slope > 0 else -1
             if abs(np.nanmean(sign * guess.trace.by_second - findings.acceleration_mps2)) < 0.5:
                 guess.favour(
-                    abs(line.correlation), f"follows the change of speed (r = {line.correlation:.2f})"
+                    10 * abs(line.correlation), f"follows the change of speed (r = {line.correlation:.2f})"
                 )
                 guess.keys |= {"sign": -1} if sign < 0 else {}
                 yield guess
@@ -87,13 +88,16 @@ def turns_with_wheels(findings: Findings, trace: Trace) -> bool:
 
 
 def engine_speed(findings: Findings) -> Iterator[Guess]:
-    for trace in findings.without(r"target|idle|\bfan\b|pump|turb|shaft|input|output|wheel|compress|\bpto\b"):
+    for trace in findings.without(
+        r"target|idle|\bfan\b|pump|turb|shaft|input|output|wheel|axle|compress|\bpto\b"
+    ):
         assumed = "rpm" if trace.named(r"\brpm\b|eng(ine)? sp(ee)?d|drehzahl") else None
         guess = measure(trace, QUANTITIES["engine_speed"], "rpm", assumed)
         if guess and not turns_with_wheels(findings, trace) and guess.trace.values.max(initial=0) > 300:
-            _name(guess, r"\beng|\brpm\b|drehzahl")
+            _name(guess, r"\beng|\brpm\b|^n$|drehzahl")
             guess.favour(1, "sent by the engine", trace.in_message(r"\beng|\bmot|\bec[mu]\b|\beec|\bems"))
             guess.favour(2, "", trace.varies)
+            guess.favour(-2, "", trace.named(SHOWN) or trace.in_message(r"trans|gear|\btcu|getriebe"))
             yield guess
 
 
@@ -139,32 +143,46 @@ def _rest(guess: Guess) -> bool:
     """Whether it keeps returning to one low value, as a pedal does and a load does not."""
     values = guess.trace.values
     lowest = float(np.quantile(values[values > 0] if np.mean(values == 0) < 0.02 else values, 0.02))
-    rests = bool(np.mean(np.abs(values - lowest) < 0.5) > 0.08) and lowest < 30
+    share = float(np.mean(np.abs(values - lowest) < 0.5))
+    rests = share > 0.08 and lowest < 30
     if lowest >= 1:
         guess.keys["rest"] = round(lowest, 1) if rests else "learn"
-    guess.favour(1, f"rests at {lowest:.0f} %", rests)
+    guess.favour(1 + share - lowest / 30, f"rests at {lowest:.0f} %", rests)
     return rests
 
 
-def _is_fraction(trace: Trace) -> bool:
-    return trace.step * 2**trace.bits < 2 if trace.bits else bool(0 < trace.values.max() <= 1)
+def _travel(trace: Trace) -> Guess | None:
+    """For a signal that is named as a pedal. Many DBC files leave it as a count, of an unknown span."""
+    pedal, highest = QUANTITIES["pedal"], trace.values.max()
+    span = trace.step * (2**trace.bits - 1) + trace.offset if trace.bits else highest
+    is_count = unitless(trace) and trace.step == 1 and trace.maximum != 100 and span > 200
+    if not (trace.bits and (is_count or np.quantile(trace.values, 0.98) > 110)):
+        return measure(trace, pedal, "%", "fraction" if 0 < span < 1.5 else "%")
+    full = trace.maximum if trace.maximum and max(highest, 200) <= trace.maximum <= span else span
+    factor = float(f"{100 / max(full, highest):.4g}")
+    guess = measure(replace(trace.converted(lambda values: values * factor), unit="%"), pedal, "%")
+    if guess and (unitless(trace) or unit_of(trace, pedal)):
+        guess.keys, guess.reasons, guess.score = {"unit": "%", "factor": factor}, [], -2
+        guess.doubts.append(f"it is a count, and {full:g} is assumed to be full travel")
+        return guess
+    return None
 
 
 def pedal(findings: Findings) -> Iterator[Guess]:
     unless = r"brake|\bbrk|brems|clutch|kuppl|load|torque|release|press|switch|kick|idle|remote|level|temp"
     for trace in findings.without(unless):
         named = trace.named(f"{PEDAL}|{THROTTLE}") and (trace.bits or 8) >= 6 and len(trace.values) > 0
-        assumed = None if not named else "fraction" if _is_fraction(trace) else "%"
-        if not (guess := measure(trace, QUANTITIES["pedal"], "%", assumed)):
+        if not (guess := _travel(trace) if named else measure(trace, QUANTITIES["pedal"], "%")):
             continue
         if not guess.fault:
             rests = _rest(guess)
             follows = correlation(findings.acceleration_mps2, guess.trace.by_second)
             guess.favour(2 + follows, f"pressed when gaining speed (r = {follows:.2f})", follows > 0.2)
             if not _name(guess, PEDAL, 4) and trace.named(THROTTLE):
-                guess.favour(2, "named as the throttle")
+                guess.favour(0, "named as the throttle")
             if not (named or (rests and follows > 0.4 and trace.rate_hz >= 5)):
                 continue
             guess.refuse("it falls when the vehicle gains speed", follows < -0.2)
+            guess.refuse("it never changes", findings.moved and not trace.varies)
         if named or not guess.fault:
             yield guess

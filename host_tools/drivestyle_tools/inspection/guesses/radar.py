@@ -10,12 +10,13 @@ from drivestyle.layout import MAX_OBJECTS
 
 from ...vehicles.quantities import RADAR_QUANTITIES
 from ..traces import Series, Trace, words_of
-from .guess import Findings, Guess, unit_of
+from .guess import Findings, Guess, unit_of, unitless
 from .road import empty_raws
 from .sides import positive_side
 
 NOT_POSITION = (
-    r"rms|std|sigma|var\b|error|width|length|height|size|rate|elev|orient|heading|lane|line|curv|rear"
+    r"speed|vel|accel|rms|std|sigma|var\b|error|width|length|height"
+    r"|size|rate|elev|orient|heading|lane|line|curv|rear"
 )
 ROLES = {
     "left": r"\blat|\bd?y\b|left|right|quer",
@@ -23,7 +24,8 @@ ROLES = {
     "ahead": r"\blong?\b|longitud|\bd?x\b|ahead|forward",
     "range": r"range|dist|radial|abstand",
 }
-OBJECT = r"radar|\bobj|track|target|\btgt|cluster|detect|\blead"
+ASSUMED_UNITS = {"left": "m", "angle": "deg"}
+OBJECT = r"radar|\btrk|\bobj|track|target|\btgt|cluster|detect|\blead"
 VALID = r"valid|exist|tracked|present|\bstatus\b"
 SLOT = r"\bid\b|index|\bidx\b|slot|\bnum(ber)?$"
 
@@ -53,17 +55,23 @@ def _families(traces: list[Trace]) -> list[Family]:
         parts = re.split(r"(\d+)", trace.reference)
         found.setdefault(trace.reference, {})[""] = trace
         for at in range(1, len(parts), 2):
-            everywhere = ["*" if part == parts[at] else part for part in parts]
+            number = parts[at]  # it may stand elsewhere in the name too, with more zeros before it
+            everywhere = [re.sub(f"^(0*){number}$", r"\1*", part) for part in parts]
             for pattern in ("".join(everywhere), "".join([*parts[:at], "*", *parts[at + 1 :]])):
-                found.setdefault(pattern, {})[parts[at]] = trace
+                found.setdefault(pattern, {})[number] = trace
     return [Family(pattern, slots) for pattern, slots in found.items() if len(slots) > 1 or "" in slots]
 
 
 def _role(trace: Trace) -> str | None:
     if trace.named(NOT_POSITION):
         return None
-    fitting = (name for name in ROLES if trace.named(ROLES[name]) and unit_of(trace, RADAR_QUANTITIES[name]))
-    return next(fitting, None)
+    return next((name for name in ROLES if trace.named(ROLES[name]) and _unit(trace, name)), None)
+
+
+def _unit(trace: Trace, name: str) -> str:
+    """A side may lack its unit, as long as its factor shows that it is no mere count."""
+    assumed = ASSUMED_UNITS.get(name, "") if unitless(trace) and 0.005 < abs(trace.step) < 1 else ""
+    return unit_of(trace, RADAR_QUANTITIES[name]) or assumed
 
 
 @dataclass
@@ -83,7 +91,7 @@ class Objects:
     def tracks(self) -> Iterator[Series]:
         """For each slot, rows of time, distance in m and bearing in rad. NaN where it holds no object."""
         to_m, to_side = (
-            (RADAR_QUANTITIES[name].factor(_unit(family, name)) or 0) / 1000
+            (RADAR_QUANTITIES[name].factor(_unit(family.first, name)) or 0) / 1000
             for name, family in self.axes.items()
         )
         for number, trace in self.distance.slots.items():
@@ -97,10 +105,6 @@ class Objects:
             rows = np.column_stack([time_s, distances_m, bearings])
             ids = slot.values if slot else np.zeros(len(rows))
             yield from (rows[ids == each] for each in np.unique(ids)[:MAX_OBJECTS])
-
-
-def _unit(family: Family, name: str) -> str:
-    return unit_of(family.first, RADAR_QUANTITIES[name]) or ""
 
 
 def _objects(distance: Family, side: Family, others: list[Family]) -> Objects:
@@ -129,8 +133,10 @@ def _guess(findings: Findings, objects: Objects) -> Guess | None:
     guess.favour(MAX_OBJECTS, "named as objects", named)
     guess.refuse("it never changes", findings.moved and not any(each.varies for each in guess.companions))
     for name, family in objects.axes.items():
-        unit = _unit(family, name)
+        unit = _unit(family.first, name)
         guess.keys[name] = {"signal": family.pattern} | ({"unit": unit} if unit != family.first.unit else {})
+        if not unit_of(family.first, RADAR_QUANTITIES[name]):
+            guess.doubts.append(f"{name} has no unit, and {unit} is assumed")
     for key, companion in (("valid", objects.valid), ("slot", objects.slot)):
         guess.keys |= {key: companion.pattern.partition(".")[2]} if companion else {}
     distance_key, side_key = objects.axes

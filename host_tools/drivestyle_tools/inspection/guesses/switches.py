@@ -50,6 +50,7 @@ def _flag(trace: Trace) -> Guess | None:
     if is_wide or never_on or not len(guess.trace.values) or not np.isin(guess.trace.values, (0, 1)).all():
         return None
     guess.favour(2, "", guess.trace.varies)
+    guess.doubts += ["it was never on in this log"] * (not guess.trace.values.any())
     return _with_period(guess)
 
 
@@ -61,25 +62,25 @@ def cruise(findings: Findings) -> Iterator[Guess]:
     """A wrong one would stop all scoring, so it must behave like cruise control."""
     for guess in _flags(findings, CRUISE, r"main|avail|switch|button|btn|brak|lamp|lever|moving|\bbk\b"):
         on = held(guess.trace, len(findings.speed_kph)) == 1
-        guess.favour(1, "", guess.trace.named("cruise|crz"))
+        guess.favour(1, "", plain := guess.trace.named("cruise|crz"))  # ACC may be air conditioning
+        guess.refuse("it is on throughout, and may only be the main switch", guess.trace.values.all())
+        pedal_rests = False
         if on.any():
             guess.refuse("it is mostly on at rest", np.mean(findings.speed_kph[on] < MOVING_KPH) > 0.5)
-        if on.any() and (pedal := findings.chosen.get("pedal")):
-            pressed = pedal.trace.by_second[on] > pedal.trace.values.min() + 2
-            guess.favour(1, "on while the pedal rests", pressed.mean() < 0.2)
-        if not guess.trace.varies:
-            guess.refuse("it is on throughout, and may only be the main switch", on.any())
-            guess.doubts.append("it was never on in this log")
-        yield guess
+            if pedal := findings.chosen.get("pedal"):
+                pedal_rests = np.mean(pedal.trace.by_second[on] > pedal.trace.values.min() + 2) < 0.2
+        guess.favour(1, "on while the pedal rests", pedal_rests)
+        if plain or pedal_rests:
+            yield guess
 
 
 def brake(findings: Findings) -> Iterator[Guess]:
     unless = r"park|\bepb|hand|hold|\babs\b|\bacc\b|\baeb|auto|fluid|wear|engine|exhaust|pressure|wip|\bped\b"
-    for guess in _flags(findings, r"brake|\bbrk|brems", unless):
+    for guess in _flags(findings, r"brak|\bbrk|brems", unless):
         follows = correlation(findings.acceleration_mps2, guess.trace.by_second)
         plain = guess.trace.named(r"pressed|pedal|switch|\bsw\b|applied|driver|\bon\b|schalter|^brake$")
         guess.favour(2, "", plain)
-        guess.favour(5, "", guess.trace.named(r"pressed|pedal|driver"))  # cruise control brakes too
+        guess.favour(5, "", guess.trace.named(r"pressed|pedal|driver|fahrer"))  # cruise control brakes too
         guess.favour(2 - follows, f"on when losing speed (r = {follows:.2f})", follows < -0.2)
         guess.refuse("it is on when the vehicle gains speed", follows > 0.2)
         guess.refuse("it is on throughout", findings.moved and guess.trace.values.all())
