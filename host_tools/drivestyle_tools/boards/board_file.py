@@ -10,6 +10,7 @@ import drivestyle_firmware
 from ..errors import UserError
 
 BUILT_IN = Path(drivestyle_firmware.__file__).parent / "boards"
+MAX_BUSES = 2
 BUS_KEYS = {"machine_can": {"controller"}, "mcp2515": {"spi", "sck", "mosi", "miso", "cs", "int"}, "": set()}
 
 
@@ -49,13 +50,21 @@ def load_board(name: str) -> Board:
         kind = get_origin(known[key].type) or known[key].type
         if type(value) is not kind or (kind is int and value < 1):
             raise UserError(f"{path}: {key} cannot be {value!r}. See {BUILT_IN} for examples.")
-    values.setdefault("name", path.stem)
+    if "name" not in values:
+        raise UserError(f"{path} has no name. See {BUILT_IN} for examples.")
     board = Board(**values)
     if board.driver not in BUS_KEYS:
         raise UserError(f"{path}: driver must be machine_can or mcp2515, not {board.driver!r}.")
     wanted = BUS_KEYS[board.driver]
     if any(not isinstance(bus, dict) or bus.keys() != wanted for bus in board.buses):
         raise UserError(f"{path}: each [[buses]] table needs just {', '.join(sorted(wanted)) or 'a driver'}.")
+    if len(board.buses) > MAX_BUSES:
+        raise UserError(f"{path} has {len(board.buses)} buses, and the firmware serves {MAX_BUSES}.")
+    for key, value in (pair for bus in board.buses for pair in bus.items()):
+        if type(value) is not int and not (isinstance(value, str) and value[:1].isalpha()):
+            raise UserError(
+                f"{path}: {key} cannot be {value!r}. Give a number without quotes, or a pin's name."
+            )
     if [type(part) for part in board.oldest_micropython] != [int, int]:
         raise UserError(f"{path}: write oldest_micropython like [1, 28].")
     return board

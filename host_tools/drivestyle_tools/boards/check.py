@@ -15,6 +15,7 @@ from ..replay.drive_kernel import ROW_STYLE
 from ..replay.intake import Intake
 from ..replay.session import Piece, Session
 from ..replay.source import Source
+from ..terminal import progress_bar
 from ..vehicles.vehicle import Vehicle
 from .connection import Connection
 from .flashed import Flashed
@@ -73,7 +74,8 @@ def _compared(
             scores = buffers.scoring[scoring.TRACE_END : scoring.TRIP_SCORES_END]
             trips.append([*buffers.state[layout.TRIP : layout.TRIP_END].tolist(), *scores.tolist()])
     link.clear_heap(soft_reset=flashed.settings["in_vehicle"])
-    pushed = push(link, batches)
+    with progress_bar("Checking", 1) as update:
+        pushed = push(link, batches, lambda count: update(0, count / max(len(rows), 1)))
     link.clear_heap(soft_reset=False)
     fixed = flashed.settings["fixed"]
     differing = [second for second, row in rows.items() if not _agree(pushed.rows.get(second), row, fixed)]

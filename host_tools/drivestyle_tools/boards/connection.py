@@ -2,6 +2,7 @@
 
 import ast
 import binascii
+import errno
 import hashlib
 import io
 import time
@@ -127,7 +128,14 @@ class Connection:
     def write(self, path: str, content: bytes) -> None:
         """Copy a file unless it is there already, and verify it."""
         if not self._holds(path, content):
-            self.transport.fs_writefile(path, content)
+            try:
+                self.transport.fs_writefile(path, content)
+            except OSError as error:
+                if error.errno != errno.ENOSPC:
+                    raise
+                raise UserError(
+                    f"{self.port} has no room for {path}. Delete files there, and try again."
+                ) from error
             if not self._holds(path, content):
                 raise UserError(
                     f"{self.port}: {path} did not arrive whole. Try another cable, and flash again."

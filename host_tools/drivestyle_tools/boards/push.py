@@ -3,7 +3,7 @@
 import ast
 import binascii
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -79,8 +79,8 @@ class Pushed:
                     )
 
 
-def push(link: Connection, batches: Iterable[Frames]) -> Pushed:
-    """The frames have been through `Intake`."""
+def push(link: Connection, batches: Iterable[Frames], on_rows: Callable[[int], None]) -> Pushed:
+    """The frames have been through `Intake`. `on_rows` is told how many rows have come back so far."""
     link.run(LOAD)
     pushed = Pushed(link.ask(MEASURE))
     done_ticks = skipped_ticks = 0
@@ -97,6 +97,7 @@ def push(link: Connection, batches: Iterable[Frames]) -> Pushed:
             text = binascii.b2a_base64(sent[start:end].tobytes(), newline=False)
             pushed.take(link.run(f"drivestyle_check_.feed({text!r})"), skipped_ticks)
             skipped_ticks += int(skips[end - 1])
+            on_rows(len(pushed.rows))
         done_ticks = int(due[-1])
         pushed.frames += len(frames)
     pushed.take(link.run("drivestyle_check_.finish()"), skipped_ticks)

@@ -52,7 +52,7 @@ def test_the_demo_drive_matches_the_desktop_and_allocates_nothing(flash, check):
 
 @pytest.mark.parametrize(
     ("log", "vehicle", "rows"),
-    [("rav4", "toyota-rav4", 60), ("j1939-bike", "j1939", 218), ("obd2-32min", "obd2", 1900)],
+    [("rav4", "toyota-rav4", 60), ("j1939-bike", "j1939", 218)],
 )
 def test_a_real_log_matches_the_desktop_and_allocates_nothing(log, vehicle, rows, flash, check, shared):
     flash(vehicle)

@@ -20,11 +20,13 @@ def test_a_built_in_board_loads_also_as_a_copy_saved_on_windows(name, tmp_path):
         ("filters = 0", "filters cannot be 0"),
         ("crystal_hz = '8 MHz'", "crystal_hz cannot be"),
         ("driver = 'mcp2515'\n[[buses]]\nspi = 0", "needs just cs, int"),
+        ("driver = 'machine_can'\n[[buses]]\ncontroller = '1'", "without quotes"),
+        ("driver = 'machine_can'" + "\n[[buses]]\ncontroller = 1" * 3, "serves 2"),
         ("oldest_micropython = ['1.28']", r"like \[1, 28\]"),
     ],
 )
 def test_a_faulty_board_file_is_refused_with_the_cause(text, message, tmp_path):
-    (tmp_path / "mine.toml").write_text(text)
+    (tmp_path / "mine.toml").write_text(f"name = 'mine'\n{text}")
     with pytest.raises(UserError, match=message):
         load_board(str(tmp_path / "mine.toml"))
 
