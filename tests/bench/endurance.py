@@ -1,6 +1,6 @@
-"""10,000 hours of made-up driving in each arithmetic: the mixture through ordeals, and one trip's totals.
+"""10,000 hours of made-up driving in each arithmetic: the mixture through ordeals, and one drive's totals.
 
-`python -m tests.bench.endurance 10000` lengthens that trip, which runs the whole pipeline, to 10,000 hours.
+`python -m tests.bench.endurance 10000` lengthens that drive, which runs the whole pipeline, to 10,000 hours.
 """
 
 import sys
@@ -32,7 +32,7 @@ from tests.edge.style_drives import (
 
 HOURS = 10_000
 HOUR = 3600
-TRIP_HOURS = 300
+DRIVE_HOURS = 300
 CHECK_HOURS = 2  # of ordinary driving, straight after each ordeal
 OTHER_VEHICLE = {"thirst": 2.5, "pedal_gain": 0.5, "shifts_kph": (0, 12, 25, 40, 60)}
 
@@ -79,7 +79,7 @@ def endure(hours, ordeal_hours):
 
 
 def errors_of_totals(hours, fixed):
-    """How far one unbroken trip's totals are off, as shares of the right ones."""
+    """How far the totals of one unbroken drive are off, as shares. The core cuts it into trips."""
     hour = drive(HOUR, 3)
     values = {"speed": hour[:, SPEED] / 100, "fuel": hour[:, FUEL] / 1000}
     vehicle = load_vehicle("table")
@@ -87,11 +87,15 @@ def errors_of_totals(hours, fixed):
         [next(each for each in vehicle.profile.bindings if each.name == name) for name in values]
     )
     session = Session(vehicle, bundled_model("car"), fixed=fixed)
+    summaries = []
     for start_s in range(0, hours * HOUR, HOUR):
-        list(session.readings(Readings((start_s + np.arange(HOUR)) * 1_000_000, values), columns))
-    summary = list(session.finish())[-1].summary
+        pieces = session.readings(Readings((start_s + np.arange(HOUR)) * 1_000_000, values), columns)
+        summaries += [piece.summary for piece in pieces if piece.summary]
+    summaries += [piece.summary for piece in session.finish() if piece.summary]
     hourly = {"duration_s": HOUR, "distance_km": values["speed"].mean(), "fuel_l": values["fuel"].mean()}
-    return {total: summary[total] / (hours * each) - 1 for total, each in hourly.items()}
+    return {
+        total: sum(own[total] for own in summaries) / (hours * each) - 1 for total, each in hourly.items()
+    }
 
 
 def main():
@@ -103,10 +107,10 @@ def main():
         own = np.array([list(vars(check).values())[1:] for check in checks if check.ordeal == name])
         least, _, fit, agreement = own.min(axis=0)
         print(f"{name:28}{least:14.1%}{own[:, 1].max():13.1%}{fit:11.1%}{agreement:19.1%}")
-    hours = int(sys.argv[1]) if sys.argv[1:] else TRIP_HOURS
+    hours = int(sys.argv[1]) if sys.argv[1:] else DRIVE_HOURS
     for fixed in (False, True):
         errors = ", ".join(f"{total} {error:+.4%}" for total, error in errors_of_totals(hours, fixed).items())
-        print(f"one trip of {hours:,} h in {'fixed' if fixed else 'floating'} point is off by: {errors}")
+        print(f"one drive of {hours:,} h in {'fixed' if fixed else 'floating'} point is off by: {errors}")
 
 
 if __name__ == "__main__":
