@@ -185,7 +185,7 @@ class SampleEstimator(_Estimator[tuple[int, dict[str, float]]]):
         super().__init__(Session(loaded, _model(model, loaded), fixed=as_board, source="samples"))
         self._bindings = {binding.signal: binding for binding in loaded.profile.bindings}
         self._given: set[str] = set()
-        self._columns = Columns([])
+        self._add_columns(["speed_kph"])
 
     def feed(self, time_s: float, **signals: float | str | None) -> list[Row]:
         """The names are the signal table's columns. None and NaN are no reading."""

@@ -42,6 +42,10 @@ class Status:
         trip_so_far = {name: trip[name] for name in TRIP_FIELDS if name in trip}
         self._shown = {**row, "state": self._state(row), "trip_so_far": trip_so_far}
 
+    def blank(self) -> None:
+        """No data, until the next row."""
+        self._shown = {**dict.fromkeys(self._shown), "state": "no_data"}
+
     def current(self) -> dict[str, Any]:
         """What `GET /status` answers. Once the data is stale, no reading or verdict is left in it."""
         shown = self._shown

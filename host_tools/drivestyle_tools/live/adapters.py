@@ -7,12 +7,6 @@ So only those whose way is known are opened passive. Where a driver can fail qui
 from typing import Any
 
 import can
-from can.interfaces.pcan.basic import (
-    PCAN_BITRATES,
-    PCAN_ERROR_OK,
-    PCAN_LISTEN_ONLY,
-    PCAN_PARAMETER_ON,
-)
 
 from ..errors import UserError
 from . import socketcan
@@ -69,9 +63,16 @@ def open_bus(wire: Wire) -> can.BusABC:
     return bus
 
 
+def _pcan() -> Any:
+    """Importing this driver prints a warning, which users of other adapters should not see."""
+    from can.interfaces.pcan import basic
+
+    return basic
+
+
 def _speed(wire: Wire) -> dict[str, Any]:
     if wire.data_bitrate is None:
-        if wire.interface == "pcan" and wire.bitrate not in PCAN_BITRATES:
+        if wire.interface == "pcan" and wire.bitrate not in _pcan().PCAN_BITRATES:
             raise UserError(f"{wire} would run at 500000 bit/s in place of {wire.bitrate}. Use socketcan.")
         return {"bitrate": wire.bitrate}
     if wire.interface in ("socketcan", "udp_multicast", "virtual"):
@@ -89,8 +90,8 @@ def _speed(wire: Wire) -> dict[str, Any]:
 
 def _stayed_passive(interface: str, bus: Any) -> bool:
     if interface == "pcan":  # python-can drops the driver's answer to the request
-        answer = bus.m_objPCANBasic.GetValue(bus.m_PcanHandle, PCAN_LISTEN_ONLY)
-        return bool(answer == (PCAN_ERROR_OK, PCAN_PARAMETER_ON))
+        answer = bus.m_objPCANBasic.GetValue(bus.m_PcanHandle, _pcan().PCAN_LISTEN_ONLY)
+        return bool(answer == (_pcan().PCAN_ERROR_OK, _pcan().PCAN_PARAMETER_ON))
     if interface == "vector":  # it only warns when another program holds the channel
         return bool(bus.permission_mask & bus.mask == bus.mask)
     return True

@@ -33,7 +33,14 @@ class Follower:
         self.note_input()
         if len(piece.stretch.rows):
             self._held += each_row(piece.rows)
-            self.status.show(self._held[-1], self.session.totals())
+            row = self._held[-1]
+            if (
+                row["speed_kph"] is None
+                and (row["time_s"] - 1) * TICKS_PER_SECOND >= piece.stretch.heard_tick
+            ):
+                self.status.blank()  # else "Unknown" would flash up before and after each silence
+            else:
+                self.status.show(row, self.session.totals())
         final = [row for row in self._held if row["time_s"] * TICKS_PER_SECOND <= piece.stretch.heard_tick]
         self._held = [] if piece.stretch.ends_trip else self._held[len(final) :]
         return final

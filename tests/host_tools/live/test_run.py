@@ -12,8 +12,13 @@ from drivestyle_tools.cli import main
 from drivestyle_tools.commands import run as run_command
 from drivestyle_tools.live import listening
 from drivestyle_tools.live.clocks import SenderClock
+from drivestyle_tools.live.packing import packed
+from drivestyle_tools.live.unit import Unit
 from drivestyle_tools.locations import DATA, DBC
+from drivestyle_tools.model.file import bundled_model
 from drivestyle_tools.replay.rows import each_row
+from drivestyle_tools.replay.session import Session
+from drivestyle_tools.vehicles.vehicle import load_vehicle
 from tests.host_tools.live.running import (
     ANY_PORT,
     MOTION,
@@ -96,6 +101,18 @@ def test_a_bus_that_sleeps_ends_the_trip_without_empty_rows_and_wakes_to_another
     rows = without_source(rows_in(capfd.readouterr().out))
     assert rows == replayed(log, "demo")
     assert rows[23]["speed_kph"] is None and rows[-1]["trip"] == 2
+
+
+def test_a_silence_goes_straight_to_no_data_and_other_frames_without_speed_to_unknown():
+    session = Session(load_vehicle("demo"), bundled_model("car"), channels=["a"])
+    unit, states = Unit(session, None, lambda _: None), []
+    for tenth, can_id in enumerate([MOTION] * 25 + [None] * 40 + [MOTION] * 20 + [0x110] * 30):
+        if can_id:
+            unit.take(session.frames(packed([(tenth * 100_000, 0, can_id, 8, motion(50) + bytes(4))]), ["a"]))
+        unit.take(session.advance(tenth * 100_000))
+        unit.status.heard()  # so that only the rows decide
+        states.append(unit.status.current()["state"])
+    assert [state for state, _ in itertools.groupby(states)] == ["moving", "no_data", "moving", "unknown"]
 
 
 def test_can_fd_frames_are_decoded_recorded_and_replayed_alike(tmp_path, capfd, caplog):
