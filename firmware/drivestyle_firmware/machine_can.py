@@ -21,29 +21,27 @@ CAN_RECV_ERR_OVERRUN = 2
 
 
 @hot
-def take_frames(
-    ring: Ints, payloads: Bytes, data: Bytes, message: "Any", recv: "Any", flags: "Any", size: "Any"
-) -> None:
-    # On an STM32, recv() sleeps until the next interrupt if it finds nothing, so ask first.
-    while int(flags()) & CAN_IRQ_RX and recv(message):
-        identifier, payload, kind, errors = message
-        can_id = int(identifier)
-        length = int(size(payload))
-        bits = int(kind)
-        if bits & CAN_FLAG_EXT_ID:
-            can_id |= EXTENDED
-        if bits & CAN_FLAG_RTR:
-            length = REMOTE_FRAME
-        if int(errors) & CAN_RECV_ERR_OVERRUN:
-            count_lost(ring)
-        push(ring, payloads, can_id, length, data, 0, int(ticks_ms()))
+def take_frame(ring: Ints, payloads: Bytes, data: Bytes, message: "Any", size: "Any") -> None:
+    identifier, payload, kind, errors = message
+    can_id = int(identifier)
+    length = int(size(payload))
+    bits = int(kind)
+    if bits & CAN_FLAG_EXT_ID:
+        can_id |= EXTENDED
+    if bits & CAN_FLAG_RTR:
+        length = REMOTE_FRAME
+    if int(errors) & CAN_RECV_ERR_OVERRUN:
+        count_lost(ring)
+    push(ring, payloads, can_id, length, data, 0, int(ticks_ms()))
 
 
 @hot
 def on_can_interrupt(driver: "Any", _: "Any") -> None:
-    """Attributes and built-in names take long to look up, so all that it needs waits in one tuple."""
-    ring, payloads, data, message, recv, flags, size = driver.at_hand
-    take_frames(ring, payloads, data, message, recv, flags, size)
+    """One frame: the interrupt comes again if another waits. An STM32's recv() sleeps if none does."""
+    # Attributes and built-in names take long to look up.
+    ring, payloads, data, message, recv, size = driver.at_hand
+    if recv(message):
+        take_frame(ring, payloads, data, message, size)
 
 
 class MachineCan:
@@ -53,7 +51,7 @@ class MachineCan:
         mode = machine.CAN.MODE_NORMAL if settings["transmits"] else machine.CAN.MODE_SILENT
         self.can = can = machine.CAN(settings["controller"], settings["bitrate"], mode=mode)
         data = bytearray(64)  # recv() copies as many bytes as the length code says, unchecked
-        self.at_hand = ring, payloads, data, [0, memoryview(data), 0, 0], can.recv, can.irq().flags, len
+        self.at_hand = ring, payloads, data, [0, memoryview(data), 0, 0], can.recv, len
         self.handler = self._on_interrupt  # binding a method allocates, so it is done once
         self._arm()
         can.set_filters(

@@ -4,7 +4,6 @@ from array import array
 from time import ticks_diff, ticks_us
 
 FRAMES = 50
-IRQ_RX = 2
 
 
 class CAN:
@@ -12,10 +11,9 @@ class CAN:
 
     def __init__(self, number, bitrate, mode):
         self.recv = bool
-        self.flags = iter([IRQ_RX, 0] * FRAMES).__next__
 
     def irq(self, *_):
-        return self
+        pass
 
     def set_filters(self, filters):
         pass

@@ -3,15 +3,6 @@
 import world
 
 
-class Irq:
-    def __init__(self, can):
-        self.can = can
-        self.handler, self.trigger = None, 0
-
-    def flags(self):
-        return self.trigger & CAN.IRQ_RX if any(self.can.fifos) else 0
-
-
 class CAN:
     MODE_NORMAL, MODE_SLEEP, MODE_LOOPBACK, MODE_SILENT, MODE_SILENT_LOOPBACK = range(5)
     STATE_STOPPED, STATE_ACTIVE, STATE_WARNING, STATE_PASSIVE, STATE_BUS_OFF = range(5)
@@ -26,7 +17,7 @@ class CAN:
         self.filters = []
         self.errors = 0
         self.off = False
-        self.interrupt = Irq(self)
+        self.handler, self.unmasked = None, False
         world.controllers.append(self)
         world.note("bitrate", self.bus, bitrate)
         world.started(self.bus, mode in (CAN.MODE_SILENT, CAN.MODE_SILENT_LOOPBACK))
@@ -39,11 +30,9 @@ class CAN:
             if (can_id | mask) >> (29 if flags & CAN.FLAG_EXT_ID else 11):
                 raise ValueError("invalid id")
 
-    def irq(self, handler=None, trigger=0, hard=False):
-        if handler:
-            assert hard, "a scheduled handler does not run inside machine code"
-            self.interrupt.handler, self.interrupt.trigger = handler, trigger
-        return self.interrupt
+    def irq(self, handler, trigger, hard=False):
+        assert hard and trigger == CAN.IRQ_RX, "a scheduled handler does not run inside machine code"
+        self.handler, self.unmasked = handler, True
 
     def recv(self, result):
         with world.unlocked:
@@ -57,6 +46,7 @@ class CAN:
                     self.whole[:length] = (data + bytes(8))[:length]
                     result[1] = self.whole[:length]
                     result[3], self.errors = self.errors, 0
+                    self.unmasked = True
                     return result
         return None
 
@@ -92,5 +82,6 @@ class CAN:
             fifo.append((can_id, length, bytes(8), flags | CAN.FLAG_RTR))
         else:
             fifo.append((can_id, length, data, flags))
-        if self.interrupt.flags():
-            world.interrupt(self.interrupt.handler, self)
+        while self.unmasked and any(self.fifos):  # the port masks the interrupt until a recv()
+            self.unmasked = False
+            world.interrupt(self.handler, self)
