@@ -46,10 +46,8 @@ def _print_style(style: StyleResult, mark: str) -> None:
                     for each in model.clusters
                 ),
             )
-        times = (
-            f"{method} {1000 * seconds:.2f} ms" for method, seconds in model.seconds_per_1500_samples.items()
-        )
-        say(f"CPU time for 1,500 samples: {', '.join(times)}.")
+        times = (f"{method} {1000 * seconds:.2f} ms" for method, seconds in model.cpu_s.items())
+        say(f"CPU time for {model.clustered_samples:,} samples: {', '.join(times)}.")
 
 
 def _print_behaviour(result: BehaviourResult, mark: str) -> None:

@@ -24,7 +24,6 @@ from .holdout import deal, group_trips
 
 REPEAT = "repeat the last value"
 FOLDS = 3  # one is held out
-TIMED_SAMPLES = 1500  # as in the paper
 MOST_CLUSTERED = 20_000
 # The sample's field, the forecast of it, and the core's units in one plain unit.
 SIGNALS = {
@@ -41,7 +40,8 @@ Outputs = NDArray[np.int32]
 class ModelResult:
     activity: dict[str, float]
     clusters: list[Comparison]
-    seconds_per_1500_samples: dict[str, float]
+    clustered_samples: int
+    cpu_s: dict[str, float]  # for that many samples
 
 
 @dataclass(frozen=True)
@@ -72,7 +72,7 @@ def _split(corpus: Corpus, seed: int) -> tuple[list[Samples], list[Samples], str
         for side in (True, False)
     )
     tested = len({group for group, fold in zip(groups.members, folds, strict=True) if not fold})
-    return train, test, f"{tested} of {groups.count} {groups.kind}"
+    return train, test, f"{tested} of {groups.count} {groups.kind.replace('trips', 'logs')}"
 
 
 def forecast_errors(
@@ -115,14 +115,13 @@ def _judge(
     points = points[:, 2 * np.count_nonzero(points != UNKNOWN, axis=0) > len(points)]
     rows = np.flatnonzero((points != UNKNOWN).all(axis=1))
     rows = rows[:: len(rows) // MOST_CLUSTERED + 1]
-    seconds = {ONLINE: sample_s * TIMED_SAMPLES}
+    seconds = {ONLINE: sample_s * len(rows)}
     if len(rows) == 0 or len(np.unique(points[rows], axis=0)) < len(model.names):
-        return ModelResult(activity, [], seconds)
+        return ModelResult(activity, [], len(rows), seconds)
     comparisons, spent = compare_clusters(
         points[rows].astype(float), styles[rows].astype(np.int64), len(model.names), seed
     )
-    seconds |= {name: each * TIMED_SAMPLES / len(rows) for name, each in spent.items()}
-    return ModelResult(activity, comparisons, seconds)
+    return ModelResult(activity, comparisons, len(rows), seconds | spent)
 
 
 def evaluate_style(corpus: Corpus, seed: int, notes: list[str]) -> StyleResult:
@@ -134,7 +133,9 @@ def evaluate_style(corpus: Corpus, seed: int, notes: list[str]) -> StyleResult:
             for name, paper in PRESETS.items()
         }
     except UserError as error:
-        notes.append(f"The bundled styles were evaluated, since the training share would not do. {error}")
+        notes.append(
+            f"The bundled styles were evaluated, since training on the part not held out failed. {error}"
+        )
         models, train, test, held_out = (
             {"bundled": bundled},
             [],
@@ -144,11 +145,14 @@ def evaluate_style(corpus: Corpus, seed: int, notes: list[str]) -> StyleResult:
     test = [trip for trip in test if len(trip)]
     gears = max(trip.vehicle.profile.gears for trip in corpus.trips)
     runs = {name: _run(model, test, gears) for name, model in models.items()}
+    errors = forecast_errors(test, {name: outputs for name, (outputs, _) in runs.items()})
+    if errors[REPEAT]["speed"] is None:
+        notes.append("Nothing was forecast: that takes a speed that is read at least every 2 s.")
     return StyleResult(
         held_out=held_out,
         trained_s=sum(map(len, train)),
         tested_s=sum(map(len, test)),
         units={"fuel": "kW" if electric else "L/h", "speed": "km/h", "pedal": "%"},
-        forecast_errors=forecast_errors(test, {name: outputs for name, (outputs, _) in runs.items()}),
+        forecast_errors=errors,
         models={name: _judge(model, test, *runs[name], seed) for name, model in models.items()},
     )

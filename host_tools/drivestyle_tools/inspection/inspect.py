@@ -44,10 +44,12 @@ def _draft_for_table(outline: Outline) -> str:
     outline.table, outline.table_doubt = time_keys(outline.log, header)
     faults: dict[str, str] = {}
     try:
-        return draft(outline, column_traces(outline.log, header, outline.table, faults))
-    finally:
-        for fault in faults.values():
-            say(f"A column was passed over: {fault}")
+        text = draft(outline, column_traces(outline.log, header, outline.table, faults))
+    except UserError as error:
+        raise UserError(next(iter(faults.values()), str(error))) from None  # speed is the first to be read
+    for fault in faults.values():
+        say(f"A column was passed over: {fault}")
+    return text
 
 
 def _survey(log: Log) -> Survey:

@@ -153,3 +153,9 @@ def test_a_file_without_a_drive_never_crashes(tmp_path, capsys, content):
     (tmp_path / "a.csv").write_bytes(content)
     code = main(["inspect", str(tmp_path / "a.csv")])
     assert "a.csv" in (capsys.readouterr().err if code else capsys.readouterr().out)
+
+
+def test_a_bad_cell_in_the_speed_column_is_named(tmp_path, capsys):
+    (tmp_path / "a.csv").write_text("time,speed [km/h]\n0,1\n1,2x\n2,3\n")
+    assert main(["inspect", str(tmp_path / "a.csv")]) == 1
+    assert "line 3: '2x'" in capsys.readouterr().err

@@ -102,7 +102,7 @@ def engine_speed(findings: Findings) -> Iterator[Guess]:
 
 
 def _explains_ratio(findings: Findings, gears: Trace) -> bool:
-    """Between shifts, speed over engine speed follows the gear, and more closely than speed does."""
+    """Between shifts, speed over engine speed follows the gear."""
     if "engine_speed" not in findings.chosen:
         return False
     engine_rpm = findings.chosen["engine_speed"].trace.by_second
@@ -113,8 +113,12 @@ def _explains_ratio(findings: Findings, gears: Trace) -> bool:
     forward = (values >= 1) & (values <= MAX_GEAR)
     if len(np.unique(values[forward])) < 3 or forward.mean() < 0.8:
         return False
-    follows = correlation(values[forward], ratios[steady][forward])
-    return follows > max(0.85, correlation(values[forward], findings.speed_kph[steady][forward]))
+    values, speeds = values[forward], findings.speed_kph[steady][forward]
+    follows = correlation(values, ratios[steady][forward])
+    # A coarse speed follows the ratio too. But it has one value for each speed, where gears overlap.
+    overlaps = np.mean(values[np.argsort(speeds)] != np.sort(values)) > 0.1
+    is_calm = np.count_nonzero(np.diff(gears.values)) < np.count_nonzero(driving) / 2
+    return bool(is_calm and follows > 0.8 and (overlaps or follows > correlation(values, speeds)))
 
 
 def gear(findings: Findings) -> Iterator[Guess]:

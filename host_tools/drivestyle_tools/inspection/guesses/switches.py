@@ -24,7 +24,7 @@ def _with_period(guess: Guess) -> Guess:
     """A frame that is sent on every change, and seldom otherwise, must not be taken for stale."""
     steps_s = np.diff(guess.trace.readings[0])
     if guess.trace.place and len(steps_s) > 1:
-        usual_s = float(np.quantile(steps_s, 0.95, method="higher"))
+        usual_s = float(np.quantile(steps_s, 0.75, method="higher"))
         if SILENCE_S < usual_s < 180 and usual_s > 3 * steps_s.min():
             guess.keys["period_s"] = math.ceil(usual_s)
     return guess
