@@ -17,6 +17,7 @@ from .layout import (
     OBJECT_SIZE,
     OBJECTS,
     OUT_OF_RANGE,
+    RADAR_DOUBT,
     RADAR_HEARD,
     REMOTE_FRAMES,
     SHORT_FRAMES,
@@ -167,6 +168,8 @@ def on_frame(
                 target = table[rule + RULE_TARGET]
                 if failure > NOTHING_THERE:
                     problem = failure
+                    if kind >= OBJECT_DISTANCE:
+                        state[RADAR_DOUBT] = 1
                 elif failure == OTHER_PAGE:
                     pass
                 elif kind >= OBJECT_DISTANCE:

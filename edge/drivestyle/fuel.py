@@ -44,7 +44,7 @@ def offer_fuel(table: Ints, state: Ints, kind: int, value: int, source: int, lat
             _offer_rate(state, value * state[VOLTAGE + VALUE] // 100, source)
     elif state[METER_SOURCE] == UNKNOWN:  # the first amount covers an unknown time
         state[METER_SOURCE] = source
-        state[METER_AMOUNT] = state[METER_HEARD] = 0
+        state[METER_AMOUNT] = 0
         state[METER_AGE_MS] = -late_ms
     elif state[METER_SOURCE] == source and -MAX_AMOUNT <= state[METER_AMOUNT] <= MAX_AMOUNT:
         state[METER_AMOUNT] += value
@@ -81,8 +81,9 @@ def read_meter(state: Ints) -> None:
         rate = whole * TICK_MS + (amount % elapsed_ms * TICK_MS + elapsed_ms // 2) // elapsed_ms
         if _offer_rate(state, rate, state[METER_SOURCE]):
             state[METERED] = amount
-        state[METER_AMOUNT] = state[METER_HEARD] = 0
+        state[METER_AMOUNT] = 0
         state[METER_AGE_MS] = -state[METER_LATE_MS]
+    state[METER_HEARD] = 0
     state[METER_AGE_MS] += TICK_MS
     if state[METER_AGE_MS] > (
         state[FUEL + LIMIT_MS] if state[FUEL + PERIOD_MS] else TRIP_GAP_TICKS * TICK_MS

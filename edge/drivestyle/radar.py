@@ -8,6 +8,7 @@ from .layout import (
     OBJECT_SIZE,
     OBJECTS,
     RADAR_BLOCKS,
+    RADAR_DOUBT,
     RADAR_EXPIRY_TICKS,
     RADAR_HEARD,
     RADAR_POLAR,
@@ -20,6 +21,7 @@ from .signals import offer
 HALF_LANE_MM = 1800
 CLOSE_MM = 30_000
 FAR_MM = 100_000
+FARTHEST_LEAD_MM = 500_000
 FAR_SHIFT = 3  # from a close block's bit to the far one's
 RADAR_SOURCE = -1  # better than any distance that the bus states
 
@@ -60,11 +62,14 @@ def scan_radar(table: Ints, state: Ints) -> None:
             elif left < -HALF_LANE_MM:
                 block = CLOSE_RIGHT
                 left = -left
-            elif 0 < ahead < lead:
+            elif ahead > 0 and ahead < lead and ahead <= FARTHEST_LEAD_MM:
                 lead = ahead
             if left <= 3 * HALF_LANE_MM and ahead <= FAR_MM:
                 blocks |= block if ahead <= CLOSE_MM else block << FAR_SHIFT
         slot += OBJECT_SIZE
-    state[RADAR_HEARD] = 0
+    if lead == CLEAR and state[RADAR_DOUBT]:  # the unreadable object may be the one ahead
+        lead = UNKNOWN
     state[RADAR_BLOCKS] = blocks
     offer(state, LEAD, lead, RADAR_SOURCE)
+    state[RADAR_HEARD] = 0
+    state[RADAR_DOUBT] = 0

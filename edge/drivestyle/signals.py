@@ -12,6 +12,7 @@ from .layout import (
     KNOWN_TICKS,
     LEFT_LINE,
     LIMIT_MS,
+    MEANS_END,
     MISSED,
     PERIOD_MS,
     PREVIOUS,
@@ -72,7 +73,7 @@ def offer(state: Ints, signal: int, value: int, source: int) -> int:
     state[signal + VALUE] = value
     state[signal + SOURCE] = source
     state[signal + HEARD] = 1
-    if state[signal + COUNT] < MAX_READINGS and value != CLEAR:
+    if signal < MEANS_END and state[signal + COUNT] < MAX_READINGS:
         state[signal + COUNT] += 1
         state[signal + SUM] += value
     return 1

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+import re
 from dataclasses import dataclass, field
 from fractions import Fraction
 from itertools import groupby
@@ -114,6 +115,12 @@ def _special(binding: Binding, signal: Signal, raws: list[int], failure: int) ->
         )
     runs = _runs([raw % (1 << signal.length) >> dropped for raw in raws])
     return [(field_of(signal, dropped), first, last, failure + FAILS_INSIDE) for first, last in runs]
+
+
+def _named(signal: Signal, pattern: re.Pattern[str]) -> list[int]:
+    lowest, highest = _raw_limits(signal)
+    names = list(signal.choices.items()) if signal.choices else []
+    return [raw for raw, name in names if lowest <= raw <= highest and pattern.search(str(name))]
 
 
 def _j1939_range(signal: Signal) -> list[Test]:
@@ -280,21 +287,17 @@ def rules_for(
     quantity = binding.quantity
     check_layout(binding, message, signal, MAX_BITS if quantity.units else MAX_MAPPED_BITS)
     rule = Rule(_measure(binding, signal)) if quantity.units else _states(binding, signal)
-    choices = list(signal.choices.items()) if signal.choices else []
-    lowest, highest = _raw_limits(signal)
-    named = [
-        raw
-        for raw, name in choices
-        if quantities.NOT_AVAILABLE.search(str(name)) and lowest <= raw <= highest
-    ]
-    tests = _j1939_range(signal) if protocol == "j1939" else []
-    tests += _special(binding, signal, list(binding.empty), NOTHING_THERE)
+    sees_vehicles = binding.name == "lead_distance" or binding.name in quantities.RADAR_QUANTITIES
+    # The first test that fails decides, so the profile's word goes before the DBC's.
+    tests = _special(binding, signal, list(binding.empty), NOTHING_THERE)
+    tests += _special(binding, signal, list(binding.not_available), NOT_AVAILABLE)
     if valid:
-        sees_vehicles = binding.name == "lead_distance" or binding.name in quantities.RADAR_QUANTITIES
         tests += _validity(binding, message, valid, NOTHING_THERE if sees_vehicles else NOT_AVAILABLE)
-    tests += _special(
-        binding, signal, [*binding.not_available, *(named * (not binding.values))], NOT_AVAILABLE
-    )
+    if sees_vehicles:
+        tests += _special(binding, signal, _named(signal, quantities.NO_VEHICLE), NOTHING_THERE)
+    if quantity.units:
+        tests += _special(binding, signal, _named(signal, quantities.NOT_AVAILABLE), NOT_AVAILABLE)
+    tests += _j1939_range(signal) if protocol == "j1939" else []
     fields = [rule.fields[decoder.RULE_LOW], rule.fields[decoder.RULE_HIGH], *(test[0] for test in tests)]
     length = max(map(length_of, fields))
     if protocol == "obd2":  # a single frame, long enough by its own count, that replies to service 01

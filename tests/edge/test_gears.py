@@ -1,0 +1,95 @@
+import numpy as np
+import pytest
+
+from drivestyle import layout
+from drivestyle.gears import gear_from_ratio
+from drivestyle.sampled import SAMPLE_GEAR, SAMPLE_SPEED, SCENE_END, UNKNOWN
+from drivestyle_tools.replay.recording import record
+from tests.edge.bench_top import BenchTop, vehicle_of
+
+SIX_SPEEDS = [115, 59, 37, 26, 20.3, 17]  # rpm per km/h
+
+
+def gears(bench, ratio, seconds=1, rpm=2000):
+    bench.state[SAMPLE_SPEED], bench.state[layout.SAMPLE_ENGINE_SPEED] = round(100 * rpm / ratio), rpm
+    return [gear_from_ratio(bench.table, bench.state) for _ in range(seconds)]
+
+
+def taught(ratios, seconds=20, top=""):
+    bench = BenchTop(vehicle_of(top=top))
+    for ratio in ratios:
+        gears(bench, ratio, seconds)
+    return bench
+
+
+def settled(bench, ratios):
+    """Below idling speed nothing is learnt, and what is no gear is neutral."""
+    return [gears(bench, ratio, 3, rpm=999)[-1] for ratio in ratios]
+
+
+@pytest.mark.parametrize("ratios", [SIX_SPEEDS, [140, 72, 45, 33, 25], [190, 140, 95, 70, 52, 39, 30, 23]])
+def test_gears_are_numbered_from_the_shortest(ratios):
+    assert settled(taught(ratios), ratios) == list(range(1, len(ratios) + 1))
+
+
+@pytest.mark.parametrize(
+    ("seen", "numbers"),
+    [([59, 37], [2, 3]), ([37, 26], [3, 4]), ([26], [4]), ([115, 37], [1, 3]), ([85], [1]), ([80], [2])],
+)
+def test_gears_that_were_not_seen_keep_their_numbers_free(seen, numbers):
+    assert settled(taught(seen), seen) == numbers
+
+
+def test_a_gear_takes_five_steady_seconds_to_learn():
+    assert gears(BenchTop(), 59, 6) == [UNKNOWN] * 4 + [2, 2]
+    bench = BenchTop()
+    for ratio in [37, 26] * 20:
+        assert gears(bench, ratio) == [UNKNOWN]
+    assert gears(bench, 37, 20, rpm=999) == [0] * 20
+
+
+def test_a_gear_is_recognised_near_its_ratio():
+    bench = taught(SIX_SPEEDS)
+    assert settled(bench, [115 * 1.13, 115 / 1.13, 26 * 1.04, 26 / 1.04]) == [1, 1, 4, 4]
+    assert settled(bench, [115 * 1.2, 115 / 1.2, 26 * 1.12, 26 / 1.12, 5, 9]) == [0] * 6
+
+
+def test_a_shift_keeps_the_gear_for_two_seconds_and_standing_is_neutral():
+    bench = taught(SIX_SPEEDS)
+    for _ in range(2):
+        assert [gears(bench, ratio)[0] for ratio in (37, 31, 46, 31, 46)] == [3, 3, 3, UNKNOWN, UNKNOWN]
+    assert gears(bench, 37) + gears(bench, 401) + gears(bench, 400) == [3, 0, UNKNOWN]
+    bench.state[layout.SAMPLE_ENGINE_SPEED] = UNKNOWN
+    assert gear_from_ratio(bench.table, bench.state) == UNKNOWN
+
+
+def test_no_gear_is_above_the_vehicles_top_one():
+    assert settled(taught(SIX_SPEEDS, top="gears = 5"), SIX_SPEEDS[-2:]) == [5, 0]
+
+
+def test_rare_slips_are_no_gear_and_old_seconds_fade():
+    bench = taught([59], 6)
+    gears(bench, 37, 4097)
+    assert sorted(bench.state[layout.LEARNT_RATIOS :])[-3:] == [0, 2, 2048]
+    gears(bench, 59, 19)
+    assert settled(bench, [59]) == [0]
+    gears(bench, 59, 3)
+    assert settled(bench, [59]) == [2]
+
+
+@pytest.mark.parametrize(
+    ("top", "first", "gear"), [("", {}, 2), ("learn_gears = false", {}, UNKNOWN), ("", {"gear": 1}, UNKNOWN)]
+)
+def test_gears_are_learnt_only_for_a_vehicle_that_reports_none(top, first, gear):
+    bench = BenchTop(vehicle_of(top=top))
+    bench.tick(**first)
+    bench.tick(100, speed=3400, engine_speed=2000)
+    assert bench[SAMPLE_GEAR] == gear
+
+
+def test_the_real_seat_shows_six_gears(shared):
+    (trip,) = record(shared / "tables" / "kit" / "2017-07-05_Seat_Leon_RT_S_Stau.csv.gz")
+    speed, gear = (trip.samples[:, field - SCENE_END] for field in (SAMPLE_SPEED, SAMPLE_GEAR))
+    assert np.mean(gear[speed > 500] > 0) > 0.93
+    medians = [np.median(speed[gear == each]) for each in range(1, 7)]
+    assert medians == sorted(medians)
