@@ -168,9 +168,7 @@ def on_frame(
                 target = table[rule + RULE_TARGET]
                 if failure > NOTHING_THERE:
                     problem = failure
-                    if kind >= OBJECT_DISTANCE:
-                        state[RADAR_DOUBT] = 1
-                elif failure == OTHER_PAGE:
+                if failure == OTHER_PAGE:
                     pass
                 elif kind >= OBJECT_DISTANCE:
                     target += table[frame + FRAME_SLOT]
@@ -179,7 +177,9 @@ def on_frame(
                     target = OBJECTS + (target & (MAX_OBJECTS - 1)) * OBJECT_SIZE
                     state[target + kind - OBJECT_DISTANCE] = value
                     state[target + OBJECT_AGE_TICKS] = 0
-                    state[RADAR_HEARD] = 1
+                    state[RADAR_HEARD] |= RADAR_DOUBT if failure > NOTHING_THERE else 1
+                elif failure > NOTHING_THERE:
+                    pass
                 elif kind == PLAIN:
                     offer(state, target, CLEAR if failure > 0 else value, source)
                 else:

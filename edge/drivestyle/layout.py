@@ -59,6 +59,7 @@ MEANS_END = LEAD  # the signals before it are sampled as means
 # Radar objects.
 OBJECT_AHEAD, OBJECT_LEFT, OBJECT_AGE_TICKS, OBJECT_SIZE = range(4)
 MAX_OBJECTS = 64
+RADAR_DOUBT = 2  # an object could not be read
 OBJECTS = SIGNALS_END
 OBJECTS_END = OBJECTS + MAX_OBJECTS * OBJECT_SIZE
 
@@ -81,8 +82,7 @@ OBJECTS_END = OBJECTS + MAX_OBJECTS * OBJECT_SIZE
     METER_HEARD,
     METER_LATE_MS,
     METER_AGE_MS,
-    RADAR_HEARD,
-    RADAR_DOUBT,  # 1 if an object could not be read
+    RADAR_HEARD,  # 1, or RADAR_DOUBT, or both
     RADAR_BLOCKS,
     LEFT_LIT_MS,
     RIGHT_LIT_MS,
@@ -113,7 +113,7 @@ OBJECTS_END = OBJECTS + MAX_OBJECTS * OBJECT_SIZE
     PHASE,  # ticks since the last row
     LEARNT_PEDAL_TRAVEL,  # how far below MAX_PEDAL_REST the pedal rests
     LEARNT_RATIOS,
-) = range(OBJECTS_END, OBJECTS_END + 45)
+) = range(OBJECTS_END, OBJECTS_END + 44)
 
 PARTS = 36_000  # ticks in an hour
 RATIO_BINS = 96

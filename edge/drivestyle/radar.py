@@ -50,7 +50,7 @@ def scan_radar(table: Ints, state: Ints) -> None:
     for _ in range(table[RADAR_SLOTS]):
         ahead = state[slot + OBJECT_AHEAD]
         left = state[slot + OBJECT_LEFT]
-        if ahead > 0 and left != UNKNOWN and state[slot + OBJECT_AGE_TICKS] < table[RADAR_EXPIRY_TICKS]:
+        if ahead > 0 and left > UNKNOWN and state[slot + OBJECT_AGE_TICKS] < table[RADAR_EXPIRY_TICKS]:
             state[slot + OBJECT_AGE_TICKS] += 1
             if table[RADAR_POLAR]:
                 distance = ahead
@@ -67,9 +67,8 @@ def scan_radar(table: Ints, state: Ints) -> None:
             if left <= 3 * HALF_LANE_MM and ahead <= FAR_MM:
                 blocks |= block if ahead <= CLOSE_MM else block << FAR_SHIFT
         slot += OBJECT_SIZE
-    if lead == CLEAR and state[RADAR_DOUBT]:  # the unreadable object may be the one ahead
+    if lead == CLEAR and state[RADAR_HEARD] & RADAR_DOUBT:  # the unreadable object may be the one ahead
         lead = UNKNOWN
     state[RADAR_BLOCKS] = blocks
     offer(state, LEAD, lead, RADAR_SOURCE)
     state[RADAR_HEARD] = 0
-    state[RADAR_DOUBT] = 0

@@ -100,6 +100,7 @@ def test_objects_expire_while_the_radar_talks_and_a_silent_radar_is_no_clear_roa
 
 def test_an_unreadable_object_is_no_clear_road():
     bench = BenchTop(vehicle_of(LIST, CARTESIAN))
+    show(bench, (20, 0))
     assert show(bench, (701, 0), (10, 3)) == (UNKNOWN, UNKNOWN)
     assert show(bench, (701, 0), (10, 0)) == (CLOSE_FRONT, 10_000)
     assert show(bench, (701, 0), (10, 0), valid=0) == (0, CLEAR)

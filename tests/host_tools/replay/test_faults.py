@@ -99,7 +99,7 @@ def test_a_radar_that_is_all_ones_is_no_clear_road(sound, tmp_path):
     during = slice(START_S + 2, END_S)
     followed = np.isfinite(sound["lead_distance_m"][during])
     assert followed.sum() > 100
-    assert np.isnan(rows["lead_distance_m"][during][followed]).mean() > 0.98
+    assert np.isnan(rows["lead_distance_m"][during][followed]).all()
 
 
 @pytest.mark.parametrize(

@@ -121,7 +121,8 @@ def test_a_profile_maps_columns_units_words_and_a_counter(replay, write):
         "v.toml",
         '[table]\ntime = "ms"\ntime_unit = "ms"\n[signals]\nspeed = ["Speed (m/s)", "Speed [mph]"]',
         'fuel = { signal = "Used", unit = "ml", kind = "counter", wraps_at = 100 }',
-        'turn_signal = { signal = "Blink", values = { -1 = "left", 1 = "right", aus = "none" } }\ngear = "Gang"',
+        'turn_signal = { signal = "Blink", values = { -1 = "left", 1 = "right", aus = "none" } }',
+        'gear = "Gang"',
     )
     lines = [
         f"{1000 * time},50,{(90 + 2 * time) % 100},{['aus', -1, 1][time % 3]},{'RN3D'[time % 4]}"
