@@ -116,7 +116,8 @@ def _explains_ratio(findings: Findings, gears: Trace) -> bool:
     values, speeds = values[forward], findings.speed_kph[steady][forward]
     follows = correlation(values, ratios[steady][forward])
     # A coarse speed follows the ratio too. But it has one value for each speed, where gears overlap.
-    overlaps = np.mean(values[np.argsort(speeds)] != np.sort(values)) > 0.1
+    by_speed = held(gears, len(ratios))[driving][np.argsort(findings.speed_kph[driving])]
+    overlaps = np.mean(by_speed != np.sort(by_speed)) > 0.25
     is_calm = np.count_nonzero(np.diff(gears.values)) < np.count_nonzero(driving) / 2
     return bool(is_calm and follows > 0.8 and (overlaps or follows > correlation(values, speeds)))
 
