@@ -125,6 +125,7 @@ def _fuel_band(styling: Ints, fuel: int) -> int:
     return 0 if fuel < styling[MIDDLE_BAND_FUEL] else 1 if fuel < styling[HIGH_BAND_FUEL] else 2
 
 
+@hot
 def _report_style(styling: Ints, mixture: Reals, likeliest: int) -> None:
     styling[STYLE] = likeliest
     styling[ECONOMY_RANK] = styling[RANKS + likeliest]
