@@ -1,11 +1,16 @@
 """Each reader of users' files, and the samples that a search starts from."""
 
 import gzip
+import json
+import shutil
 from dataclasses import replace
 
 from drivestyle_tools.dbc_files import load_dbc
 from drivestyle_tools.labels import read_labels
+from drivestyle_tools.locations import DATA, DBC
+from drivestyle_tools.model import file as model_file
 from drivestyle_tools.tables.reader import open_table
+from drivestyle_tools.vehicles.vehicle import load_vehicle
 from tests.host_tools import test_dbc_files, test_labels
 from tests.host_tools.logs.samples import outcome, traffic, uncompiled
 from tests.host_tools.logs.writers import FORMATS
@@ -35,9 +40,28 @@ def dbc(path):
     return opened.messages(), opened.message("PAGES")
 
 
+def profile_samples(folder):
+    for file in DBC.glob("*.dbc"):
+        shutil.copy(file, folder)
+    return [file.read_bytes() for file in DBC.glob("*.toml")]
+
+
+def model(path):
+    """With its checksum made good, since no search gets past one."""
+    try:
+        document = json.loads(path.read_bytes())
+        document["sha256"] = model_file._checksum(document["model"])
+    except (ValueError, LookupError, TypeError, RecursionError):
+        return model_file.load_model(path)
+    loaded = model_file.parse_model(json.dumps(document).encode(), path.name)
+    return loaded.style.buffers(2, True), loaded.behaviour.buffers()
+
+
 TARGETS = {
     "log": (log, log_samples),
     "table": (table, lambda _: test_properties.SAMPLES),
     "labels": (read_labels, lambda _: [test_labels.CLEAN.encode()]),
     "dbc": (dbc, lambda _: [test_dbc_files.CLEAN.encode()]),
+    "profile": (load_vehicle, profile_samples),
+    "model": (model, lambda _: [(DATA / "electric.model").read_bytes()]),
 }
