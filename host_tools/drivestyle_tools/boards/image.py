@@ -22,7 +22,7 @@ from drivestyle_firmware.trips import TRIPS_SIZE
 from ..errors import UserError
 from ..linker.board import board_source
 from ..model.file import Model, model_bytes
-from ..replay.buffers import Buffers, make_buffers
+from ..replay.buffers import Buffers, make_buffers, state_identity
 from ..vehicles.vehicle import Vehicle
 from .board_file import Board
 from .status_plan import status_plan
@@ -76,7 +76,7 @@ def build_image(board: Board, vehicle: Vehicle, model: Model, options: Options, 
     settings = wiring | {
         "buffers": [(KINDS[buffer.dtype.kind], len(buffer)) for buffer in [*core, status]],
         "checksum": zlib.crc32(buffers),
-        "identity": core.identity(),
+        "identity": state_identity(vehicle, model, fixed=options.fixed),
         "fixed": options.fixed,
         "learnt_size": learnt_size,
         "slots": target.slots,

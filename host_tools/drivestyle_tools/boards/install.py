@@ -10,6 +10,7 @@ from ..errors import UserError
 from .board_file import Board
 from .connection import Connection, Facts
 from .image import MAIN_MARK, Image, Target
+from .state_format import refuse_newer_state
 
 MPY_FORMAT, MPY_FORMAT_MASK = 0x306, 0x3FF  # version 6.3, which mpy-cross writes
 WORKING_ROOM_BYTES = 24 << 10  # for loading, saving and the self-test
@@ -94,5 +95,6 @@ def install(
 
 def _identity_in(link: Connection, slot: str) -> int | None:
     header = link.read(slot, SLOT_HEADER_BYTES) or b""
+    refuse_newer_state(header, link.port)
     magic, identity, _, _ = struct.unpack(SLOT_HEADER, header.ljust(SLOT_HEADER_BYTES))
     return identity if magic == SLOT_MAGIC else None

@@ -20,6 +20,7 @@ from ..replay.totals import trip_totals
 from .connection import Connection
 from .flashed import Flashed
 from .image import blank_parts
+from .state_format import refuse_newer_state
 
 RATIOS = LEARNT_RATIOS - LEARNT
 
@@ -46,6 +47,7 @@ def _copied_store(link: Connection, flashed: Flashed) -> Iterator[Store]:
         copies = [Path(folder, name) for name in "ab"]
         for copy, slot in zip(copies, flashed.settings["slots"], strict=True):
             copy.write_bytes(link.read(slot) or b"")
+            refuse_newer_state(copy.read_bytes(), link.port)
         yield Store(list(map(str, copies)), flashed.settings["identity"])
 
 

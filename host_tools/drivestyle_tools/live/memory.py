@@ -6,7 +6,9 @@ from pathlib import Path
 from drivestyle_firmware.keeper import Keeper
 from drivestyle_firmware.status import DOES_NOT_SAVE, SAVE_FAILED, SAVED, STORAGE
 
+from ..boards.state_format import refuse_newer_state
 from ..errors import UserError
+from ..replay.buffers import state_identity
 from ..replay.session import Piece, Session
 
 log = logging.getLogger(__name__)
@@ -22,10 +24,14 @@ class Memory:
             raise UserError(
                 f"{folder} cannot hold the learnt state: {error.strerror}. Use --state or --no-state."
             ) from error
+        identity = state_identity(session.vehicle, session.model, fixed=session.fixed)
+        slots = [folder / f"{identity:08x}-{slot}.state" for slot in "ab"]
+        for slot in filter(Path.is_file, slots):
+            refuse_newer_state(slot.read_bytes(), str(slot))
         settings = {
             "learnt_size": session.model.style.learnt_size(session.vehicle.profile.gears),
-            "identity": session.identity,
-            "slots": [str(folder / f"{session.identity:08x}-{slot}.state") for slot in "ab"],
+            "identity": identity,
+            "slots": list(map(str, slots)),
         }
         self._folder, self._health = folder, {STORAGE: DOES_NOT_SAVE}
         buffers = session.buffers
