@@ -36,14 +36,22 @@ def _checksum(content: Any) -> str:
     return hashlib.sha256(json.dumps(content, sort_keys=True, separators=(",", ":")).encode()).hexdigest()
 
 
-def model_bytes(model: Model) -> bytes:
-    content = {
+def _content(model: Model) -> dict[str, Any]:
+    return {
         "vehicle_class": model.vehicle_class,
         "trained_on": model.trained_on,
         "gear_seconds": model.gear_seconds,
         "style": model.style.to_json(),
         "behaviour": model.behaviour.to_json(),
     }
+
+
+def model_checksum(model: Model) -> str:
+    return _checksum(_content(model))
+
+
+def model_bytes(model: Model) -> bytes:
+    content = _content(model)
     document = {"format": FORMAT, "version": VERSION, "sha256": _checksum(content), "model": content}
     return json.dumps(document, separators=(",", ":"), allow_nan=False).encode() + b"\n"
 

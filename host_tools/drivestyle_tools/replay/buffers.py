@@ -1,5 +1,6 @@
 """The six buffers of the core, as they are before the first frame."""
 
+import json
 import zlib
 from typing import Any, NamedTuple
 
@@ -12,7 +13,7 @@ from drivestyle.scoring import TRIP_SCORES_END
 from drivestyle.style_layout import STYLE_OUTPUTS
 
 from ..errors import UserError
-from ..model.file import Model
+from ..model.file import Model, model_checksum
 from ..vehicles.vehicle import Vehicle
 
 
@@ -26,9 +27,10 @@ class Buffers(NamedTuple):
     lexicon: NDArray[np.uint8]
     scoring: NDArray[np.int32]
 
-    def identity(self) -> int:
-        """A checksum that, taken before the first frame, tells this vehicle and model from any other."""
-        return zlib.crc32(b"".join(buffer.tobytes() for buffer in self))
+
+def state_identity(vehicle: Vehicle, model: Model, *, fixed: bool) -> int:
+    """Whose saved state this is. It rests on what the user gave, so that it outlives changes to the core."""
+    return zlib.crc32(json.dumps([vehicle.signature, model_checksum(model), fixed]).encode())
 
 
 def make_buffers(vehicle: Vehicle, model: Model | None, *, fixed: bool) -> Buffers:

@@ -98,9 +98,8 @@ class Session:
         source: str = "",
         channels: Sequence[str] = (),
     ) -> None:
-        self.vehicle, self.model, self.source = vehicle, model, source
+        self.vehicle, self.model, self.fixed, self.source = vehicle, model, fixed, source
         self.buffers = make_buffers(vehicle, model, fixed=fixed)
-        self.identity = self.buffers.identity()
         self.intake = Intake(vehicle, source, channels)
         self.dated = False  # whether the source's times are Unix times
         self.trips = 0  # that have ended; those without any speed do not count

@@ -62,6 +62,7 @@ class Catalogue:
         self.files = [[load_dbc(path) for path in bus.dbc] for bus in profile.buses]
         self._frames: dict[tuple[int, tuple[tuple[int, int], ...]], Frame] = {}
         self.radar_slots = 0
+        self.layouts: list[list[object]] = []  # of each bound signal
         ranks: dict[int, int] = {}
         for binding in profile.bindings if profile.buses else ():
             target = binding.quantity.signal
@@ -117,6 +118,9 @@ class Catalogue:
         protocol = None if ids[0][1] == WHOLE_ID else bus.protocol
         length = bus.lengths.get(message.name, 0 if message.is_multiplexed() else message.length)
         frame = self._frames.setdefault((bus_index, ids), Frame(message.name, bus_index, ids, length))
+        place = signal.start, signal.length, signal.byte_order, signal.is_signed, signal.multiplexer_ids
+        scale = binding.scale(signal.unit) if binding.quantity.units else sorted(binding.values.items())
+        self.layouts.append([binding.name, ids, *place, signal.scale, signal.offset, scale])
         flag = self._companion(binding, message, valid) if valid else None
         for rule in rules_for(binding, message, signal, flag, protocol):
             rule.fields |= extras

@@ -37,6 +37,12 @@ class Vehicle:
         """What it was made from, which no output may replace."""
         return [Path(self.name), *(path for bus in self.buses for path in bus.dbc)]
 
+    @property
+    def signature(self) -> list[object]:
+        """What gives its readings their meaning, whatever the files are called. Saved states rest on it."""
+        profile = self.profile
+        return [profile.vehicle_class, profile.gears, profile.pedal_rest_pct, self._catalogue.layouts]
+
     def for_signal_tables(self) -> "Vehicle":
         table = load_profile("table-electric" if self.electric else "table")
         return Vehicle(replace(table, vehicle_class=self.profile.vehicle_class, gears=self.profile.gears))
