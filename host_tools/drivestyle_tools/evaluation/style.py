@@ -144,7 +144,7 @@ def evaluate_style(corpus: Corpus, seed: int, notes: list[str]) -> StyleResult:
         )
     test = [trip for trip in test if len(trip)]
     gears = max(trip.vehicle.profile.gears for trip in corpus.trips)
-    runs = {name: _run(model, test, gears) for name, model in models.items()}
+    runs = {name: _run(model, test, gears) for name, model in (models | {"bundled": bundled}).items()}
     errors = forecast_errors(test, {name: outputs for name, (outputs, _) in runs.items()})
     if errors[REPEAT]["speed"] is None:
         notes.append("Nothing was forecast: that takes a speed that is read at least every 2 s.")

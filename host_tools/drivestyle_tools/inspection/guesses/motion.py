@@ -188,6 +188,9 @@ def pedal(findings: Findings) -> Iterator[Guess]:
             if not (named or (rests and follows > 0.4 and trace.rate_hz >= 5)):
                 continue
             guess.refuse("it falls when the vehicle gains speed", follows < -0.2)
-            guess.refuse("it never changes", findings.moved and not trace.varies)
+            if not trace.varies:  # as under cruise control
+                guess.refuse("it never changes", findings.moved and (guess.doubts or not rests))
+                guess.doubts.append("it was never pressed in this log")
+                guess.score -= 4
         if named or not guess.fault:
             yield guess

@@ -63,13 +63,15 @@ def cruise(findings: Findings) -> Iterator[Guess]:
     for guess in _flags(findings, CRUISE, r"main|avail|switch|button|btn|brak|lamp|lever|moving|\bbk\b"):
         on = held(guess.trace, len(findings.speed_kph)) == 1
         guess.favour(1, "", plain := guess.trace.named("cruise|crz"))  # ACC may be air conditioning
-        guess.refuse("it is on throughout, and may only be the main switch", guess.trace.values.all())
         pedal_rests = False
         if on.any():
             guess.refuse("it is mostly on at rest", np.mean(findings.speed_kph[on] < MOVING_KPH) > 0.5)
             if pedal := findings.chosen.get("pedal"):
                 pedal_rests = np.mean(pedal.trace.by_second[on] > pedal.trace.values.min() + 2) < 0.2
         guess.favour(1, "on while the pedal rests", pedal_rests)
+        if guess.trace.values.all():
+            guess.refuse("it is on throughout, and may only be the main switch", not pedal_rests)
+            guess.doubts.append("it was on throughout this log, and must be off while the driver drives")
         if plain or pedal_rests:
             yield guess
 
