@@ -39,7 +39,7 @@ def check_log(link: Connection, flashed: Flashed, source: Source, channels: Sequ
     if not log:
         raise UserError(f"{source.path} is no CAN log, and a board takes only frames. Give --log a CAN log.")
     buffers = core_buffers(source.vehicle, flashed.model, settings["fixed"], settings["float_bytes"])
-    if buffers.identity() != settings["identity"]:
+    if buffers.checksum() != settings["core_checksum"]:
         raise UserError(
             f"{link.port} was flashed for another profile ({settings['vehicle']}), or by another release. "
             "Give that --vehicle, or flash it again."

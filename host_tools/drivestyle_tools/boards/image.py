@@ -82,6 +82,7 @@ def build_image(board: Board, vehicle: Vehicle, model: Model, options: Options, 
         "slots": target.slots,
         "serial_burst_bytes": board.serial_burst_bytes,
         # For the desktop.
+        "core_checksum": core.checksum(),
         "vehicle": Path(vehicle.name).name,
         "in_vehicle": bool(board.driver),
         "gears": vehicle.profile.gears,

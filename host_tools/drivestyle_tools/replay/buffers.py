@@ -27,6 +27,9 @@ class Buffers(NamedTuple):
     lexicon: NDArray[np.uint8]
     scoring: NDArray[np.int32]
 
+    def checksum(self) -> int:
+        return zlib.crc32(b"".join(buffer.tobytes() for buffer in self))
+
 
 def state_identity(vehicle: Vehicle, model: Model, *, fixed: bool) -> int:
     """Whose saved state this is. It rests on what the user gave, so that it outlives changes to the core."""
