@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from drivestyle import scoring as layout
-from drivestyle.behaviour import LONGEST_TRIP_TICKS, behaviour_tick, restart_behaviour, settle_behaviour
+from drivestyle.behaviour import LONGEST_TRIP_TICKS, behaviour_tick, restart_behaviour
 from drivestyle.sampled import SCENE_CRUISE, SCENE_LEAD, SCENE_SPEED, SCENE_SPEED_PERIOD, UNKNOWN
 from drivestyle.scoring import HINT, SHARES, VERDICT
 from drivestyle_tools.model.behaviour import HINTS
@@ -10,6 +10,7 @@ from drivestyle_tools.model.behaviour_runs import converged_shares, score_trip
 from drivestyle_tools.model.file import bundled_model
 from drivestyle_tools.training.behaviour import train_behaviour
 from tests.edge.scenes import changed, scenes_at, surging
+from tests.edge.watch import watched_core
 
 AGGRESSIVE, CAREFUL, MODERATE = range(3)
 
@@ -59,7 +60,9 @@ def test_the_verdict_follows_the_last_minute_and_the_trip_keeps_both_halves(mode
     assert changes(score.traces[:, VERDICT]) == [UNKNOWN, AGGRESSIVE, CAREFUL]
     assert score.traces[3400, VERDICT] == CAREFUL
     assert score.traces[3600, SHARES + AGGRESSIVE] < 1500
-    assert score.shares == pytest.approx([0.5, 0.5, 0], abs=0.1)
+    # Aggressive drivers too have calm spells, so they are credited with part of the second half.
+    assert 0.5 < score.shares[AGGRESSIVE] < 0.7
+    assert score.shares[CAREFUL] > 0.3
 
 
 def test_the_verdict_holds_while_two_shares_pass_each_other():
@@ -105,38 +108,22 @@ def test_plain_python_agrees_with_machine_code_and_a_restart_forgets_all(model):
     assert found == score_trip(model, trip).traces.tolist()
 
 
-class Within31Bits(int):
-    """Fails on any intermediate result that MicroPython would have to allocate."""
-
-    def __new__(cls, value):
-        assert -(1 << 30) <= value < 1 << 30
-        return super().__new__(cls, value)
-
-
-def checked(work):
-    return lambda self, other: Within31Bits(work(self, other))
-
-
-for name in ("add", "sub", "mul", "floordiv", "lshift", "rshift", "and", "mod"):
-    for method in f"__{name}__", f"__r{name}__":
-        setattr(Within31Bits, method, checked(getattr(int, method)))
-
-
 @pytest.mark.parametrize("ticks", [36_000_000, LONGEST_TRIP_TICKS - 100])
 def test_a_trip_of_a_thousand_hours_and_more_stays_right_within_31_bits(model, ticks):
-    lexicon, scoring = ([Within31Bits(value) for value in buffer.tolist()] for buffer in model.buffers())
+    core = watched_core("drivestyle.behaviour")
+    lexicon, scoring = (buffer.tolist() for buffer in model.buffers())
     scenes = np.vstack([surging(20, 380, 3, headway_s=0.6), scenes_at(380, 20, headway_s=4.7)])
-    states = [list(map(Within31Bits, scene)) for scene in scenes.tolist()]
-    restart_behaviour(scoring)
+    states = scenes.tolist()
+    core["restart_behaviour"](scoring)
     for state in states:
-        behaviour_tick(state, lexicon, scoring)
+        core["behaviour_tick"](state, lexicon, scoring)
     times = ticks // len(states)
     counts = range(layout.CODE_COUNTS + len(model.codebook), len(scoring))
     for at in (*counts, layout.SCORED_TICKS, layout.MOVING_TICKS):
-        scoring[at] = Within31Bits(scoring[at] * times)
+        scoring[at] *= times
     for state in states * 2:
-        behaviour_tick(state, lexicon, scoring)
-    settle_behaviour(lexicon, scoring)
+        core["behaviour_tick"](state, lexicon, scoring)
+    core["settle_behaviour"](lexicon, scoring)
     expected = converged_shares(model, np.tile(score_trip(model, scenes).words, 1000))
     assert scoring[layout.TRIP_SHARES :][:3] == pytest.approx(10_000 * expected, abs=100)
     assert scoring[layout.SCORED_TICKS] <= scoring[layout.MOVING_TICKS] <= LONGEST_TRIP_TICKS

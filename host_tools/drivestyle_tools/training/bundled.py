@@ -18,7 +18,7 @@ from .bundled_drives import kit_drives, mafalda_drives, simulated_drives, throug
 from .style import train_style
 
 SEED = 100
-DRIVERS = {"car": 24, "heavy": 12, "electric": 6}
+DRIVERS = {"car": 24, "heavy": 24, "electric": 6}
 CALIBRATION_CAR = "opel"
 AGGRESSIVE_WEIGHT = 6  # its 36 minutes are the only real aggressive driving, beside 36 simulated hours
 SIMULATED = "simulated drives"

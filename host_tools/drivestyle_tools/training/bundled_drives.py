@@ -16,6 +16,7 @@ from drivestyle.sampled import (
     SCENE_LEAD,
     SCENE_SPEED,
     SCENE_SPEED_PERIOD,
+    SCENE_TURN,
     UNKNOWN,
 )
 
@@ -75,12 +76,13 @@ def through_other_sensors(scenes: Scenes, random: Generator) -> Iterator[Scenes]
         read_once_a_second(scenes, 1, 0, random),
         read_once_a_second(scenes, 0.1, random.uniform(0.1, 0.5), random),
     ):
-        lead, offset = seen[:, SCENE_LEAD], seen[:, SCENE_LANE_OFFSET]
+        lead = seen[:, SCENE_LEAD]
         # Cameras misjudge distance and lose sight early, and the usual gap differs from country to country.
         judged = lead * random.lognormal(0, 0.25)
         in_sight = (lead != CLEAR) & (judged < random.uniform(70_000, 200_000))
         lead[:] = np.where(lead == UNKNOWN, UNKNOWN, np.where(in_sight, judged, CLEAR))
-        offset[offset != UNKNOWN] += round(random.normal(0, 250))
+        # Nothing real was at hand to check the simulated habits of lane keeping and signalling against.
+        seen[:, [SCENE_LANE_OFFSET, SCENE_TURN]] = UNKNOWN
         yield seen
 
 

@@ -35,7 +35,7 @@ def test_harder_driving_than_any_in_training_is_still_aggressive(vehicle_class, 
 
 def test_unseen_simulated_drivers_are_found_and_missing_sensors_are_not_careful():
     found = {}
-    for trip, made in simulated_drives("car", 42, 7):
+    for trip, made in simulated_drives("car", 42, 14):
         seen = made.scenes, only(made.scenes), only(made.scenes, SCENE_CRUISE, SCENE_LEAD)
         found.setdefault(trip.kinds[0], []).append([score(scenes).verdict for scenes in seen])
     for kind, verdicts in found.items():
