@@ -1,0 +1,70 @@
+"""Files as users store them. Never regenerate these: a new format adds a folder, and a migration.
+
+`format-1` holds a profile with its DBC, a model trained on the simulated demo drive, the state that `run` saved
+after playing that drive, and the values that each held.
+"""
+
+import json
+import shutil
+from pathlib import Path
+
+import pytest
+
+from drivestyle.layout import LEARNT, STATE_SIZE
+from drivestyle_firmware.status import SAVED
+from drivestyle_tools.boards.saved import trips_in
+from drivestyle_tools.errors import UserError
+from drivestyle_tools.live.memory import Memory
+from drivestyle_tools.locations import DATA
+from drivestyle_tools.model.file import load_model, model_bytes
+from drivestyle_tools.replay.jobs import Settings, replay_file
+from drivestyle_tools.replay.session import Session
+from drivestyle_tools.vehicles.vehicle import load_vehicle
+
+FORMAT_1 = Path(__file__).with_name("format-1")
+
+
+def session_of(folder):
+    return Session(load_vehicle(folder / "car.toml"), load_model(folder / "car.model"))
+
+
+def held(folder):
+    session = session_of(folder)
+    memory = Memory(session, folder / "state")
+    assert memory.storage == SAVED
+    model, gears = session.model, session.vehicle.profile.gears
+    learnt = model.style.with_learnt(session.buffers.mixture, gears, session.fixed).to_json()
+    return {
+        "trips": trips_in(memory._keeper.trips, model),
+        "gears_and_pedal": session.buffers.state[LEARNT:STATE_SIZE].tolist(),
+        "style": json.loads(json.dumps(learnt)),
+    }
+
+
+@pytest.fixture
+def copied(tmp_path):
+    return shutil.copytree(FORMAT_1, tmp_path / "moved")
+
+
+def test_a_model_of_format_1_opens_whole():
+    model = load_model(FORMAT_1 / "car.model")
+    assert (
+        json.loads(model_bytes(model))["model"] == json.loads((FORMAT_1 / "car.model").read_text())["model"]
+    )
+    settings = Settings(load_vehicle(FORMAT_1 / "car.toml"), model)
+    (trip,) = replay_file(DATA / "demo.log.gz", settings).trips
+    assert set(trip.rows["style_name"]) == set(model.style.names)
+    assert trip.summary["behaviour"] in model.behaviour.labels
+
+
+def test_a_saved_state_of_format_1_opens_whole(copied):
+    expected = json.loads((FORMAT_1 / "held.json").read_text())
+    assert expected["trips"][0]["distance_km"] > 9 and any(expected["gears_and_pedal"])
+    assert held(copied) == expected
+
+
+def test_a_newer_saved_state_is_refused_by_name(copied):
+    slot = next((copied / "state").iterdir())
+    slot.write_bytes(b"DSS2" + slot.read_bytes()[4:])
+    with pytest.raises(UserError, match="saved-state format 2, and this drivestyle reads up to 1"):
+        Memory(session_of(copied), copied / "state")
