@@ -44,7 +44,7 @@ def test_message_names_the_cause(content, words, tmp_path):
 
 
 @pytest.mark.parametrize(
-    "content", [b"", b"time_s,speed_kph\n0,1\n", gzip.compress(b"a;b\n1,5;2\n"), b"\x1f\x8b"]
+    "content", [b"", b"time_s,speed_kph\n0,1\n", gzip.compress(b"a;b\n1,5;2\n", mtime=0), b"\x1f\x8b"]
 )
 def test_what_is_no_log(content, tmp_path):
     assert message(tmp_path, content) is None
