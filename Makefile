@@ -5,7 +5,7 @@ BIN = .venv/bin
 UNIX_MICROPYTHON = .tools/micropython/bin/micropython
 WASM_MICROPYTHON = .tools/wasm/node_modules/@micropython/micropython-webassembly-pyscript/micropython.mjs
 
-.PHONY: demo test lint bench fuzz models tools
+.PHONY: demo test lint bench fuzz mutate models tools
 
 demo: .venv/has-product
 	$(BIN)/drivestyle demo
@@ -23,6 +23,9 @@ bench: .venv/has-dev .venv/has-bench .venv/has-simulate tools
 
 fuzz: .venv/has-dev .venv/has-fuzz
 	$(BIN)/python -m tests.fuzz $(ARGS)
+
+mutate: .venv/has-dev
+	$(BIN)/python -m tests.mutation $(ARGS)
 
 models: .venv/has-simulate
 	$(BIN)/python -m drivestyle_tools.training.bundled

@@ -1,0 +1,59 @@
+"""When a tick runs each estimator."""
+
+import pytest
+
+from drivestyle import layout, pipeline
+from drivestyle.sampled import UNKNOWN
+from drivestyle.scoring import MOVING_TICKS, TRIP_SHARES, TRIP_VERDICT, VERDICT
+from drivestyle.style_layout import STYLE
+from drivestyle_tools.model.file import bundled_model
+from tests.edge.bench_top import BenchTop
+
+MODEL = bundled_model("car")
+
+
+class WholeCore(BenchTop):
+    def __init__(self):
+        super().__init__()
+        buffers = (*MODEL.style.buffers(6, fixed=True), *MODEL.behaviour.buffers())
+        self.styling, self.mixture, self.lexicon, self.scoring = (buffer.tolist() for buffer in buffers)
+        self.core["sense"] = lambda table, state: pipeline.tick(
+            table, state, self.styling, self.mixture, self.lexicon, self.scoring
+        )
+        self.begin()
+
+    def begin(self):
+        pipeline.begin_trip(self.state, self.styling, self.mixture, self.scoring)
+
+
+def test_behaviour_follows_each_tick_and_style_each_row_from_the_first_frame():
+    core = WholeCore()
+    assert core.tick(3) == 0
+    assert core.tick(7, speed=5000) == pipeline.IN_TRIP
+    assert (core.styling[STYLE], core.scoring[MOVING_TICKS]) == (UNKNOWN, 7)
+    assert core.tick(speed=5000) == pipeline.IN_TRIP | pipeline.ROW_READY
+    assert core.styling[STYLE] != UNKNOWN
+
+
+@pytest.mark.parametrize(
+    ("speed", "power_take_off", "has_style"), [(0, 1, False), (0, 0, True), (100, 1, True)]
+)
+def test_standing_to_drive_a_power_take_off_is_no_style(speed, power_take_off, has_style):
+    core = WholeCore()
+    core.second(speed=speed)
+    core.second(speed=speed, power_take_off=power_take_off)
+    assert (core.styling[STYLE] != UNKNOWN) == has_style
+
+
+def test_a_trip_is_settled_as_it_ends_and_the_next_starts_afresh():
+    core = WholeCore()
+    core.tick(320, speed=5000)
+    core.state[layout.ELAPSED_TICKS] = layout.MAX_TRIP_TICKS - 1
+    lagging = core.scoring[TRIP_SHARES:][:3]
+    assert core.tick(speed=5000) & pipeline.TRIP_OVER
+    settled = core.scoring[TRIP_SHARES:][:3]
+    pipeline.end_trip(core.lexicon, core.scoring)
+    assert core.scoring[TRIP_SHARES:][:3] == pytest.approx(settled, abs=2) != lagging
+    core.begin()
+    assert [core.styling[STYLE], core.scoring[VERDICT], core.scoring[TRIP_VERDICT]] == [UNKNOWN] * 3
+    assert core[layout.TRIP_TICKS] == core.scoring[MOVING_TICKS] == 0

@@ -1,0 +1,129 @@
+"""The default preset, second by second."""
+
+from dataclasses import replace
+
+import numpy as np
+import pytest
+
+from drivestyle import style_layout as layout
+from drivestyle.fixed import ONE
+from drivestyle.sampled import SAMPLE_FUEL, UNKNOWN
+from drivestyle.style import restart_style, style_step
+from drivestyle_tools.linker.host import plain_function
+from drivestyle_tools.model.file import bundled_model
+from drivestyle_tools.model.style import DEFAULT, LEARNT
+from tests.edge.style_default import Default
+from tests.edge.style_drives import CRUISE, FUEL, GEAR, GEARS, PEDAL, SPEED, drive
+
+MODEL = bundled_model("car").style.for_gears(GEARS)
+
+
+def patchy_drive():
+    trip = drive(150, 5)
+    trip[20:30, FUEL] = trip[26:36, PEDAL] = trip[50:56, GEAR] = trip[80:83, FUEL:GEAR:2] = UNKNOWN
+    trip[100:104, CRUISE], trip[110:113, GEAR] = 1, -1
+    trip[120:124:2, FUEL] = MODEL.fuel_bands
+    return trip
+
+
+class Stepper:
+    """The core's own files in fixed point."""
+
+    def __init__(self, model=MODEL):
+        self.styling, self.mixture = (buffer.tolist() for buffer in model.buffers(GEARS, fixed=True))
+
+    def step(self, speed, fuel=UNKNOWN, pedal=UNKNOWN, gear=UNKNOWN, slow=0):
+        style_step([0] * SAMPLE_FUEL + [fuel, speed, pedal, gear, 0, slow], self.styling, self.mixture)
+        return self.styling[: layout.STYLE_OUTPUTS]
+
+    def seen(self, value):
+        """In the units of a sample."""
+        standard = self.mixture[self.styling[layout.WORK_AT] + layout.SAMPLE_VALUES + value]
+        return round(standard / ONE * self.styling[layout.SCALES + value])
+
+
+@pytest.mark.parametrize(("fixed", "tolerance"), [(False, 1e-9), (True, 2e-3)])
+def test_follows_the_documented_equations(fixed, tolerance):
+    reference, (styling, mixture) = Default(MODEL), MODEL.buffers(GEARS, fixed)
+    weights = mixture[styling[layout.WORK_AT] + layout.RECORDS + layout.WEIGHT :: layout.RECORD_SIZE]
+    step = style_step if fixed else plain_function("drivestyle.style", "style_step", fixed)[0]
+    outputs = styling[: layout.STYLE_OUTPUTS]
+    for sample in patchy_drive():
+        step([0] * SAMPLE_FUEL + sample.tolist(), styling.data, mixture.data)
+        forecasts, chances = reference.step(sample)
+        assert np.abs(weights / (ONE if fixed else 1) - reference.w).max() < tolerance
+        assert outputs[layout.STYLE] == reference.w.argmax()
+        assert abs(outputs[layout.STYLE_PROBABILITY] - 10_000 * reference.w.max()) <= 0.5 + 10_000 * tolerance
+        assert abs(outputs[layout.ECONOMY] - reference.w @ MODEL.economies) <= 3 + 10_000 * tolerance
+        expected = np.nan_to_num(forecasts.clip(0), nan=UNKNOWN)
+        expected[2] = sample[PEDAL] if sample[CRUISE] else expected[2]
+        found = outputs[[layout.NEXT_SPEED, layout.NEXT_FUEL, layout.NEXT_PEDAL]]
+        assert np.abs(found - expected).max() <= 0.5 + 1000 * tolerance
+        if sample[GEAR] != UNKNOWN:
+            chances[sample[GEAR] + 1] += DEFAULT.gear_margin
+        assert outputs[layout.NEXT_GEAR] == (UNKNOWN if sample[GEAR] == UNKNOWN else chances.argmax() - 1)
+    learnt = MODEL.with_learnt(mixture, GEARS, fixed)
+    for part in LEARNT:
+        np.testing.assert_allclose(getattr(learnt, part), getattr(reference, part), tolerance, tolerance)
+
+
+@pytest.mark.parametrize(("speed", "counted_as"), [(0, -2400), (599, 595), (600, 600), (601, 601)])
+def test_the_last_6_kph_count_fivefold(speed, counted_as):
+    stepper = Stepper()
+    stepper.step(speed)
+    assert stepper.seen(layout.SPEED) == counted_as
+
+
+@pytest.mark.parametrize("first_is_slow", [0, 1])
+def test_a_step_in_a_slow_speed_is_spread_over_about_five_seconds(first_is_slow):
+    stepper, accelerations = Stepper(), []
+    stepper.step(5000, slow=first_is_slow)
+    for _ in range(3):
+        stepper.step(6000, slow=1)
+        accelerations.append(stepper.seen(layout.ACCELERATION))
+    assert accelerations == [200, 160, 128]
+
+
+@pytest.mark.parametrize("slow", [0, 1])
+def test_a_restart_forgets_all_but_what_was_learnt(slow):
+    used, fresh = Stepper(), Stepper()
+    for speed in (9000, 9100, 9200):
+        used.step(speed, 9000, 4000, 5)
+    restart_style(used.styling, used.mixture)
+    assert used.styling[: layout.STYLE_OUTPUTS] == [UNKNOWN] * layout.STYLE_OUTPUTS
+    size = MODEL.learnt_size(GEARS)
+    fresh.mixture[:size] = used.mixture[:size]
+    for speed in (3000, 3100):
+        assert used.step(speed, 2000, 1000, 5, slow) == fresh.step(speed, 2000, 1000, 5, slow)
+    assert used.mixture[:size] == fresh.mixture[:size]
+
+
+@pytest.mark.parametrize(
+    ("change", "electric", "readings", "forecasts"),
+    [
+        (1, False, (39_999, 1_999_999, 9999), [2_000_000, 40_000, 10_000]),
+        (-1, False, (1, 1, 1), [0, 0, 0]),
+        (-1, True, (1, -1_999_999, 1), [-2_000_000, 0, 0]),
+    ],
+)
+def test_forecasts_stop_at_the_ends_of_their_ranges(change, electric, readings, forecasts):
+    regressions = np.zeros_like(MODEL.regressions)
+    regressions[..., -1] = change
+    stepper = Stepper(replace(MODEL, regressions=regressions, electric=electric))
+    assert stepper.step(*readings)[layout.NEXT_FUEL : layout.NEXT_GEAR] == forecasts
+
+
+@pytest.mark.parametrize("other", [-1, 2, GEARS])
+@pytest.mark.parametrize(("chance", "forecast"), [(0.83, False), (0.86, True)])
+def test_a_shift_is_forecast_if_it_beats_staying_by_the_margin(other, chance, forecast):
+    shifts = MODEL.shifts.copy()
+    shifts[..., layout.CHANCES :] = 0
+    shifts[..., [3 + layout.NEUTRAL_SLOT, other + layout.NEUTRAL_SLOT]] = 1 - chance, chance
+    outputs = Stepper(replace(MODEL, shifts=shifts)).step(5000, gear=3)
+    assert outputs[layout.NEXT_GEAR] == (other if forecast else 3)
+
+
+def test_rounded_shares_give_no_economy_above_the_best():
+    stepper = Stepper(replace(MODEL, economies=(10_000,) * 7))
+    economies = [stepper.step(speed)[layout.ECONOMY] for speed in drive(150, 5)[:, SPEED].tolist()]
+    assert min(economies) >= 9996 and max(economies) == 10_000
