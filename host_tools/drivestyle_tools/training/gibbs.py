@@ -15,6 +15,7 @@ BETA = 0.01
 ALPHA_SUM = 50.0
 SWEEPS = 200
 TRACE_EVERY = 10
+SHORTEST_RUN = 4  # fewer words are drawn faster one by one
 
 Words = NDArray[np.integer]
 Table = NDArray[np.float64]
@@ -39,7 +40,8 @@ class Topics:
 
 def _runs(indices: Words, counts: Words, backing: Words) -> tuple[Words, Words]:
     """Cut each word's repeats into runs, short beside the counts `backing` them, to keep bounds tight."""
-    longest = np.clip(np.sqrt(backing) * 0.6, 1, LONGEST_RUN).astype(np.int64)
+    longest = np.clip(np.sqrt(backing) * 0.45, 1, LONGEST_RUN).astype(np.int64)
+    longest[np.minimum(longest, counts) < SHORTEST_RUN] = 1
     pieces = -(-counts // longest)
     lengths = np.repeat(longest, pieces)
     lengths[np.cumsum(pieces) - 1] -= pieces * longest - counts

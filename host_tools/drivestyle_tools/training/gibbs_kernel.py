@@ -35,6 +35,41 @@ def share(in_trip: float, elsewhere: float, alpha: float) -> float:
     return (in_trip + alpha) / (in_trip + elsewhere)
 
 
+def advanced(state: int) -> int:
+    return MULTIPLIER * (state & LOW_HALF) + (state >> 32)
+
+
+def label_at(point: float, lows: Floats, count: int) -> int:
+    choice = int(point >= lows[1])
+    j = 2
+    while j < count and j < MOST_TOPICS:
+        choice += point >= lows[j]
+        j += 1
+    return choice
+
+
+def resample_one(
+    choices: Bytes, token: int, labels: Bytes, count: int, word_counts: Floats, row: int, in_trip: Floats,
+    elsewhere: Floats, lows: Floats, alpha: float, beta: float, state: int,
+) -> None:  # fmt: skip
+    """A rare word has no run to spread the cost of bounds over, and is drawn directly."""
+    before = choices[token]
+    total = 0.0
+    for j in range(count):
+        itself = 1.0 if j == before else 0.0
+        lows[j] = total
+        total += (word_counts[row + labels[j]] - itself + beta) * share(
+            in_trip[j] - itself, elsewhere[j], alpha
+        )
+    choice = label_at((state & LOW_HALF) * (PER_DRAW * total), lows, count)
+    if choice != before:
+        choices[token] = choice
+        word_counts[row + labels[before]] -= 1.0
+        word_counts[row + labels[choice]] += 1.0
+        in_trip[before] -= 1.0
+        in_trip[choice] += 1.0
+
+
 def resample_run(
     choices: Bytes, first: int, length: int, labels: Bytes, count: int, word_counts: Floats, row: int,
     in_trip: Floats, elsewhere: Floats, lows: Floats, sure: Floats, alpha: float, beta: float, state: int,
@@ -54,13 +89,9 @@ def resample_run(
     for token in range(first, first + length):
         changes -= 1 << (choices[token] * FIELD_BITS)
         while True:
-            state = MULTIPLIER * (state & LOW_HALF) + (state >> 32)
+            state = advanced(state)
             point = (state & LOW_HALF) * (PER_DRAW * total)
-            choice = int(point >= lows[1])
-            j = 2
-            while j < count and j < MOST_TOPICS:
-                choice += point >= lows[j]
-                j += 1
+            choice = label_at(point, lows, count)
             if point < sure[choice]:
                 break
             change = change_of(changes, choice)
@@ -94,10 +125,17 @@ def sweep(
                 elsewhere[count] = topic_counts[topic] - in_trip[count] + betas
                 count += 1
         for run in range(first_runs[trip], first_runs[trip + 1]):
-            state = resample_run(
-                choices, first, run_lengths[run], labels, count, word_counts, run_rows[run],
-                in_trip, elsewhere, lows, sure, alpha, beta, state,
-            )  # fmt: skip
+            if run_lengths[run] == 1:
+                state = advanced(state)
+                resample_one(
+                    choices, first, labels, count, word_counts, run_rows[run],
+                    in_trip, elsewhere, lows, alpha, beta, state,
+                )  # fmt: skip
+            else:
+                state = resample_run(
+                    choices, first, run_lengths[run], labels, count, word_counts, run_rows[run],
+                    in_trip, elsewhere, lows, sure, alpha, beta, state,
+                )  # fmt: skip
             first += run_lengths[run]
         for j in range(count):
             topic_counts[labels[j]] += in_trip[j] - trip_counts[own + labels[j]]
