@@ -1,7 +1,7 @@
 """Files as users store them. Never regenerate these: a new format adds a folder, and a migration.
 
-`format-1` holds a profile with its DBC, a model trained on the simulated demo drive, the state that `run` saved
-after playing that drive, and the values that each held.
+`format-1` holds a profile with its DBC, a model trained on the simulated demo drive, the state that `run`
+saved after playing that drive, and the values that each held.
 """
 
 import json
