@@ -119,7 +119,7 @@ def form_word(state: Ints, scoring: Ints) -> None:
     """Set ACCELERATION and WORD and, if there is a word, where its factors are."""
     speed, period_ms = state[SCENE_SPEED], state[SCENE_SPEED_PERIOD]
     acceleration = speed_slope(scoring, speed if period_ms <= LONGEST_PERIOD_MS else UNKNOWN, period_ms)
-    scoring[ACCELERATION] = acceleration
+    scoring[ACCELERATION] = UNKNOWN if period_ms == UNKNOWN else acceleration  # one reading has no slope
     scoring[WORD] = UNKNOWN
     if scoring[TRUSTS_SENSOR] and state[SCENE_ACCELERATION] != UNKNOWN:
         acceleration = state[SCENE_ACCELERATION]
