@@ -4,18 +4,36 @@ from drivestyle.decoder import find_frame
 from drivestyle.frames import ERROR_FRAME
 from drivestyle.port import Ints, Longs
 
-STARTED, OFFSET_US, LATEST_US, STEPS_BACK, CLOCK_SIZE = range(5)
+# The other offset is that of the clock before its last step, which was left at LEFT_US.
+STARTED, OFFSET_US, LATEST_US, STEPS_BACK, OTHER_OFFSET_US, LEFT_US, CLOCK_SIZE = range(7)
 DISORDER_US = 1_000_000  # loggers interleave their buses this loosely; a longer step is the clock's
 MAX_STEP_US = 1 << 52  # 140 years
 
 
-def steady_time(clock: Longs, time_us: int) -> int:
+def change_offset(clock: Longs, offset_us: int) -> None:
+    clock[OTHER_OFFSET_US] = clock[OFFSET_US]
+    clock[OFFSET_US] = offset_us
+    clock[LEFT_US] = clock[LATEST_US]
+
+
+def steady_time(clock: Longs, time_us: int, next_us: int) -> int:
+    """`next_us` is the time of the next input, where that is at hand, and else this one's."""
     if clock[STARTED] == 0:
         clock[STARTED] = 1
-        clock[OFFSET_US] = -time_us
-    step_us = time_us + clock[OFFSET_US] - clock[LATEST_US]
-    if step_us < -DISORDER_US or step_us > MAX_STEP_US - clock[LATEST_US]:
-        clock[OFFSET_US] = clock[LATEST_US] - time_us
+        clock[OFFSET_US] = clock[OTHER_OFFSET_US] = -time_us
+    latest_us = clock[LATEST_US]
+    step_us = time_us + clock[OFFSET_US] - latest_us
+    if step_us < -DISORDER_US or step_us > DISORDER_US:
+        other_us = time_us + clock[OTHER_OFFSET_US] - latest_us
+        just_left = latest_us - clock[LEFT_US] <= DISORDER_US
+        if other_us >= -DISORDER_US and (other_us <= DISORDER_US or (just_left and other_us < step_us)):
+            change_offset(clock, clock[OTHER_OFFSET_US])  # a glitch is over, or two clocks take turns
+            step_us = other_us
+        elif -DISORDER_US <= step_us + next_us - time_us < step_us - DISORDER_US:  # alone in the future
+            clock[STEPS_BACK] += 1
+            step_us = 0
+    if step_us < -DISORDER_US or step_us > MAX_STEP_US - latest_us:
+        change_offset(clock, latest_us - time_us)
         clock[STEPS_BACK] += 1
     elif step_us > 0:
         clock[LATEST_US] += step_us
@@ -43,10 +61,13 @@ def take_in(
             if bus < 0 or (lengths[index] != ERROR_FRAME and find_frame(table, bus, can_ids[index]) == 0):
                 continue
         kept[taken] = index
-        steps_back[taken] = clock[STEPS_BACK]
-        if are_frames and lengths[index] < 0:  # only counted, so it moves no clock
-            steady_us[taken] = clock[LATEST_US]
-        else:
-            steady_us[taken] = steady_time(clock, times_us[index])
         taken += 1
+    for place in range(taken):
+        index = kept[place]
+        steps_back[place] = clock[STEPS_BACK]
+        if are_frames and lengths[index] < 0:  # only counted, so it moves no clock
+            steady_us[place] = clock[LATEST_US]
+        else:
+            following = kept[place + 1] if place + 1 < taken else index
+            steady_us[place] = steady_time(clock, times_us[index], times_us[following])
     return taken

@@ -1,0 +1,27 @@
+import pytest
+
+
+def table(times):
+    return ["time_s,speed_kph", *(f"{200_000 + time:.1f},72" for time in times)]
+
+
+@pytest.mark.parametrize("period_s", [0.1, 5])
+@pytest.mark.parametrize("glitch_s", [-100_000, -30, 30, 100_000])
+def test_one_wrong_timestamp_changes_no_total(replay, write, period_s, glitch_s):
+    times = [row * period_s + glitch_s * (row == 20) for row in range(round(200 / period_s) + 1)]
+    trip = replay(write("a.csv", *table(times))).trip
+    assert (trip["duration_s"], trip["distance_km"], trip["problems"]["clock_steps"]) == (200, 4, 1)
+
+
+@pytest.mark.parametrize("run", [1, 5])
+@pytest.mark.parametrize("offset_s", [-3, 3])
+def test_two_clocks_that_take_turns_do_not_stretch_the_trip(replay, write, run, offset_s):
+    times = [row / 10 + offset_s * (row // run % 2) for row in range(2001)]
+    trip = replay(write("a.csv", *table(times))).trip
+    assert trip["duration_s"] == pytest.approx(200, abs=3.1)
+    assert trip["distance_km"] == pytest.approx(4, abs=0.01)
+
+
+def test_a_gap_after_a_step_back_is_still_a_gap(replay, write):
+    times = [*range(100), *range(-3600, -3500), *range(200, 300)]
+    assert [trip["duration_s"] for trip in replay(write("a.csv", *table(times))).trips] == [198, 99]
