@@ -103,6 +103,7 @@ class Session:
         self.intake = Intake(vehicle, source, channels)
         self.dated = False  # whether the source's times are Unix times
         self.trips = 0  # that have ended; those without any speed do not count
+        self.lasted = False  # whether any of them took time
         self.unused_problems = dict.fromkeys(PROBLEMS, 0)  # of those that did not count
         self._engine = Engine(self.buffers, estimates=model is not None)
         self._start = self.intake.mark()
@@ -152,6 +153,7 @@ class Session:
             end = self.intake.mark(stretch.next_input if more else None)
             if self.buffers.state[layout.SPEED + layout.LIMIT_MS]:
                 self.trips += 1
+                self.lasted |= bool(self.buffers.state[layout.TRIP_TICKS])
                 yield Piece(stretch, self, self.trips, self._summary(end) if self.model else None)
             else:
                 for name, field in PROBLEMS.items():

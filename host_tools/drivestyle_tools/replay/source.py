@@ -20,6 +20,7 @@ from .session import Piece, Session
 
 DETECTION_BATCHES = 4
 SIGNAL_TABLE = "table"
+FEW_INPUTS = 4  # so many may well belong to one instant
 
 
 def _inspect(path: Path) -> str:
@@ -118,6 +119,18 @@ class Source:
             yield piece
         if not session.trips:
             raise self._no_speed(session, notes)
+        if not session.lasted and session.intake.mark().frames > FEW_INPUTS:
+            raise self._no_time(session)
+
+    def _no_time(self, session: Session) -> UserError:
+        if session.intake.mark().steps_back:
+            return UserError(f"{self.path}: its times run backwards. Sort it with the oldest first.")
+        if session.trips > 1:
+            return UserError(
+                f"{self.path}: its readings are over three minutes apart, so each is a trip of its own. "
+                "Record more often or, if the times are not in seconds, give time_unit in a profile."
+            )
+        return UserError(f"{self.path}: all its readings have the same time. Export it with its timestamps.")
 
     def _no_speed(self, session: Session, notes: list[str]) -> UserError:
         causes = [
@@ -125,6 +138,8 @@ class Source:
         ]
         if self.log and (absent := set(session.intake.wiring.channels.values()) - set(self.log.channels)):
             causes.append(f"it has no channel {', '.join(absent)}, only {', '.join(self.log.channels)}")
+        if any(bus.protocol == "obd2" for bus in self.vehicle.buses):
+            causes.append("speed is PID 0D, and is read only as the first PID of a single-frame reply")
         found = f" ({'; '.join(causes)})" if causes else ""
         return UserError(
             " ".join([f"{self.path} gives no speed as {self.vehicle.name}{found}.", *notes])

@@ -25,3 +25,18 @@ def test_two_clocks_that_take_turns_do_not_stretch_the_trip(replay, write, run, 
 def test_a_gap_after_a_step_back_is_still_a_gap(replay, write):
     times = [*range(100), *range(-3600, -3500), *range(200, 300)]
     assert [trip["duration_s"] for trip in replay(write("a.csv", *table(times))).trips] == [198, 99]
+
+
+@pytest.mark.parametrize(
+    ("times", "cause"),
+    [
+        (range(60, 0, -1), "run backwards"),
+        ([row / -10 for row in range(60)], "run backwards"),
+        (range(0, 6000, 300), "three minutes apart"),
+        ([5] * 60, "the same time"),
+    ],
+)
+def test_a_file_in_which_no_time_passes_is_refused_with_the_cause(replay, write, times, cause):
+    outcome = replay(write("a.csv", *table(times)))
+    assert (outcome.status, outcome.trips) == (1, [])
+    assert cause in outcome.printed
