@@ -45,11 +45,14 @@ class Quantity:
         return meanings.pop()
 
 
+# A word starts after a separator or at a capital, and does not count after "no" or "not".
+_WORD = r"(?:(?<![a-zA-Z])|(?<=[a-z])(?=[A-Z]))(?i:(?<!no)(?<!not)(?<!no[ _-])(?<!not[ _-])(?:{}))"
+_FAULTS = r"sna|n/a|(un|not[ _-]?)avail|error|fault|fail|fehler|not[ _-]?support|nicht[ _-]?ver"
+FAULTY = re.compile(_WORD.format(_FAULTS))
 NOT_AVAILABLE = re.compile(
-    r"(?<![a-z])(sna|n/a|(un|not[ _-]?)avail|invalid|not[ _-]?valid|error|fault|fail|init|unknown|undefined"
-    r"|reserved|no[ _-]?data)",
-    re.IGNORECASE,
+    _WORD.format(_FAULTS + r"|invalid|not[ _-]?valid|init|unknown|undefined|reserved|no[ _-]?data")
 )
+SOUND = re.compile(r"^\W*(ok|good|normal|g(ue|.)ltig|not?[ _-]?(fault|error|fail))", re.IGNORECASE)
 NO_VEHICLE = re.compile(r"no[ _-]?(target|object|vehicle|lead)|not[ _-]?detected", re.IGNORECASE)
 _SPELLINGS = {
     # AUTOSAR exports spell units out, as in Unit_KiloMeterPerHour and Unit_MinutInver.
@@ -59,7 +62,12 @@ _SPELLINGS = {
     r"degreofarc": "deg",
     r"micro ?": "u",
     r"milli ?": "m",
-    r"kilo ?watt": "kw",
+    r"centi ?": "c",
+    r"kilo ?(?=watt|gram)": "k",
+    r"watts?[ -]?": "w",
+    r"forceofgravi(ty)?": "g",
+    r"miles?": "mi",
+    r"^(u|rev)/min": "1/min",
     r"kilomet(er|re)s?": "km",
     r"met(er|re)s?": "m",
     r"lit(er|re)s?|ltr": "l",

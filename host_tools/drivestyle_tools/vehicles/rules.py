@@ -12,10 +12,11 @@ from typing import TYPE_CHECKING
 from drivestyle import decoder
 from drivestyle.decoder import FAILS_INSIDE, NOTHING_THERE, OTHER_PAGE
 from drivestyle.fuel import COUNTER
-from drivestyle.layout import GEAR, NOT_AVAILABLE, OUT_OF_RANGE, SHORT_FRAMES, TURN_SIGNAL
+from drivestyle.layout import NOT_AVAILABLE, SHORT_FRAMES
 from drivestyle.sampled import UNKNOWN
 
 from . import quantities
+from .meanings import invalid_raws, raw_limits, states_of
 from .profile import Binding
 
 if TYPE_CHECKING:
@@ -101,11 +102,6 @@ def _pages(binding: Binding, message: Message, signal: Signal) -> list[list[Test
     ]
 
 
-def _raw_limits(signal: Signal) -> tuple[int, int]:
-    lowest = -(1 << signal.length - 1) if signal.is_signed else 0
-    return lowest, lowest + (1 << signal.length) - 1
-
-
 def _special(binding: Binding, signal: Signal, raws: list[int], failure: int) -> list[Test]:
     """Tests for raw values that are no reading. In a wide signal, the top 16 bits decide."""
     dropped = max(signal.length - HALF_BITS, 0)
@@ -118,7 +114,7 @@ def _special(binding: Binding, signal: Signal, raws: list[int], failure: int) ->
 
 
 def _named(signal: Signal, pattern: re.Pattern[str]) -> list[int]:
-    lowest, highest = _raw_limits(signal)
+    lowest, highest = raw_limits(signal)
     names = list(signal.choices.items()) if signal.choices else []
     return [raw for raw, name in names if lowest <= raw <= highest and pattern.search(str(name))]
 
@@ -132,17 +128,6 @@ def _j1939_range(signal: Signal) -> list[Test]:
     return [(field_of(signal, signal.length - 8), 0, J1939_HIGHEST_BYTE, NOT_AVAILABLE)]
 
 
-def _validity(binding: Binding, message: Message, valid: Signal, failure: int) -> list[Test]:
-    check_layout(binding, message, valid, HALF_BITS)
-    invalid = []
-    for raw, name in (valid.choices or {}).items():
-        try:
-            invalid += [] if quantities.FLAG.meaning(str(name)) else [raw]
-        except KeyError:
-            invalid += [raw] * (raw == 0)
-    return _special(binding, valid, invalid or [0], failure)
-
-
 def _valid_raws(binding: Binding, signal: Signal, scale: Fraction) -> tuple[int, int]:
     quantity = binding.quantity
     limits = [Fraction(quantity.lowest), Fraction(quantity.highest)]
@@ -151,7 +136,7 @@ def _valid_raws(binding: Binding, signal: Signal, scale: Fraction) -> tuple[int,
         if stated[0] <= quantity.usual[0] and quantity.usual[1] <= stated[1]:
             limits = [Fraction(max(quantity.lowest, stated[0])), Fraction(min(quantity.highest, stated[1]))]
     ends = sorted((limit / scale - Fraction(signal.offset)) / Fraction(signal.scale) for limit in limits)
-    lowest, highest = _raw_limits(signal)
+    lowest, highest = raw_limits(signal)
     # Half a step of slack: a DBC rounds its factor, so 255 steps may come to 100.0004 %.
     slack = min(Fraction(1, 2), Fraction(1, 2) / abs(scale * Fraction(signal.scale)))
     lowest, highest = max(lowest, math.ceil(ends[0] - slack)), min(highest, math.floor(ends[1] + slack))
@@ -216,62 +201,8 @@ def _measure(binding: Binding, signal: Signal) -> dict[int, int]:
     )
 
 
-def _state_of(binding: Binding, signal: Signal, raw: int, by_number: bool) -> float | None:
-    """What a raw value of a gear, switch or flag means; None if nothing."""
-    name = str(signal.choices[raw]) if signal.choices and raw in signal.choices else None
-    for key in (str(raw), (name or "").casefold(), "other"):
-        if key in binding.values:
-            return binding.values[key]
-    if binding.values:
-        return None
-    number = float(raw * signal.scale + signal.offset)
-    is_flag = binding.quantity.signal not in (GEAR, TURN_SIGNAL)
-    if name is None:
-        return (number != 0 if is_flag else number) if by_number else None
-    try:
-        return binding.quantity.meaning(name)
-    except KeyError:
-        if is_flag and signal.length == 1:
-            return raw & 1
-        raise binding.error(
-            f"the meaning of {name!r} in {binding.signal} is not known. "
-            f'List the meanings, as in values = {{ {raw} = "{next(iter(binding.quantity.words))}" }}.'
-        ) from None
-
-
 def _states(binding: Binding, signal: Signal) -> Rule:
-    quantity = binding.quantity
-    if quantity.signal == TURN_SIGNAL and not (signal.choices or binding.values):
-        raise binding.error(
-            f'{binding.signal} has no value table. Add values = {{ 0 = "none", 1 = "left", 2 = "right" }}.'
-        )
-    names = [str(name) for name in (signal.choices or {}).values()]
-    if unmatched := [
-        key
-        for key in binding.values
-        if not key.lstrip("-").isdigit() and key not in ("other", *map(str.casefold, names))
-    ]:
-        raise binding.error(
-            f"{binding.signal} has no value named {unmatched[0]!r}. Use raw values or {names}."
-        )
-    lowest, highest = _raw_limits(signal)
-    raws = range(lowest, highest + 1)
-    # Unnamed values are plain numbers, unless the table is there to name the gears or states themselves.
-    named = [_state_of(binding, signal, raw, False) for raw in raws]
-    by_number = quantity.signal != TURN_SIGNAL and (
-        all(state is None or state <= 0 for state in named) or signal.length == 1
-    )
-    states = [_state_of(binding, signal, raw, by_number) for raw in raws]
-    if quantity.signal == GEAR:  # trucks have several reverse gears
-        states = [-1 if state and -8 <= state < 0 else state for state in states]
-    values = [
-        UNKNOWN - NOT_AVAILABLE
-        if state is None
-        else int(state)
-        if state == int(state) and quantity.lowest <= state <= quantity.highest
-        else UNKNOWN - OUT_OF_RANGE
-        for state in states
-    ]
+    lowest, values = raw_limits(signal)[0], states_of(binding, signal)
     usable = [index for index, value in enumerate(values) if value > UNKNOWN]
     if not usable:
         raise binding.error(f"no value of {binding.signal} means anything for {binding.name}. Add values.")
@@ -292,7 +223,11 @@ def rules_for(
     tests = _special(binding, signal, list(binding.empty), NOTHING_THERE)
     tests += _special(binding, signal, list(binding.not_available), NOT_AVAILABLE)
     if valid:
-        tests += _validity(binding, message, valid, NOTHING_THERE if sees_vehicles else NOT_AVAILABLE)
+        check_layout(binding, message, valid, HALF_BITS)
+        tests += _special(binding, valid, _named(valid, quantities.FAULTY), NOT_AVAILABLE)
+        tests += _j1939_range(valid) if protocol == "j1939" else []
+        off = invalid_raws(binding, valid)
+        tests += _special(binding, valid, off, NOTHING_THERE if sees_vehicles else NOT_AVAILABLE)
     if sees_vehicles:
         tests += _special(binding, signal, _named(signal, quantities.NO_VEHICLE), NOTHING_THERE)
     if quantity.units:
