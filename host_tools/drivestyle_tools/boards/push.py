@@ -22,12 +22,12 @@ SENT = np.dtype(
 )
 FRAMES_AT_ONCE = 64
 TICK_US = TICK_MS * 1000
-LONGEST_GAP_TICKS = (
-    TRIP_GAP_TICKS + 2 * TICKS_PER_SECOND
-)  # once the trip is over, whole seconds change nothing
+# Once the trip is over, further whole seconds change nothing.
+LONGEST_GAP_TICKS = TRIP_GAP_TICKS + 2 * TICKS_PER_SECOND
 
 LOAD = f"""
-import gc
+import gc, micropython
+micropython.qstr_info()
 gc.collect()
 heap_bytes = gc.mem_alloc()
 {IMPORT_UNIT}
@@ -81,8 +81,9 @@ class Pushed:
 
 def push(link: Connection, batches: Iterable[Frames], on_rows: Callable[[int], None]) -> Pushed:
     """The frames have been through `Intake`. `on_rows` is told how many rows have come back so far."""
-    link.run(LOAD)
-    pushed = Pushed(link.ask(MEASURE))
+    # Names stay in the heap until a reset, so those of an earlier load would else go uncounted.
+    earlier_names_bytes = int(link.run(LOAD).rpartition("=")[2])
+    pushed = Pushed(earlier_names_bytes + link.ask(MEASURE))
     done_ticks = skipped_ticks = 0
     for frames in filter(len, batches):
         due = -(-frames.time_us // TICK_US)
