@@ -1,6 +1,7 @@
 """What an engineer would write in place of `drivestyle replay`. Each runs as a process of its own.
 
 python tests/bench/peers.py frames LOG CHANNEL=DBC...
+python tests/bench/peers.py signals MF4 DBC...
 python tests/bench/peers.py table CSV
 """
 
@@ -28,6 +29,14 @@ def frames(log, *buses):
     assert len(decoded) == len(buses)
 
 
+def signals(log, *dbc_files):
+    """asammdf's own vectorised decoding, the fastest way that it offers. It too estimates nothing."""
+    from asammdf import MDF
+
+    with MDF(log) as mdf:
+        assert mdf.extract_bus_logging({"CAN": [(dbc, bus) for bus, dbc in enumerate(dbc_files, 1)]}).groups
+
+
 def table(path):
     import pandas
     from river import cluster
@@ -41,4 +50,4 @@ def table(path):
 
 
 if __name__ == "__main__":
-    {"frames": frames, "table": table}[sys.argv[1]](*sys.argv[2:])
+    {"frames": frames, "signals": signals, "table": table}[sys.argv[1]](*sys.argv[2:])

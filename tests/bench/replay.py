@@ -31,6 +31,10 @@ def logs():
         ours = best_of(3, *replay_of(log))
         peer = best_of(3 if minutes == 1 else 1, *PEERS, "frames", log, *buses)
         compare(log.name, ours.cpu_s, "python-can + cantools", peer.cpu_s, target)
+        if suffix == ".mf4":
+            compare(
+                log.name, ours.cpu_s, "asammdf", cost_of(*PEERS, "signals", log, *inputs.DBC_FILES).cpu_s, 2
+            )
 
 
 def tables():
