@@ -1,6 +1,6 @@
 """How scenes are cut into words, and what a word means."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -152,6 +152,7 @@ DEFAULT_ENCODING = Encoding(
     slope_ticks=15,
     trusts_sensor=False,
 )
+HEAVY_ENCODING = replace(DEFAULT_ENCODING, speed_edges=(2000, 4000, 6000, 8000, 8700))  # limited to 90 km/h
 PAPER_ENCODING = Encoding(
     speed_edges=tuple(range(2160, 10800, 2160)),
     acceleration_edges=tuple(range(-4000, 5000, 1000)),

@@ -7,9 +7,9 @@ from drivestyle.scoring import MAX_LABELS, WORD_BYTES
 from ..errors import UserError
 from ..model.behaviour import BehaviourModel
 from ..model.behaviour_runs import Scenes, words_of
-from ..model.behaviour_words import DEFAULT_ENCODING, PAPER_ENCODING
+from ..model.behaviour_words import DEFAULT_ENCODING, HEAVY_ENCODING, PAPER_ENCODING
 from ..model.lexicon import WordTable
-from .behaviour_table import fit_codebook, fit_factors, list_words
+from .behaviour_table import discount_limiter, fit_codebook, fit_factors, list_words
 from .gibbs import ALPHA_SUM, fit_topics
 
 # In trips' worth of words. With a weak prior, topics drift from their labels to the kinds of road.
@@ -26,6 +26,7 @@ def train_behaviour(
     labels: Sequence[Collection[str]],
     *,
     paper: bool = False,
+    heavy: bool = False,
     seed: int = 0,
     progress: Callable[[int, int], None] | None = None,
 ) -> tuple[BehaviourModel, list[tuple[int, float]]]:
@@ -36,7 +37,7 @@ def train_behaviour(
             f"Behaviour needs 2 to {MAX_LABELS} label names, and the labelled trips have {len(names)}"
             f" ({', '.join(names) or 'none'}). Give logs of each kind of driving, and label them."
         )
-    encoding = PAPER_ENCODING if paper else DEFAULT_ENCODING
+    encoding = PAPER_ENCODING if paper else HEAVY_ENCODING if heavy else DEFAULT_ENCODING
     trips = [words_of(encoding, trip) for trip in scenes]
     for name in names:
         if not any(len(words) and name in own for words, own in zip(trips, labels, strict=True)):
@@ -48,8 +49,10 @@ def train_behaviour(
     alpha = None if paper else ALPHA_TRIPS * sum(map(len, trips)) / len(trips)
     topics = fit_topics(trips, numbered, len(names), seed, progress=progress, alpha=alpha)
     words, counts = topics.words, topics.word_counts
-    harsh = next((label for label, name in enumerate(names) if name.casefold() == "aggressive"), None)
-    factors = fit_factors(encoding, words, counts, paper, harsh)
+    numbers = {name.casefold(): label for label, name in enumerate(names)}
+    factors = fit_factors(encoding, words, counts, paper, numbers.get("aggressive"))
+    if heavy and not paper and "careful" in numbers:
+        discount_limiter(encoding, factors, numbers["careful"])
     listed = list_words(words, counts, LISTED_BYTES // (WORD_BYTES + len(names)) if paper else 0)
     table = WordTable(factors, *listed, 1.0 if paper else SHARPNESS)
     codebook = fit_codebook(table, words, counts.sum(axis=1), seed)

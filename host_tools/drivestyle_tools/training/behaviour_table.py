@@ -3,6 +3,7 @@
 from itertools import combinations
 
 import numpy as np
+from numpy.typing import NDArray
 
 from drivestyle import scoring as layout
 
@@ -26,6 +27,7 @@ LEAST_PART_TOLD = 0.05  # of what the most telling feature tells
 
 STEADY_ODDS = 0.9
 FIRM_MM_S2 = 800
+LIMITER_NATS = 0.05
 DECIMALS = 3
 FEW_POINTS, FEW_CODES = 1000, 160  # each code costs a board 11 bytes or more
 
@@ -63,16 +65,27 @@ def _with_neutral_clear_road(tally: Table, chances: Table) -> Table:
     return np.hstack([following * (1 - clear), np.broadcast_to(clear, chances[:, -1:].shape)])
 
 
+def _band_limits(encoding: Encoding) -> tuple[Table, Table, NDArray[np.bool_]]:
+    """Of each band of acceleration: its lower and upper edge, and whether it holds a speed."""
+    edges = np.array([-np.inf, *encoding.acceleration_edges, np.inf])
+    return edges[:-1], edges[1:], np.maximum(-edges[:-1], edges[1:]) <= STEADY_MM_S2
+
+
+def discount_limiter(encoding: Encoding, factors: Table, calm: int) -> None:
+    """In the top band a lorry's limiter holds the speed for any driver, so that never speaks for `calm`."""
+    limited, steady = factors[-1], np.flatnonzero(_band_limits(encoding)[2])
+    others = np.delete(limited[steady], calm, axis=1).max(axis=1)
+    limited[steady, calm] = np.minimum(limited[steady, calm], (others - LIMITER_NATS).round(DECIMALS))
+
+
 def _in_order_of_harshness(encoding: Encoding, chances: Table, harsh: int) -> Table:
     """Holding a speed never speaks for the `harsh` label, and a harder action never speaks less for it.
 
     Counts can say otherwise: brisk drivers reach a town's limit sooner, and the hardest bands are rare.
     """
-    edges = np.array([-np.inf, *encoding.acceleration_edges, np.inf])
-    lows, highs = edges[:-1], edges[1:]
+    lows, highs, steady = _band_limits(encoding)
     ordered = chances.copy()
     own = ordered[:, :, harsh]
-    steady = np.maximum(-lows, highs) <= STEADY_MM_S2
     own[:, steady] = np.minimum(own, STEADY_ODDS * np.delete(chances, harsh, axis=2).max(axis=2))[:, steady]
     own[:, ~steady] *= ((1 - own[:, steady].sum(axis=1)) / own[:, ~steady].sum(axis=1))[:, None]
     for outward in np.flatnonzero(lows >= FIRM_MM_S2), np.flatnonzero(highs <= -FIRM_MM_S2)[::-1]:

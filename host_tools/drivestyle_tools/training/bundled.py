@@ -43,13 +43,15 @@ def real_drives(tables: Path) -> Labelled:
     return labelled
 
 
-def behaviour_from(drives: list[tuple[Trip, Recording]], real: Labelled) -> BehaviourModel:
+def behaviour_from(
+    drives: list[tuple[Trip, Recording]], real: Labelled, *, heavy: bool = False
+) -> BehaviourModel:
     random = np.random.default_rng(SEED)
     seen = [
         (scenes, trip.kinds) for trip, made in drives for scenes in through_other_sensors(made.scenes, random)
     ]
     scenes, labels = zip(*seen, *real, strict=True)
-    return train_behaviour(scenes, labels, seed=SEED)[0]
+    return train_behaviour(scenes, labels, heavy=heavy, seed=SEED)[0]
 
 
 def main() -> None:
@@ -66,7 +68,9 @@ def main() -> None:
     of_cars = behaviour_from(drives["car"], real_drives(tables))
     for name, own in drives.items():
         style, _ = train_style([made.samples for _, made in own], seed=SEED, electric=name == "electric")
-        behaviour, origin = (behaviour_from(own, []), SIMULATED) if name == "heavy" else (of_cars, WITH_REAL)
+        behaviour, origin = (
+            (behaviour_from(own, [], heavy=True), SIMULATED) if name == "heavy" else (of_cars, WITH_REAL)
+        )
         save_model(DATA / f"{name}.model", Model(style, behaviour, name, origin))
         print(f"Wrote {DATA / name}.model")
 

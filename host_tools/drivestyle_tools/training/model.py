@@ -52,6 +52,7 @@ def train_model(corpus: Corpus, *, paper: bool, styles: int | None, seed: int) -
                 scenes,
                 [entry.labels for entry in labels],
                 paper=paper,
+                heavy=corpus.vehicle_class == "heavy",
                 seed=seed,
                 progress=lambda done, total: progress(0, done / total),
             )

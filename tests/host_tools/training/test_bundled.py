@@ -71,3 +71,7 @@ def test_the_rav4_under_cruise_control_is_barely_scored(shared):
     assert found.verdict is None
     assert len(found.words) / found.moving_ticks == pytest.approx(0.15, abs=0.02)
     assert len(found.words) >= 0.9 * np.count_nonzero(trip.scenes[:, SCENE_CRUISE] != 1)
+
+
+def test_a_lorry_at_its_limiter_is_neither_careful_nor_aggressive():
+    assert score_trip(bundled_model("heavy").behaviour, scenes_at(89, 600)).verdict == "moderate"
