@@ -85,3 +85,10 @@ def test_a_code_is_looked_up_once_for_each_run_of_a_word():
         found.append(codes.code_of_word(lexicon, scoring))
         assert codes.code_of_word([], scoring) == found[-1]
     assert found == [1, 2, 0, 1, 0, 2, 1]
+
+
+@pytest.mark.parametrize("codebook", [[[255, 0, 0], [0, 255, 0]], [[0, 255, 0], [255, 0, 0]]])
+def test_of_two_codes_as_near_the_first_is_taken(codebook):
+    lexicon, scoring = buffers(replace(MODEL, codebook=np.array(codebook)))
+    scoring[layout.TERMS : layout.TERMS + 3] = [255, 255, 0]
+    assert codes.nearest_code(lexicon, scoring) == 0

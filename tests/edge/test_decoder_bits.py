@@ -6,7 +6,9 @@ from fractions import Fraction
 import pytest
 
 from drivestyle import layout
-from tests.edge.bench_top import BenchTop, message, vehicle_of
+from drivestyle.pipeline import clear_trip
+from tests.edge.bench_top import SPEED_ID, BenchTop, message, vehicle_of
+from tests.edge.watch import watched_core
 
 
 @pytest.mark.parametrize(
@@ -35,3 +37,48 @@ def test_a_signal_anywhere_in_64_bytes_is_rounded_to_the_nearest_unit(first, bit
         # The factor has 22 fraction bits.
         slack = 0.501 + dropped_watts + (1 << min(bits, 22)) / (1 << 23)
         assert abs(bench.latest(layout.FUEL) - watts) <= slack
+
+
+def test_a_whole_factor_with_a_fractional_offset_rounds_to_the_nearest():
+    bench = BenchTop(vehicle_of(message(32, "M", 1, 'P : 0|8@1+ (2,12.7) [0|0] "W"'), 'power = "M.P"'))
+    bench.number(32, 10, 1)
+    assert bench.latest(layout.FUEL) == 33
+
+
+@pytest.mark.parametrize(
+    ("raw", "watts"),
+    [(2_085_953, 1_000_000), (2_085_955, None), (-2_106_918, -1_000_000), (-1 << 31, None), (1 << 30, None)],
+)
+def test_a_range_that_fills_22_bits_is_read_to_both_ends_and_no_further(raw, watts):
+    vehicle = vehicle_of(message(32, "M", 4, 'P : 0|32@1- (0.477,5000) [0|0] "W"'), 'power = "M.P"')
+    bench = BenchTop(vehicle, watched_core("drivestyle.decoder") | {"clear_trip": clear_trip})
+    bench.number(32, raw, 4)
+    assert bench.latest(layout.FUEL) == watts
+
+
+def lead_bench():
+    dbc = message(32, "M", 2, 'D : 0|8@1+ (1,0) [0|0] "m"', 'SEEN : 8|1@1+ (1,0) [0|0] ""')
+    return BenchTop(vehicle_of(dbc, 'lead_distance = { signal = "M.D", valid = "SEEN" }'))
+
+
+def test_a_frame_that_ends_before_its_validity_flag_is_short():
+    bench = lead_bench()
+    bench.frame(32, b"\x28")
+    assert (bench.latest(layout.LEAD), bench.problems) == (None, {"short_frames": 1})
+
+
+@pytest.mark.parametrize("seen", [0, 1])
+def test_a_sound_frame_changes_only_its_own_signal(seen):
+    bench = lead_bench()
+    before = list(bench.state)
+    bench.frame(32, bytes([40, seen]))
+    changed = {field for field, old in enumerate(before) if bench[field] != old}
+    assert changed - {*range(layout.LEAD, layout.LEAD + layout.RECORD_SIZE)} == {layout.BUS_HEARD}
+
+
+def test_a_silence_among_other_frames_is_counted_once():
+    bench = lead_bench()
+    for tick in range(30):
+        bench.frame(*((32, b"\x28\x01") if tick < 5 else (SPEED_ID, b"\0\0")))
+        bench.tick()
+    assert bench.problems == {"stale_signals": 1}

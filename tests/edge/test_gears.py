@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from drivestyle import layout
-from drivestyle.gears import gear_from_ratio
+from drivestyle.gears import _bin_of, _gear_at, gear_from_ratio
 from drivestyle.sampled import SAMPLE_GEAR, SAMPLE_SPEED, SCENE_END, UNKNOWN
 from drivestyle_tools.replay.recording import record
 from tests.edge.bench_top import BenchTop, vehicle_of
@@ -93,3 +93,91 @@ def test_the_real_seat_shows_six_gears(shared):
     assert np.mean(gear[speed > 500] > 0) > 0.93
     medians = [np.median(speed[gear == each]) for each in range(1, 7)]
     assert medians == sorted(medians)
+
+
+def ratio_of(ratio_bin):
+    """In rpm per km/h, at the middle of the bin."""
+    return 10 * (1069 / 1024) ** (ratio_bin - 0.5)
+
+
+def recognised(seconds_by_bin):
+    """For each gear, the first and the last bin that count as it."""
+    bench, found = BenchTop(), {}
+    for index, seconds in seconds_by_bin.items():
+        bench.state[layout.LEARNT_RATIOS + index] = seconds
+    for index in range(layout.RATIO_BINS):
+        if (gear := _gear_at(bench.state, index)) != UNKNOWN:
+            found[gear] = found.get(gear, [index])[0], index
+    return found
+
+
+@pytest.mark.parametrize(
+    ("seconds_by_bin", "expected"),
+    [
+        ({60: 3, 61: 2}, {1: (57, 63)}),
+        ({60: 3, 59: 2}, {1: (57, 63)}),
+        ({60: 3, 61: 1}, {}),
+        ({60: 5, 61: 5}, {1: (58, 64)}),
+        ({90: 4, 4: 4}, {1: (87, 93)}),
+        ({91: 4, 5: 4}, {7: (4, 6)}),
+        ({36: 4}, {3: (33, 39)}),
+        ({35: 4}, {3: (34, 36)}),
+        ({23: 4, 20: 4}, {4: (22, 24), 5: (19, 21)}),
+        ({60: 4, 42: 4}, {1: (57, 63), 2: (39, 45)}),
+        ({60: 4, 41: 4}, {1: (57, 63), 3: (38, 44)}),
+        ({38: 4}, {2: (35, 41)}),
+        ({37: 4}, {3: (34, 40)}),
+        ({30: 4}, {3: (29, 31)}),
+        ({29: 4}, {4: (28, 30)}),
+        ({60: 960, 30: 10}, {1: (57, 63), 3: (29, 31)}),
+        ({60: 1008, 30: 10}, {1: (57, 63)}),
+    ],
+)
+def test_a_gear_is_a_peak_of_the_smoothed_histogram(seconds_by_bin, expected):
+    assert recognised(seconds_by_bin) == expected
+
+
+@pytest.mark.parametrize(("rpm", "speed", "index"), [(1000, 10_000, 0), (1002, 10_000, 1), (20_000, 500, 95)])
+def test_the_bins_start_at_10_rpm_per_kph_and_the_last_takes_all_beyond(rpm, speed, index):
+    assert _bin_of(rpm, speed) == index
+
+
+@pytest.mark.parametrize(("first", "second", "learnt"), [(20, 21, 1), (20, 22, 0), (50, 48, 1), (50, 47, 0)])
+def test_a_second_is_steady_if_its_ratio_is_near_the_last(first, second, learnt):
+    bench = BenchTop()
+    for index in (first, second):
+        gears(bench, ratio_of(index), rpm=1000)
+    assert sum(bench.state[layout.LEARNT_RATIOS :]) == learnt
+
+
+def test_the_first_second_after_a_stop_is_not_steady():
+    bench = BenchTop()
+    assert [gears(bench, ratio, rpm=1000)[0] for ratio in (100, 500, 100)] == [UNKNOWN, 0, UNKNOWN]
+    assert not any(bench.state[layout.LEARNT_RATIOS :])
+
+
+def test_a_shift_out_of_first_keeps_the_gear_too():
+    bench = taught(SIX_SPEEDS)
+    assert gears(bench, 115) + gears(bench, 82) == [1, 1]
+
+
+@pytest.mark.parametrize(
+    ("speed_ticks", "engine_ticks", "gear"), [(22, 1, 2), (1, 22, 2), (23, 1, UNKNOWN), (1, 23, UNKNOWN)]
+)
+def test_a_ratio_needs_both_readings_every_2200_ms(speed_ticks, engine_ticks, gear):
+    bench = taught([59])
+    for tick in range(61):
+        for signal, value, ticks in (
+            (layout.SPEED, 3400, speed_ticks),
+            (layout.ENGINE_SPEED, 2000, engine_ticks),
+        ):
+            if tick % ticks == 0:
+                bench.offer(signal, value)
+        bench.tick()
+    assert bench[SAMPLE_GEAR] == gear
+
+
+def test_a_single_pair_of_readings_gives_no_gear():
+    bench = taught([59])
+    bench.second(speed=3400, engine_speed=2000)
+    assert bench[SAMPLE_GEAR] == UNKNOWN

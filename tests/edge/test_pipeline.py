@@ -4,7 +4,7 @@ import pytest
 
 from drivestyle import layout, pipeline
 from drivestyle.sampled import UNKNOWN
-from drivestyle.scoring import MOVING_TICKS, TRIP_SHARES, TRIP_VERDICT, VERDICT
+from drivestyle.scoring import HINT, MOVING_TICKS, NO_HINT, SCORED_TICKS, TRIP_SHARES, TRIP_VERDICT, VERDICT
 from drivestyle.style_layout import STYLE
 from drivestyle_tools.model.file import bundled_model
 from tests.edge.bench_top import BenchTop
@@ -57,3 +57,22 @@ def test_a_trip_is_settled_as_it_ends_and_the_next_starts_afresh():
     core.begin()
     assert [core.styling[STYLE], core.scoring[VERDICT], core.scoring[TRIP_VERDICT]] == [UNKNOWN] * 3
     assert core[layout.TRIP_TICKS] == core.scoring[MOVING_TICKS] == 0
+    assert (core.scoring[SCORED_TICKS], core.scoring[HINT]) == (0, NO_HINT)
+
+
+def test_before_the_first_frame_only_the_phase_moves():
+    core = WholeCore()
+    state, scoring = list(core.state), list(core.scoring)
+    core.tick(3)
+    state[layout.PHASE] = 3
+    assert (core.state, core.scoring) == (state, scoring)
+    assert not any(core.state[layout.RATIO_DOUBT_S : layout.PHASE])
+
+
+@pytest.mark.parametrize(
+    ("speed", "watts", "has_style"), [(0, -1001, False), (0, -1000, True), (100, -9000, True)]
+)
+def test_charging_is_no_style(speed, watts, has_style):
+    core = WholeCore()
+    core.second(speed=speed, fuel=watts)
+    assert (core.styling[STYLE] != UNKNOWN) == has_style

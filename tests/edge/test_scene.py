@@ -195,3 +195,16 @@ def test_a_switch_holds_between_slow_readings_and_is_unknown_without_any():
     ]
     assert turns(slow)[20:] == [TURN_LEFT] * 20 + [NO_TURN]
     assert turns([{}, {"left_lamp": 1}]) == [UNKNOWN] * 2
+
+
+def test_a_narrow_slot_number_reaches_every_object():
+    bench = BenchTop(vehicle_of(LIST.replace("ID : 0|8", "ID : 0|2"), CARTESIAN))
+    assert show(bench, (50, 0), (5, 3), (5, -3), (20, 0)) == (
+        FAR_FRONT | CLOSE_FRONT | CLOSE_LEFT | CLOSE_RIGHT,
+        20_000,
+    )
+
+
+def test_an_angle_decides_the_lane_to_the_millimetre():
+    assert show(BenchTop(vehicle_of(LIST, POLAR)), (3.602, 30)) == (CLOSE_LEFT, CLEAR)
+    assert show(BenchTop(vehicle_of(LIST, POLAR)), (0.001, 60))[1] == CLEAR  # it is not ahead at all

@@ -113,6 +113,7 @@ def test_another_label_takes_the_verdict_after_leading_by_ten_points_for_five_se
     assert verdicts(scoring, [4000, 4999, 1001], 60) == [0] * 60
     assert verdicts(scoring, [4000, 5000, 1000], 50) == [0] * 49 + [1]
     assert verdicts(scoring, [1000, 4000, 5000], 50) == [1] * 49 + [2]
+    assert verdicts(scoring, [1000, 4999, 4001], 60) == [2] * 60
 
 
 def ticks_until(buffers, scene, field, known):
@@ -169,3 +170,41 @@ def test_cruise_control_hides_the_verdict_without_forgetting_it():
     assert ticks_until(buffers, cruising, VERDICT, known=False) == 1
     assert scoring[layout.HINT] == layout.NO_HINT
     assert ticks_until(buffers, MOVING, VERDICT, known=True) == 1
+
+
+def test_each_round_of_ten_words_spreads_its_work_over_six_ticks():
+    lexicon, scoring = started()
+    scoring[layout.WORD], scoring[layout.CODED_WORD], scoring[layout.SCORED_TICKS] = 0, 1, 300
+    scoring[layout.CODE], work = 3, []
+    for _ in range(10):
+        before = list(scoring)
+        behaviour.score_word(lexicon, scoring)
+        assert scoring[layout.RECENT_TOTAL] == scoring[CODE_COUNTS + 3]
+        done = {
+            "recent": (
+                of_span(scoring, layout.WEIGHTS, OF_RECENT) != of_span(before, layout.WEIGHTS, OF_RECENT)
+            ).any(),
+            "trip": scoring[TRIP_SHARES:][:3] != before[TRIP_SHARES:][:3],
+            "fade": scoring[layout.RECENT_TOTAL] < before[layout.RECENT_TOTAL] + behaviour.RECENT_UNIT,
+        }
+        work.append("+".join(filter(done.get, done)))
+    assert work == ["recent", "", "recent", "", "trip", "", "recent", "", "recent", "fade"]
+
+
+def test_the_longest_trip_counts_no_further_word():
+    lexicon, scoring = started()
+    scoring[layout.WORD], scoring[layout.MOVING_TICKS] = 0, behaviour.LONGEST_TRIP_TICKS
+    behaviour.score_word(lexicon, scoring)
+    assert scoring[layout.SCORED_TICKS] == 0
+
+
+@pytest.mark.parametrize("span", [OF_RECENT, OF_TRIP])
+def test_evening_one_spans_weights_stops_its_momentum_and_leaves_the_other(span):
+    _, scoring = started()
+    for each in (OF_RECENT, OF_TRIP):
+        set_span(scoring, layout.MOMENTA, each, [7, 8, -15])
+    shares.even_weights(scoring, span)
+    assert [of_span(scoring, layout.MOMENTA, each).tolist() for each in (span, 1 - span)] == [
+        [0] * 3,
+        [7, 8, -15],
+    ]

@@ -172,3 +172,50 @@ def test_battery_power_is_voltage_times_current_of_either_sign():
         bench.tick()
     assert watts == [None, 20_000, -7600, 1_000_000, -1_000_000, None, None]
     assert bench.problems == {"out_of_range": 2}
+
+
+def test_of_two_amounts_the_first_heard_is_followed():
+    dbc = "".join(message(can_id, f"M{can_id}", 4, 'F : 0|16@1+ (0.1,0) [0|0] "ml"') for can_id in (32, 33))
+    sources = ", ".join(f'{{ signal = "M{can_id}.F", kind = "amount" }}' for can_id in (32, 33))
+    bench = BenchTop(vehicle_of(dbc, f"fuel = [{sources}]"))
+    for _ in range(4):
+        bench.number(32, 10, 4)
+        bench.number(33, 12, 4)
+        bench.tick(5)
+    assert bench.total(TRIP_FUEL) == 3
+
+
+@pytest.mark.parametrize(("late_ms", "rate"), [(49, UNKNOWN), (50, 7200), (61, 5902), (73, 4932)])
+def test_a_rate_needs_50_ms_and_is_rounded(late_ms, rate):
+    bench = meter("amount")
+    bench.number(32, 1, 4, late_ms=0)
+    bench.number(32, 1, 4, late_ms=late_ms)
+    bench.tick()
+    assert bench[FUEL + CURRENT] == rate
+
+
+@pytest.mark.parametrize(("quiet_ticks", "next_rate"), [(10, 360), (11, UNKNOWN)])
+def test_a_meter_that_fell_silent_starts_anew(quiet_ticks, next_rate):
+    bench = meter("amount")
+    for ticks in (1, 1, quiet_ticks):
+        bench.number(32, 1, 4, late_ms=0)
+        bench.tick(ticks)
+    bench.number(32, 1, 4, late_ms=0)
+    bench.tick()
+    assert bench[FUEL + CURRENT] == next_rate
+
+
+def test_an_amount_left_over_from_before_a_silence_is_dropped():
+    bench = meter("amount")
+    rates(bench, [1, 1, 1], ticks=1)
+    bench.number(32, 1, 4, late_ms=100)
+    bench.tick()
+    bench.number(32, 7, 4, late_ms=0)  # too soon to tell a rate
+    bench.tick(20)
+    assert rates(bench, [1, 10]) == [UNKNOWN, 7200]
+
+
+def test_without_a_meter_no_time_runs_up_towards_an_overflow():
+    bench = BenchTop()
+    bench.tick(5, speed=0)
+    assert bench[layout.METER_AGE_MS] == 0

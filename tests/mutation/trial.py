@@ -79,7 +79,7 @@ class Trial:
         return [name for name, total_s in zip(names, spent_s, strict=True) if total_s <= self.budget_s]
 
     def _plan(self, mutant):
-        """Tests that killed its neighbours come first, then the fastest."""
+        """Tests that killed its neighbours come first, then the fastest; but many cases make a test slow."""
         lines = [(mutant.module, mutant.line)]
         if not mutant.function:
             lines = lines_that_use(self.trees, *lines[0])
@@ -87,7 +87,12 @@ class Trial:
         if not mutant.function:
             names = names | self.tests_at[None] if names else self.cost_s
         kills = self.kills[mutant.module, mutant.function]
-        return self._within_budget(sorted(names, key=lambda name: self.cost_s[name] / (1 + 20 * kills[name])))
+        spent_s, rank = Counter(), {}
+        for name in sorted(names, key=lambda name: (-kills[name], self.cost_s[name])):
+            test = name.partition("[")[0]
+            spent_s[test] += self.cost_s[name]
+            rank[name] = spent_s[test] / (1 + 5 * kills[name])
+        return self._within_budget(sorted(rank, key=rank.get))
 
     def _first_failure(self, items, plan, slack_s):
         for name in plan:
