@@ -9,10 +9,14 @@ from typing import BinaryIO
 
 from .errors import UserError
 
+STANDARD_OUTPUT = Path("/dev/stdout")
+
 
 def check_outputs(outputs: Iterable[Path | None], inputs: Iterable[Path | None]) -> None:
     """Refuse, before any work, outputs that would replace an input or each other, or have no folder."""
     taken = {_identity(path): "an input" for path in inputs if path}
+    if STANDARD_OUTPUT.is_file():  # replacing it would lose what `>>` was to keep
+        taken[_identity(STANDARD_OUTPUT)] = "the file that standard output goes to"
     for path in filter(None, outputs):
         target = path.resolve()
         if other := taken.get(_identity(path)):

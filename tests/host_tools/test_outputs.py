@@ -8,11 +8,13 @@ import sys
 import pytest
 
 from drivestyle_tools.errors import UserError
+from drivestyle_tools.locations import DATA
 from drivestyle_tools.outputs import check_outputs, replacing
 
 WRITER = """
 import sys
 from pathlib import Path
+from drivestyle_tools.locations import DATA
 from drivestyle_tools.outputs import replacing
 with replacing(Path(sys.argv[1])) as stream:
     stream.write(bytes(100_000))
@@ -91,3 +93,11 @@ def test_outputs_that_would_lose_something_are_refused(earlier, tmp_path, output
     (tmp_path / "hard").hardlink_to(earlier)  # one file under two names, as where letter case is ignored
     with pytest.raises(UserError, match=message):
         check_outputs([tmp_path / name for name in outputs], [earlier, None])
+
+
+def test_a_file_that_standard_output_is_appended_to_is_not_replaced(earlier):
+    command = [sys.executable, "-m", "drivestyle_tools", "replay", DATA / "demo.log.gz", "--out=/dev/stdout"]
+    with earlier.open("a") as appended:
+        done = subprocess.run(command, stdout=appended, stderr=subprocess.PIPE, text=True)
+    assert "standard output goes to" in done.stderr
+    assert earlier.read_text() == "earlier"
