@@ -1,6 +1,6 @@
 """The sample that the style is estimated from, once a second."""
 
-from .gears import gear_from_ratio
+from .gears import IDLE_RPM, gear_from_ratio
 from .layout import (
     ACCELERATION_SENSOR,
     CRUISE,
@@ -81,7 +81,8 @@ def _look_for_stuck_signals(state: Ints) -> None:
         witness(state, LANE_OFFSET, step)
         witness(state, LEFT_LINE, step)
         witness(state, RIGHT_LINE, step)
-    step = _step(state, state[SAMPLE_ENGINE_SPEED], EARLIER_ENGINE_SPEED, ENGINE_SPEED_STEP)
+    step = state[SAMPLE_ENGINE_SPEED]  # a hybrid's engine starts and stops at a steady speed
+    step = _step(state, step if step >= IDLE_RPM else UNKNOWN, EARLIER_ENGINE_SPEED, ENGINE_SPEED_STEP)
     acceleration = state[SAMPLE_ACCELERATION]
     if acceleration != UNKNOWN and abs(acceleration) >= ACCELERATION_STEP:
         step = acceleration * 36 // 100

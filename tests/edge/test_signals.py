@@ -200,6 +200,7 @@ def test_what_may_well_be_constant_is_not_stuck(name, value, was_lively, speeds)
     [
         ("engine_speed", [2000, 3000, 4000, 3000, 2000], True),
         ("engine_speed", [2000, 2149] * 20, False),
+        ("engine_speed", [0, 700, 1400, 1400, 700] * 9, False),  # a hybrid under cruise control
         ("acceleration_sensor", [1000] * 6 + [-1000] * 6, True),
         ("acceleration_sensor", [1000] * 6 + [-1000] * 5, False),
         ("acceleration_sensor", [999] * 9 + [-999] * 9, False),
