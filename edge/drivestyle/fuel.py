@@ -55,9 +55,11 @@ def offer_fuel(table: Ints, state: Ints, kind: int, value: int, source: int, lat
 @hot
 def counter_step(state: Ints, count: int, wraps_at: int, source: int) -> int:
     """How far a wrapping counter has moved since its last reading."""
-    if state[METER_SOURCE] != UNKNOWN and state[METER_SOURCE] != source:
+    step = 0
+    if state[METER_SOURCE] == source:
+        step = (count - state[METER_COUNT]) % wraps_at
+    elif state[METER_SOURCE] != UNKNOWN:
         return 0
-    step = 0 if state[METER_SOURCE] == UNKNOWN else (count - state[METER_COUNT]) % wraps_at
     state[METER_COUNT] = count
     return step
 

@@ -10,6 +10,7 @@ from .layout import (
     BUS_HEARD,
     CURRENT,
     ELAPSED_TICKS,
+    FUEL,
     MAX_TRIP_TICKS,
     OBJECTS,
     PHASE,
@@ -35,6 +36,8 @@ from .totals import add_to_totals, is_standing
 IN_TRIP = 1
 ROW_READY = 2
 TRIP_OVER = 4  # read the trip's totals, then call `begin_trip`
+
+CHARGING_W = 1000
 
 
 def clear_trip(state: Ints) -> None:
@@ -91,7 +94,8 @@ def tick(table: Ints, state: Ints, styling: Ints, mixture: Reals, lexicon: Bytes
     if flags & IN_TRIP:
         behaviour_tick(state, lexicon, scoring)
     if flags & ROW_READY:
-        if state[POWER_TAKE_OFF + CURRENT] == 1 and is_standing(state):  # work, not a way of driving
+        charging = UNKNOWN < state[FUEL + CURRENT] < -CHARGING_W
+        if (charging or state[POWER_TAKE_OFF + CURRENT] == 1) and is_standing(state):  # not a way of driving
             restart_style(styling, mixture)
         else:
             style_step(state, styling, mixture)

@@ -38,15 +38,17 @@ def _middle(state: Ints, signal: int) -> int:
 
 @hot
 def is_standing(state: Ints) -> int:
-    return 1 if state[SPEED + CURRENT] >= 0 and state[SPEED + CURRENT] < STANDING else 0
+    speed = state[SPEED + CURRENT]
+    return 1 if speed >= 0 and speed < STANDING else 0
 
 
 @hot
 def add_to_totals(state: Ints) -> None:
     fuel = state[FUEL + CURRENT]
+    standing = is_standing(state)
     idling = 0
-    if (fuel > 0 or state[ENGINE_SPEED + CURRENT] >= RUNNING_RPM) and is_standing(state):
-        idling = 0 if state[POWER_TAKE_OFF + CURRENT] == 1 else 1
+    if (fuel > 0 or state[ENGINE_SPEED + CURRENT] >= RUNNING_RPM) and state[POWER_TAKE_OFF + CURRENT] != 1:
+        idling = standing
 
     ticks = state[SPEED + SPAN_TICKS]
     if ticks:
@@ -58,7 +60,7 @@ def add_to_totals(state: Ints) -> None:
     state[TRIP_FUEL_TICKS] += ticks
     if state[METERED] != UNKNOWN and fuel != UNKNOWN:
         rate, ticks = state[METERED], 1
-    if ticks:
+    if ticks and (rate >= 0 or standing == 0):  # power that comes in at a standstill is from a charger
         _add(state, TRIP_FUEL, rate, ticks)
         if idling:
             _add(state, TRIP_IDLE_FUEL, rate, ticks)
