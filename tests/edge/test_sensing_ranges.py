@@ -53,6 +53,7 @@ def test_extreme_signals_and_timing(core, seed):
     quantities = UNITS | SUPPLIES[seed % 6] | RADARS[seed // 6 % 2]
     for can_id, (name, (unit, highest, *more)) in enumerate(quantities.items(), 32):
         bits, sign = chance.choice([8, 16, 22, 32]), chance.choice("+-")
+        bits = max(bits, 16) if "counter" in str(more) else bits  # a coarser one is refused
         factor = highest * chance.choice([1, 1, 3]) / ((1 << bits - 1) - 1)
         dbc += message(can_id, f"M{can_id}", 4, f'S : 0|{bits}@1{sign} ({factor!r},0) [0|0] "{unit}"')
         profile += "[radar]\n" * (name in ("ahead", "range"))

@@ -8,14 +8,16 @@ import numpy as np
 from numpy.typing import NDArray
 
 from drivestyle.fuel import AMOUNT, COUNTER
-from drivestyle.layout import LEAD, NOT_AVAILABLE, OUT_OF_RANGE, TURN_SIGNAL
+from drivestyle.layout import LEAD, MAX_FUEL, NOT_AVAILABLE, OUT_OF_RANGE, TICK_MS, TURN_SIGNAL
 from drivestyle.sampled import CLEAR, UNKNOWN
 
 from ..batches import Readings
 from ..tables.header import key
 from ..tables.reader import Table
 from .profile import Binding, Profile
+from .quantities import COARSEST_STEP, TOO_COARSE
 
+FEW_RESETS = 1  # a counter that restarts is no reason to refuse it
 WORDED = 1e12  # added to the value of a word, which no number in a column of states comes near
 _UNIT_IN_HEADER = re.compile(r"[\[(]([^\[\]()]*)[\])]\s*$")
 
@@ -76,6 +78,8 @@ class Columns:
                 values = (
                     np.rint(numbers * self._scales[index]) if quantity.units else _states(binding, numbers)
                 )
+            if self.kinds[index] == AMOUNT:
+                self._check_steps(index, values, readings.time_us)
             fallback = np.where(np.isnan(values), UNKNOWN, UNKNOWN - OUT_OF_RANGE)
             converted[index] = np.where(
                 (quantity.lowest <= values) & (values <= quantity.highest), values, fallback
@@ -85,6 +89,15 @@ class Columns:
             if unavailable is not None:
                 converted[index, unavailable] = UNKNOWN - NOT_AVAILABLE
         return converted
+
+    def _check_steps(self, index: int, amounts: NDArray[np.float64], time_us: NDArray[np.int64]) -> None:
+        """The core drops an impossible amount. Where most are, the total would be a fraction of the truth."""
+        read = np.isfinite(amounts)
+        sizes, elapsed_ms = np.abs(amounts[read][1:]), np.diff(time_us[read]) / 1000
+        impossible = np.count_nonzero(sizes > np.maximum(elapsed_ms * MAX_FUEL / TICK_MS, COARSEST_STEP))
+        if impossible > max(FEW_RESETS, np.count_nonzero(sizes) / 2):
+            binding = self.bindings[index]
+            raise binding.error(f"the column {binding.signal} {TOO_COARSE}")
 
     def _steps(self, index: int, counts: NDArray[np.float64]) -> NDArray[np.float64]:
         steps, read = counts.copy(), np.isfinite(counts)

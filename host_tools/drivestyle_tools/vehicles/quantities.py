@@ -179,6 +179,12 @@ RADAR_QUANTITIES = {
     ),
 }
 METERS = {"rate": fuel.PLAIN, "amount": fuel.AMOUNT, "counter": fuel.COUNTER}
+# A larger step of a meter, over the shortest time that a rate is taken from, would be out of range.
+COARSEST_STEP = layout.MAX_FUEL * fuel.SHORTEST_METERING_MS // layout.TICK_MS
+TOO_COARSE = (
+    "moves in steps too large to tell a rate from. Check its unit and kind, bind a rate or a counter with "
+    f"steps of at most {COARSEST_STEP // layout.PARTS} ml or Wh, or leave it out."
+)
 
 
 def quantity_of(name: str, meter: str, fuel_type: str | None, gears: int) -> Quantity:

@@ -180,10 +180,10 @@ def _counter(binding: Binding, signal: Signal, step: Fraction) -> dict[int, int]
     wraps_at = binding.wraps_at or 1 << signal.length
     if wraps_at > 1 << bits and wraps_at % (1 << bits) == 0:
         wraps_at = 1 << bits
-    if wraps_at > 1 << bits or not 0 < step <= binding.quantity.highest:
-        raise binding.error(
-            f"{binding.signal} must step by under 7 L, and wrap within {bits} bits or at a power of two."
-        )
+    if wraps_at > 1 << bits or step <= 0:
+        raise binding.error(f"{binding.signal} must rise, and wrap within {bits} bits or at a power of two.")
+    if step > quantities.COARSEST_STEP:
+        raise binding.error(f"{binding.signal} {quantities.TOO_COARSE}")
     most = min(wraps_at - 1, math.floor(binding.quantity.highest / step))
     counts = _read_counts(signal, 0, (1 << bits) - 1, bits)
     return counts | _line(Fraction(0), step) | {decoder.RULE_MOST: most, decoder.RULE_EXTRA: wraps_at}

@@ -1,6 +1,27 @@
+import pytest
+
+from drivestyle_tools.errors import UserError
+from tests.edge.bench_top import message, vehicle_of
+
+
 def test_charging_is_neither_regeneration_nor_a_style(replay, write):
     lines = [f"{t},{72 if t <= 100 else 0},{18 if t <= 100 else 0 if t < 110 else -50}" for t in range(600)]
     outcome = replay(write("a.csv", "time_s,speed_kph,power_kw", *lines))
     assert abs(outcome.trip["energy_kwh"] - 0.5) < 0.005
     assert outcome.rows[300]["power_kw"] == "-50.0"
     assert set(outcome.column("style")[110:]) == {""}
+
+
+def test_a_counter_of_half_litres_is_refused_on_a_bus():
+    dbc = message(32, "M", 4, 'F : 0|32@1+ (0.5,0) [0|0] "L"')
+    with pytest.raises(UserError, match="steps too large"):
+        vehicle_of(dbc, 'fuel = { signal = "M.F", kind = "counter" }')
+
+
+def test_a_counter_of_half_litres_needs_rows_far_enough_apart(replay, write):
+    profile = write(
+        "v.toml", 'base = "table"', 'signals.fuel = { signal = "used", unit = "L", kind = "counter" }'
+    )
+    lines = ["time_s,speed_kph,used", *(f"{time},72,{time // 60 / 2}" for time in range(601))]
+    assert "steps too large" in replay(write("a.csv", *lines), "--vehicle", profile).printed
+    assert replay(write("a.csv", lines[0], *lines[1::30]), "--vehicle", profile).trip["fuel_l"] == 5
