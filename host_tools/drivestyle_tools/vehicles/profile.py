@@ -182,6 +182,7 @@ def _profile(name: str, values: dict[str, Any]) -> Profile:
         raise signals.error("battery_voltage", "and battery_current only work together. Bind both.")
     gears = top.whole("gears", 1, MAX_GEAR) or GEARS[vehicle_class]
     fuel_type = top.choice("fuel_type", DENSITY_G_PER_ML)
+    learn_gears = top.get("learn_gears", bool)
     sources = {key: _sources(signals, key, buses) for key in QUANTITIES if key in bound}
     pedal = next(iter(sources.get("pedal", [])), None)
     learns_rest = pedal and pedal.values.get("rest") == "learn"
@@ -190,7 +191,7 @@ def _profile(name: str, values: dict[str, Any]) -> Profile:
         vehicle_class=vehicle_class,
         gears=gears,
         fuel_type=fuel_type,
-        learn_gears=top.get("learn_gears", bool) is not False and vehicle_class != "electric",
+        learn_gears=vehicle_class == "car" if learn_gears is None else learn_gears,
         pedal_rest_pct=None if learns_rest else (pedal and pedal.number("rest", 0, 50)) or 0,
         detect=top.several("detect", str) if "detect" in values else None,
         buses=buses,

@@ -45,7 +45,10 @@ class Vehicle:
 
     def for_signal_tables(self) -> "Vehicle":
         table = load_profile("table-electric" if self.electric else "table")
-        return Vehicle(replace(table, vehicle_class=self.profile.vehicle_class, gears=self.profile.gears))
+        own = self.profile
+        return Vehicle(
+            replace(table, vehicle_class=own.vehicle_class, gears=own.gears, learn_gears=own.learn_gears)
+        )
 
     def filters(self, bus: int) -> list[tuple[int, int]]:
         """(identifier, mask) of the frames that are used. Both carry the EXTENDED bit."""
