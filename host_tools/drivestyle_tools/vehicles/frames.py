@@ -5,7 +5,8 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cached_property, partial
+from itertools import chain, repeat
 from typing import TYPE_CHECKING
 
 from drivestyle import decoder
@@ -53,7 +54,19 @@ def identifiers_for(message: Message, protocol: str | None) -> tuple[tuple[int, 
 
 
 def _numbered(pattern: str) -> re.Pattern[str]:
-    return re.compile(r"(\d+)".join(map(re.escape, pattern.split("*"))))
+    return re.compile(r"(\d[\da-fA-F]*)".join(map(re.escape, pattern.split("*"))))
+
+
+def _in_slot(reference: str, model: str, numbers: tuple[str, ...]) -> str:
+    """Fill each * with what the one in the same part of `model` stands for, or else with the slot's first."""
+    in_message = model.partition(".")[0].count("*")
+    message, dot, signal = reference.rpartition(".")
+    parts = []
+    for part, own in ((message, numbers[:in_message]), (signal, numbers[in_message:])):
+        first, *pieces = part.split("*")
+        fillers = chain(own, repeat(numbers[0] if numbers else ""))
+        parts.append(first + "".join(next(fillers) + piece for piece in pieces))
+    return dot.join(parts)
 
 
 class Catalogue:
@@ -129,10 +142,10 @@ class Catalogue:
             frame.length = max(frame.length, rule.selector_length(), 1)
         return frame
 
-    def _slots(self, binding: Binding) -> list[str]:
-        """The numbers that * stands for in the names that the DBC has."""
+    def _slots(self, binding: Binding) -> list[tuple[str, ...]]:
+        """For each slot, the numbers that the stars stand for in the names that the DBC has."""
         if "*" not in binding.signal:
-            return [""]
+            return [()]
         message_pattern, pattern = _numbered(binding.signal.partition(".")[0]), _numbered(binding.signal)
         matches = [
             pattern.fullmatch(f"{name}.{signal.name}")
@@ -140,7 +153,10 @@ class Catalogue:
             for name in filter(message_pattern.fullmatch, file.names())
             for signal in file.message(name, using=[]).signals
         ]
-        numbers = sorted({match[1] for match in matches if match}, key=int)
+        numbers = sorted(
+            {match.groups() for match in matches if match},
+            key=lambda slot: ([int(number, 16) for number in slot], slot),
+        )
         if not 0 < len(numbers) <= MAX_OBJECTS:
             raise binding.error(
                 f"{binding.signal} matches {len(numbers)} signals, where * is a number. "
@@ -153,17 +169,16 @@ class Catalogue:
         self.radar_slots = MAX_OBJECTS if radar.slot else len(numbers)
         firsts: dict[str, int] = {}  # frames that count from their own first slot can share their rules
         for slot, number in enumerate(numbers):
+            named = partial(_in_slot, model=radar.distance.signal, numbers=number)
             for binding in (radar.distance, radar.side):
-                reference = binding.signal.replace("*", number)
+                reference = named(binding.signal)
                 _, message, _ = self._find(binding, reference)
                 first = firsts.setdefault(message.name, slot)
                 extras = {decoder.RULE_TARGET: slot - first, decoder.RULE_RANK: 0}
                 if radar.slot:
-                    index = self._companion(binding, message, radar.slot.replace("*", number))
+                    index = self._companion(binding, message, named(radar.slot))
                     check_layout(binding, message, index, HALF_BITS)
                     extras[decoder.RULE_RANK] = field_of(index)
-                frame = self._add(
-                    binding, reference, binding.valid and binding.valid.replace("*", number), extras
-                )
+                frame = self._add(binding, reference, binding.valid and named(binding.valid), extras)
                 frame.slot = first
                 frame.length = max(frame.length, length_of(extras[decoder.RULE_RANK]))
