@@ -14,6 +14,7 @@ from ..vehicles.vehicle import Vehicle
 
 WELL_KNOWN = 0.95  # of the trip
 GRACE_S = 3  # signals take a moment to start
+LONG_ENOUGH = 100  # 1 km; a shorter trip may be one long braking
 
 
 class Coverage(NamedTuple):
@@ -48,6 +49,14 @@ def trip_notes(state: NDArray[np.int32], vehicle: Vehicle, cruise_share: float) 
             "Fuel is unknown: there was no fuel rate, and air flow tells it only for a petrol engine. "
             'If this is one, say fuel_type = "petrol" in a profile.'
         )
+    if vehicle.electric and state[layout.TRIP_FUEL] < 0 and state[layout.TRIP_DISTANCE] >= LONG_ENOUGH:
+        yield (
+            "The battery gained energy. Unless the trip ran downhill, this vehicle counts discharge as "
+            "negative: add sign = -1 to its power or current in a profile."
+        )
+    pedals = [binding.signal for binding in vehicle.profile.bindings if binding.name == "pedal"]
+    if "pedal" in heard and "throttle" in pedals[state[layout.PEDAL + layout.SOURCE] >> 8].lower():
+        yield "Pedal is the throttle's position. In a diesel, that does not follow the driver."
     for name, (known_s, period_s) in heard.items():
         if name != "petrol" and known_s + GRACE_S + 2 * period_s < WELL_KNOWN * duration_s:
             effect = ", so its total leaves out the rest" if name in ("speed", "fuel", "power") else ""

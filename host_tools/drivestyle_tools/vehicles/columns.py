@@ -8,14 +8,14 @@ import numpy as np
 from numpy.typing import NDArray
 
 from drivestyle.fuel import AMOUNT, COUNTER
-from drivestyle.layout import LEAD, MAX_FUEL, NOT_AVAILABLE, OUT_OF_RANGE, TICK_MS, TURN_SIGNAL
+from drivestyle.layout import GEAR, LEAD, MAX_FUEL, NOT_AVAILABLE, OUT_OF_RANGE, TICK_MS, TURN_SIGNAL
 from drivestyle.sampled import CLEAR, UNKNOWN
 
 from ..batches import Readings
 from ..tables.header import key
 from ..tables.reader import Table
 from .profile import Binding, Profile
-from .quantities import COARSEST_STEP, TOO_COARSE
+from .quantities import COARSEST_STEP, REVERSE_GEARS, TOO_COARSE
 
 FEW_RESETS = 1  # a counter that restarts is no reason to refuse it
 WORDED = 1e12  # added to the value of a word, which no number in a column of states comes near
@@ -123,4 +123,6 @@ def _states(binding: Binding, cells: NDArray[np.float64]) -> NDArray[np.float64]
             f"the column {binding.signal} holds numbers, which could mean either side. Write left, right and "
             'none, or add values = { 0 = "none", 1 = "left", 2 = "right" } to a profile.'
         )
+    elif binding.quantity.signal == GEAR:
+        states = np.where((states < 0) & (states >= -REVERSE_GEARS), -1, states)
     return np.where(worded, cells - WORDED, states)

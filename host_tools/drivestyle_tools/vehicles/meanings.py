@@ -66,8 +66,8 @@ def states_of(binding: Binding, signal: Signal) -> list[int]:
         all(state is None or state <= 0 for state in named) or signal.length == 1
     )
     states = [_state_of(binding, signal, raw, by_number) for raw in raws]
-    if quantity.signal == GEAR:  # trucks have several reverse gears
-        states = [-1 if state and -8 <= state < 0 else state for state in states]
+    if quantity.signal == GEAR:
+        states = [-1 if state and -quantities.REVERSE_GEARS <= state < 0 else state for state in states]
     if quantity.words is quantities.FLAG.words and not binding.values and not {0, 1} <= set(states):
         raise binding.error(
             f"the values of {binding.signal}, {names}, do not tell on from off. "

@@ -13,6 +13,7 @@ from drivestyle.sampled import MAX_GEAR, NO_TURN, TURN_LEFT, TURN_RIGHT
 DENSITY_G_PER_ML = {"petrol": 0.745, "diesel": 0.835}
 AIR_TO_PETROL = 14.7
 US_GALLON_ML = 3785.411784
+REVERSE_GEARS = 8  # trucks have several
 
 
 @dataclass(frozen=True)

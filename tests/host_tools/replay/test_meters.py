@@ -25,3 +25,15 @@ def test_a_counter_of_half_litres_needs_rows_far_enough_apart(replay, write):
     lines = ["time_s,speed_kph,used", *(f"{time},72,{time // 60 / 2}" for time in range(601))]
     assert "steps too large" in replay(write("a.csv", *lines), "--vehicle", profile).printed
     assert replay(write("a.csv", lines[0], *lines[1::30]), "--vehicle", profile).trip["fuel_l"] == 5
+
+
+@pytest.mark.parametrize("power_kw", [-15, 15])
+def test_a_battery_that_gains_over_a_trip_is_noted(replay, write, power_kw):
+    table = write("a.csv", "time_s,speed_kph,power_kw", *(f"{time},72,{power_kw}" for time in range(60)))
+    assert ("sign = -1" in str(replay(table).trip["notes"])) == (power_kw < 0)
+
+
+@pytest.mark.parametrize("pid", ["11", "49"])
+def test_a_throttle_in_place_of_the_pedal_is_noted(replay, write, pid):
+    lines = [f"({time}.000000) can0 7E8#0341{each}4800000000" for time in range(9) for each in ("0D", pid)]
+    assert ("throttle" in str(replay(write("a.log", *lines)).trip["notes"])) == (pid == "11")

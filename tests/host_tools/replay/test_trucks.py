@@ -34,3 +34,8 @@ def test_a_truck_that_reports_no_gear_is_given_none(replay, write):
 )
 def test_the_fuel_total_stands_in_for_a_missing_rate(replay, write, extras, litres):
     assert replay(write("a.log", *cruising(*extras))).trip["fuel_l"] == pytest.approx(litres)
+
+
+def test_every_reverse_gear_of_a_table_is_reverse(replay, write):
+    outcome = replay(write("a.csv", "time_s,speed_kph,gear", "0,3,-1", "1,3,-2", "2,3,18"))
+    assert outcome.column("gear") == ["-1", "-1", "18"]
