@@ -89,13 +89,19 @@ def sense(table: Ints, state: Ints) -> int:
     return flags
 
 
+def is_at_work(state: Ints) -> int:
+    """Standing for a power take-off or a charger, which is not a way of driving."""
+    if state[POWER_TAKE_OFF + CURRENT] == 1 or UNKNOWN < state[FUEL + CURRENT] < -CHARGING_W:
+        return is_standing(state)
+    return 0
+
+
 def tick(table: Ints, state: Ints, styling: Ints, mixture: Reals, lexicon: Bytes, scoring: Ints) -> int:
     flags = sense(table, state)
     if flags & IN_TRIP:
         behaviour_tick(state, lexicon, scoring)
     if flags & ROW_READY:
-        charging = UNKNOWN < state[FUEL + CURRENT] < -CHARGING_W
-        if (charging or state[POWER_TAKE_OFF + CURRENT] == 1) and is_standing(state):  # not a way of driving
+        if is_at_work(state):
             restart_style(styling, mixture)
         else:
             style_step(state, styling, mixture)

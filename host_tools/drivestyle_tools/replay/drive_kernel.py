@@ -17,7 +17,16 @@ from drivestyle.layout import (
     TICKS_PER_SECOND,
     TRIP_GAP_TICKS,
 )
-from drivestyle.pipeline import ROW_READY, TRIP_OVER, begin_trip, clear_trip, end_trip, sense, tick
+from drivestyle.pipeline import (
+    ROW_READY,
+    TRIP_OVER,
+    begin_trip,
+    clear_trip,
+    end_trip,
+    is_at_work,
+    sense,
+    tick,
+)
 from drivestyle.port import Bytes, Ints, Longs
 from drivestyle.sampled import SAMPLE_END, SCENE_END, UNKNOWN
 from drivestyle.scoring import TRACE_END
@@ -47,7 +56,7 @@ CAPACITY_TICKS = 36_000
 USED_UP, FULL, ENDED = range(3)
 
 # A recorded row starts with the scene and the sample.
-ROW_ACCELERATION, ROW_ENGINE_SPEED, ROW_BRAKE, ROW_STYLE = range(SAMPLE_END, SAMPLE_END + 4)
+ROW_ACCELERATION, ROW_ENGINE_SPEED, ROW_BRAKE, ROW_AT_WORK, ROW_STYLE = range(SAMPLE_END, SAMPLE_END + 5)
 ROW_BEHAVIOUR = ROW_STYLE + STYLE_OUTPUTS
 ROW_SIZE = ROW_BEHAVIOUR + TRACE_END
 
@@ -62,6 +71,7 @@ def record_row(state: Ints, styling: Ints, scoring: Ints, rows: Ints, at: int) -
     rows[at + ROW_ACCELERATION] = state[SAMPLE_ACCELERATION]
     rows[at + ROW_ENGINE_SPEED] = state[SAMPLE_ENGINE_SPEED]
     rows[at + ROW_BRAKE] = state[BRAKE + CURRENT]
+    rows[at + ROW_AT_WORK] = is_at_work(state)
     copy_fields(styling, STYLE_OUTPUTS, rows, at + ROW_STYLE)
     copy_fields(scoring, TRACE_END, rows, at + ROW_BEHAVIOUR)
 

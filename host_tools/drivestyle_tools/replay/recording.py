@@ -8,9 +8,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from drivestyle.layout import LEARNT_RATIOS
-from drivestyle.sampled import SAMPLE_END, SCENE_END
+from drivestyle.sampled import SAMPLE_END, SAMPLE_SPEED, SCENE_END, UNKNOWN
 
 from ..vehicles.vehicle import Vehicle
+from .drive_kernel import ROW_AT_WORK
 from .source import Source
 
 
@@ -35,7 +36,9 @@ def record(
     recordings, scenes, samples = [], [], []
     for piece in source.play(session):
         scenes.append(piece.stretch.scenes.copy())
-        samples.append(piece.stretch.rows[:, SCENE_END:SAMPLE_END].copy())
+        rows = piece.stretch.rows  # the style is not shown the seconds at work, in training as in replay
+        samples.append(rows[:, SCENE_END:SAMPLE_END].copy())
+        samples[-1][rows[:, ROW_AT_WORK] == 1, SAMPLE_SPEED - SCENE_END] = UNKNOWN
         if piece.stretch.ends_trip:
             whole = np.concatenate(scenes), np.concatenate(samples)
             recordings.append(Recording(path.name, source.vehicle, *whole, tuple(ratios.tolist())))

@@ -1,12 +1,17 @@
 import pytest
 
+from drivestyle.sampled import SAMPLE_SPEED, SCENE_END, UNKNOWN
 from drivestyle_tools.errors import UserError
+from drivestyle_tools.replay.recording import record
 from tests.edge.bench_top import message, vehicle_of
 
 
 def test_charging_is_neither_regeneration_nor_a_style(replay, write):
     lines = [f"{t},{72 if t <= 100 else 0},{18 if t <= 100 else 0 if t < 110 else -50}" for t in range(600)]
-    outcome = replay(write("a.csv", "time_s,speed_kph,power_kw", *lines))
+    table = write("a.csv", "time_s,speed_kph,power_kw", *lines)
+    trained_on = record(table)[0].samples[:, SAMPLE_SPEED - SCENE_END] != UNKNOWN
+    assert trained_on.tolist() == [True] * 110 + [False] * 490
+    outcome = replay(table)
     assert abs(outcome.trip["energy_kwh"] - 0.5) < 0.005
     assert outcome.rows[300]["power_kw"] == "-50.0"
     assert set(outcome.column("style")[110:]) == {""}
