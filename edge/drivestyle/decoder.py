@@ -48,7 +48,7 @@ FRAME_ID, FRAME_MASK, FRAME_BUS, FRAME_NEXT, FRAME_LENGTH, FRAME_SLOT, FRAME_RUL
     RULE_BASE,  # value = BASE + count * (WHOLE + FRACTION / 2^22) + ROUNDING / 2^11
     RULE_WHOLE,
     RULE_FRACTION,
-    RULE_ROUNDING,
+    RULE_ROUNDING,  # below 2^11
     RULE_TESTS,
 ) = range(19)
 
@@ -136,7 +136,7 @@ def value_of(table: Ints, state: Ints, rule: int, data: Bytes, start: int, sourc
             + ((count & 2047) * (raw & 2047) >> 11)
         )
         return value + (count >> 11) * (raw >> 11) + ((low + table[rule + RULE_ROUNDING]) >> 11)
-    return value + (table[rule + RULE_ROUNDING] >> 11)
+    return value
 
 
 @hot

@@ -62,9 +62,14 @@ def lead_bench():
 
 
 def test_a_frame_that_ends_before_its_validity_flag_is_short():
-    bench = lead_bench()
+    lines = (
+        'PAGE M : 0|1@1+ (1,0) [0|0] ""',
+        'S m0 : 1|7@1+ (1,0) [0|0] "km/h"',
+        'OK m0 : 8|1@1+ (1,0) [0|0] ""',
+    )
+    bench = BenchTop(vehicle_of(message(32, "M", 2, *lines), 'speed = { signal = "M.S", valid = "OK" }'))
     bench.frame(32, b"\x28")
-    assert (bench.latest(layout.LEAD), bench.problems) == (None, {"short_frames": 1})
+    assert (bench.latest(layout.SPEED), bench.problems) == (None, {"short_frames": 1})
 
 
 @pytest.mark.parametrize("seen", [0, 1])

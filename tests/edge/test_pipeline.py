@@ -33,6 +33,9 @@ def test_behaviour_follows_each_tick_and_style_each_row_from_the_first_frame():
     assert (core.styling[STYLE], core.scoring[MOVING_TICKS]) == (UNKNOWN, 7)
     assert core.tick(speed=5000) == pipeline.IN_TRIP | pipeline.ROW_READY
     assert core.styling[STYLE] != UNKNOWN
+    mixture = list(core.mixture)
+    core.tick(9, speed=5000)
+    assert core.mixture == mixture
 
 
 @pytest.mark.parametrize(
@@ -53,7 +56,8 @@ def test_a_trip_is_settled_as_it_ends_and_the_next_starts_afresh():
     assert core.tick(speed=5000) & pipeline.TRIP_OVER
     settled = core.scoring[TRIP_SHARES:][:3]
     pipeline.end_trip(core.lexicon, core.scoring)
-    assert core.scoring[TRIP_SHARES:][:3] == pytest.approx(settled, abs=2) != lagging
+    assert core.scoring[TRIP_SHARES:][:3] == pytest.approx(settled, abs=2)
+    assert lagging != pytest.approx(settled, abs=500)
     core.begin()
     assert [core.styling[STYLE], core.scoring[VERDICT], core.scoring[TRIP_VERDICT]] == [UNKNOWN] * 3
     assert core[layout.TRIP_TICKS] == core.scoring[MOVING_TICKS] == 0

@@ -94,7 +94,8 @@ def test_a_speed_that_comes_and_goes_is_no_swing():
 @pytest.mark.parametrize(
     ("name", "values", "stuck"),
     [
-        ("engine_speed", [2000, 2150] * 15, True),
+        ("engine_speed", [1000, 1150] * 15, True),
+        ("engine_speed", [999, 3000] * 2, False),
         ("acceleration_sensor", [1112] * 5 + [-1112] * 5, True),
         ("acceleration_sensor", [1111] * 5 + [-1112] * 5, False),
     ],
@@ -114,3 +115,10 @@ def test_known_ticks_count_while_a_reading_is_trusted():
     bench.tick(3, speed=0)
     bench.tick(20)
     assert bench[SPEED + layout.KNOWN_TICKS] == 3 + 9
+
+
+def test_a_pedal_just_off_its_rest_can_be_stuck():
+    bench = BenchTop()
+    lively(bench, "pedal", 101, speed=5000)
+    swing(bench, [5000, 5000, 7000, 5000, 5000], pedal=101)
+    assert bench[PEDAL + CURRENT] == UNKNOWN

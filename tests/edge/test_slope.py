@@ -17,7 +17,7 @@ def slopes(speeds, period_ms=100, lag=15):
     return [speed_slope(scoring, speed, period_ms) for speed in speeds]
 
 
-@pytest.mark.parametrize("lag", [10, 15, MAX_SLOPE_TICKS])
+@pytest.mark.parametrize("lag", [10, 15, MAX_SLOPE_TICKS], ids=["least", "default", "most"])
 def test_it_is_the_rounded_difference_of_two_means(lag):
     chance = random.Random(lag)
     speeds = [chance.randrange(38_000, 40_000) for _ in range(500)]  # the running sum wraps
@@ -40,3 +40,11 @@ def test_an_unknown_speed_starts_the_history_anew():
 @pytest.mark.parametrize(("period_ms", "ticks"), [(500, 10), (501, 11), (2200, 25)])
 def test_a_slow_speed_needs_two_periods_or_the_whole_span(period_ms, ticks):
     assert slopes([5000] * 30, period_ms).index(0) + 1 == ticks
+
+
+def test_the_running_sums_stay_within_31_bits():
+    scoring = [0] * CODE_COUNTS
+    scoring[SLOPE_TICKS] = 15
+    for _ in range(28_000):
+        speed_slope(scoring, 40_000, 100)
+    assert max(scoring) < 1 << 30

@@ -127,3 +127,55 @@ def test_rounded_shares_give_no_economy_above_the_best():
     stepper = Stepper(replace(MODEL, economies=(10_000,) * 7))
     economies = [stepper.step(speed)[layout.ECONOMY] for speed in drive(150, 5)[:, SPEED].tolist()]
     assert min(economies) >= 9996 and max(economies) == 10_000
+
+
+def test_a_slow_sample_gets_no_forecast_and_breaks_the_chain_of_learning():
+    stepper, learnt = Stepper(), slice(MODEL.learnt_size(GEARS))
+    stepper.step(5000, 2000, 1000, 3)
+    before = stepper.mixture[learnt]
+    assert stepper.step(5100, 2500, 1500, 3, slow=1)[layout.NEXT_FUEL :] == [UNKNOWN] * 4
+    assert stepper.mixture[learnt] == before
+    stepper.step(5300, 3000, 2000, 3)
+    regressions = stepper.styling[layout.REGRESSIONS_AT]
+    assert stepper.mixture[learnt][regressions:] == before[regressions:]
+
+
+def test_a_restart_takes_up_a_mixture_that_was_loaded_meanwhile():
+    components = MODEL.components.copy()
+    components[..., layout.COVARIANCE :] *= 9
+    used, fresh, size = Stepper(), Stepper(replace(MODEL, components=components)), MODEL.learnt_size(GEARS)
+    used.step(5000, gear=3)
+    used.mixture[:size] = fresh.mixture[:size]
+    restart_style(used.styling, used.mixture)
+    assert used.step(5000, gear=3) == fresh.step(5000, gear=3)
+
+
+def test_of_equal_styles_the_first_is_named():
+    components = np.repeat(MODEL.components[:, :1], len(MODEL.names), axis=1)
+    assert Stepper(replace(MODEL, components=components)).step(5000)[layout.STYLE] == 0
+
+
+def test_the_paper_forecasts_this_gears_means_and_the_likeliest_gear():
+    components, shifts = MODEL.components.copy(), MODEL.shifts.copy()
+    components[3 + layout.NEUTRAL_SLOT, :, layout.MEAN : layout.COVARIANCE] = 1, 0, 0.5, 2
+    components[..., layout.COUNT] = 100_000
+    shifts[..., layout.CHANCES :] = [0, 0, 0.4, 0.3, 0.1, 0.2, 0, 0]  # from reverse up
+    stepper = Stepper(replace(MODEL, components=components, shifts=shifts, paper=True))
+    speed, _, fuel, pedal, *_ = MODEL.scales
+    *readings, gear = stepper.step(5000, 2000, 1000, 3)[layout.NEXT_FUEL :]
+    assert readings == pytest.approx([fuel / 2, speed, 2 * pedal], rel=0.001) and gear == 1
+
+
+def test_a_forecast_saturates_at_8_standard_units_after_each_term():
+    regressions = np.zeros_like(MODEL.regressions)
+    regressions[:, layout.SPEED_ROW, [layout.SPEED, -1]] = 8, -1
+    outputs = Stepper(replace(MODEL, regressions=regressions)).step(25_000)
+    assert outputs[layout.NEXT_SPEED] == 25_000 + 7 * MODEL.scales[layout.ACCELERATION]
+
+
+def test_the_paper_still_names_a_style_after_a_shift_that_it_holds_impossible():
+    shifts = MODEL.shifts.copy()
+    shifts[..., layout.CHANCES :] = np.eye(len(shifts))[:, None]
+    stepper = Stepper(replace(MODEL, shifts=shifts, paper=True))
+    stepper.step(5000, gear=3)
+    assert stepper.step(5000, gear=4)[layout.STYLE_PROBABILITY] == 10_000

@@ -219,3 +219,17 @@ def test_without_a_meter_no_time_runs_up_towards_an_overflow():
     bench = BenchTop()
     bench.tick(5, speed=0)
     assert bench[layout.METER_AGE_MS] == 0
+
+
+@pytest.mark.parametrize(("speed", "watts", "counted"), [(0, -1, False), (0, 1, True), (100, -1, True)])
+def test_power_that_comes_in_counts_only_on_the_move(speed, watts, counted):
+    bench = BenchTop()
+    bench.tick(11, speed=speed, fuel=watts)
+    assert bench.total(TRIP_FUEL) == pytest.approx(counted * watts / 3600)
+
+
+def test_the_least_fuel_means_a_running_engine():
+    bench = BenchTop()
+    bench.tick(3, speed=0, fuel=0)
+    bench.tick(3, speed=0, fuel=1)
+    assert bench[TRIP_IDLE_TICKS] == 3

@@ -87,7 +87,7 @@ def main():
     parser.add_argument("modules", nargs="*", help="such as `radar`; all by default")
     parser.add_argument("--sample", type=int, help="try only so many mutants, drawn at random")
     parser.add_argument("--seed", type=int, default=0)
-    parser.add_argument("--budget", type=float, default=2, help="seconds of tests for each mutant")
+    parser.add_argument("--budget", type=float, default=1.5, help="seconds of tests for each mutant")
     parser.add_argument(
         "--survivors-of", type=Path, help="absolute path of an earlier output; skips its kills"
     )

@@ -44,9 +44,10 @@ class Trial:
         self._survey()
         gc.freeze()
         # The control: without a change, no test may fail in either kind of fork.
-        quick = self._within_budget(sorted(self.cost_s, key=self.cost_s.get))
         for run in (self._run_warm, self._run_cold):
-            if (verdict := in_fork(lambda run=run: run("port", self.sources["port"], quick))) != SURVIVED:
+            if (
+                verdict := in_fork(lambda run=run: run("port", self.sources["port"], self.cost_s))
+            ) != SURVIVED:
                 raise RuntimeError(f"without any mutant: {verdict}")
 
     def _write(self, module, source):
