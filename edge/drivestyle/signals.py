@@ -57,11 +57,14 @@ def count_problem(state: Ints, problem: int) -> None:
 @hot
 def offer(state: Ints, signal: int, value: int, source: int) -> int:
     """Take a reading, unless a better source is still talking. 1 if it was taken."""
-    if source > state[signal + SOURCE]:
+    worse = source - state[signal + SOURCE]
+    if worse:
         patience_ms = state[signal + LIMIT_MS]
         if patience_ms and state[signal + PERIOD_MS] == 0:
             patience_ms = FIRST_WAIT_MS
-        if state[signal + HEARD] or state[signal + AGE_MS] < patience_ms:
+            if worse < 0:  # the time between two sources' first readings is no period
+                state[signal + LIMIT_MS] = 0
+        if worse > 0 and (state[signal + HEARD] or state[signal + AGE_MS] < patience_ms):
             return 0
     if value < 0 and (signal == SPEED or signal >= LEFT_LINE):
         value = -value

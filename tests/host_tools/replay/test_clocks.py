@@ -40,3 +40,12 @@ def test_a_file_in_which_no_time_passes_is_refused_with_the_cause(replay, write,
     outcome = replay(write("a.csv", *table(times)))
     assert (outcome.status, outcome.trips) == (1, [])
     assert cause in outcome.printed
+
+
+def test_a_second_controller_that_answers_first_does_not_set_the_period(replay, write):
+    replies = [
+        (7 * poll + late_s, can_id) for poll in range(11) for late_s, can_id in ((0, "7E9"), (0.05, "7E8"))
+    ]
+    lines = [f"({10 + time_s:.6f}) can0 {can_id}#03410D4800000000" for time_s, can_id in replies]
+    trip = replay(write("a.log", *lines)).trip
+    assert (trip["distance_km"], trip["problems"]["stale_signals"]) == (pytest.approx(1.4, abs=0.003), 0)
