@@ -25,12 +25,11 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> None:
     from ..labels import read_labels
-    from ..outputs import check_outputs, replacing
+    from ..outputs import replacing
     from ..training.corpus import load_corpus
-    from ..vehicles.vehicle import load_vehicle
+    from .batch_files import vehicle_with_files_checked
 
-    vehicle = load_vehicle(args.vehicle) if args.vehicle else None
-    check_outputs([args.json], [*args.logs, args.labels, *(vehicle.files if vehicle else [])])
+    vehicle = vehicle_with_files_checked(args, [args.json], args.labels)
     labels = read_labels(args.labels) if args.labels else None
     corpus = load_corpus(args.logs, vehicle, args.channel)
     if labels:

@@ -22,16 +22,12 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> int:
     from ..model.file import load_model
-    from ..outputs import check_outputs
     from ..replay.jobs import Settings
     from ..replay.results import replay_to_files
     from ..terminal import harmless, print_trips
-    from ..vehicles.vehicle import load_vehicle
+    from .batch_files import vehicle_with_files_checked
 
-    vehicle = load_vehicle(args.vehicle) if args.vehicle else None
-    check_outputs(
-        [args.out, args.summary, args.report], [*args.logs, args.model, *(vehicle.files if vehicle else [])]
-    )
+    vehicle = vehicle_with_files_checked(args, [args.out, args.summary, args.report], args.model)
     model = load_model(args.model) if args.model else None
     settings = Settings(vehicle, model, args.as_board, args.channel, keeps_rows=bool(args.report))
     replayed, errors = replay_to_files(args.logs, settings, args.out, args.summary, args.report)

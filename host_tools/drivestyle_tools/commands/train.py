@@ -37,19 +37,17 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> None:
     from ..labels import read_labels, write_labels
     from ..model.file import save_model
-    from ..outputs import check_outputs, replacing
+    from ..outputs import replacing
     from ..terminal import harmless
     from ..training.corpus import load_corpus
     from ..training.model import rule_labels, train_model
-    from ..vehicles.vehicle import load_vehicle
+    from .batch_files import vehicle_with_files_checked
 
-    vehicle = load_vehicle(args.vehicle) if args.vehicle else None
-    inputs = [*args.logs, args.labels, *(vehicle.files if vehicle else [])]
-    check_outputs([args.out, args.rule_labels, args.trace], inputs)
     if args.rule_labels and args.rule_labels.exists():
         raise UserError(
             f"{args.rule_labels} exists, and may hold your edits. Give it as --labels, or remove it."
         )
+    vehicle = vehicle_with_files_checked(args, [args.out, args.rule_labels, args.trace], args.labels)
     if args.trace and not (args.labels or args.rule_labels):
         raise UserError("--trace follows the training of behaviour. Add --labels or --rule-labels.")
     labels = read_labels(args.labels) if args.labels else None

@@ -1,0 +1,46 @@
+"""Ordinary slips on the command line lose nothing, and get a message that names the cause."""
+
+import gzip
+
+import pytest
+
+from drivestyle_tools.cli import main
+from drivestyle_tools.locations import DATA
+
+DEMO = DATA / "demo.log.gz"
+TABLE = b"time_s,speed_kph\n0,50\n1,51\n2,52\n"
+CANDUMP = b"(1.000000) can0 123#0011223344556677\n"
+
+
+@pytest.fixture(autouse=True)
+def elsewhere(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+
+
+@pytest.fixture
+def refusal(capsys):
+    def run(*words):
+        assert main(list(map(str, words))) == 1
+        return capsys.readouterr().err
+
+    return run
+
+
+@pytest.mark.parametrize("start", ["replay --report", "replay --out", "train --out", "evaluate --json"])
+@pytest.mark.parametrize(
+    ("name", "content"),
+    [("a.csv", TABLE), ("a.csv.gz", gzip.compress(TABLE)), ("a.txt", CANDUMP)],
+    ids=["table", "gzip", "candump"],
+)
+def test_a_forgotten_output_name_does_not_cost_the_first_log(tmp_path, refusal, start, name, content):
+    (tmp_path / name).write_bytes(content)
+    (tmp_path / "b.csv").write_bytes(TABLE)
+    assert f"{name} looks like a recording" in refusal(*start.split(), name, "b.csv")
+    assert (tmp_path / name).read_bytes() == content
+
+
+def test_earlier_rows_beside_a_table_are_replaced(tmp_path):
+    for log in ("a.csv", "b.csv"):
+        (tmp_path / log).write_bytes(TABLE)
+        assert main(["replay", log, "--out", "rows.csv"]) == 0
+        assert log in (tmp_path / "rows.csv").read_text()
