@@ -27,14 +27,27 @@ COMMANDS = {
 def main(argv: list[str] | None = None) -> int:
     words = sys.argv[1:] if argv is None else argv
     parser = argparse.ArgumentParser(prog="drivestyle", description="Driving style from a CAN bus.")
-    commands = parser.add_subparsers(required=True, metavar="COMMAND")
+    parser.add_argument("--version", action="store_true", help="print the version and exit")
+    commands = parser.add_subparsers(metavar="COMMAND")
+    chosen = parser
     for name, job in COMMANDS.items():
         subparser = commands.add_parser(name, help=job, description=f"{job}.")
         if words[:1] == [name]:
             command = importlib.import_module(f".commands.{name}", __package__)
             command.add_arguments(subparser)
             subparser.set_defaults(run=command.run)
-    args = parser.parse_args(words)
+            chosen = subparser
+    args, unknown = parser.parse_known_args(words)
+    if unknown:  # under the usage of the subcommand, which shows what it does take
+        chosen.error(f"unrecognized arguments: {' '.join(unknown)}")
+    if args.version:
+        from importlib.metadata import version
+
+        print(f"drivestyle {version('drivestyle')}")
+        return 0
+    if chosen is parser:
+        parser.print_help()
+        return 2
     try:
         return int(args.run(args) or 0)
     except UserError as error:

@@ -44,3 +44,17 @@ def test_earlier_rows_beside_a_table_are_replaced(tmp_path):
         (tmp_path / log).write_bytes(TABLE)
         assert main(["replay", log, "--out", "rows.csv"]) == 0
         assert log in (tmp_path / "rows.csv").read_text()
+
+
+def test_the_bare_command_lists_the_subcommands_and_tells_its_version(capsys):
+    assert main([]) == 2
+    assert "Install on a MicroPython board" in capsys.readouterr().out
+    assert main(["--version"]) == 0
+    assert capsys.readouterr().out.startswith("drivestyle 0.")
+
+
+def test_an_unknown_option_is_shown_with_those_of_its_subcommand(capsys):
+    with pytest.raises(SystemExit):
+        main(["replay", "a.log", "--dbc", "car.dbc"])
+    complaint = capsys.readouterr().err
+    assert "unrecognized arguments: --dbc car.dbc" in complaint and "--vehicle V" in complaint

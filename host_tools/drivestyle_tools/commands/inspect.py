@@ -7,6 +7,8 @@ from .options import add_channels, add_vehicle
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
+    # The usual order, with LOG last, would make it one more DBC file.
+    parser.usage = "%(prog)s LOG [-h] [--vehicle V] [--channel C] [--dbc FILE [FILE ...]] [--out TOML]"
     parser.add_argument("log", type=Path, metavar="LOG", help="a CAN log or a table, gzipped or not")
     add_vehicle(parser)
     add_channels(parser)

@@ -18,7 +18,7 @@ def add_channels(parser: argparse.ArgumentParser) -> None:
         action="append",
         default=[],
         metavar="C",
-        help="the log's channel for each bus of the profile in turn (default: recognised by their frames)",
+        help="the log's channel for a bus; repeat for each bus in turn (default: recognised by its frames)",
     )
 
 
