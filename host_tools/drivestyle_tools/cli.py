@@ -56,6 +56,7 @@ def main(argv: list[str] | None = None) -> int:
         place = f"{error.filename}: " if error.filename else ""
         print(f"drivestyle: {place}{error.strerror or error}", file=sys.stderr)
     except KeyboardInterrupt:
+        sys.unraisablehook = lambda _: None  # objects that were half made complain as they go
         print("drivestyle: interrupted", file=sys.stderr)
         return 130
     return 1
