@@ -54,9 +54,6 @@ def trip_notes(state: NDArray[np.int32], vehicle: Vehicle, cruise_share: float) 
             "The battery gained energy. Unless the trip ran downhill, this vehicle counts discharge as "
             "negative: add sign = -1 to its power or current in a profile."
         )
-    pedals = [binding.signal for binding in vehicle.profile.bindings if binding.name == "pedal"]
-    if "pedal" in heard and "throttle" in pedals[state[layout.PEDAL + layout.SOURCE] >> 8].lower():
-        yield "Pedal is the throttle's position. In a diesel, that does not follow the driver."
     for name, (known_s, period_s) in heard.items():
         if name != "petrol" and known_s + GRACE_S + 2 * period_s < WELL_KNOWN * duration_s:
             effect = ", so its total leaves out the rest" if name in ("speed", "fuel", "power") else ""

@@ -39,6 +39,6 @@ def test_a_battery_that_gains_over_a_trip_is_noted(replay, write, power_kw):
 
 
 @pytest.mark.parametrize("pid", ["11", "49"])
-def test_a_throttle_in_place_of_the_pedal_is_noted(replay, write, pid):
+def test_the_throttle_is_not_taken_for_the_pedal(replay, write, pid):
     lines = [f"({time}.000000) can0 7E8#0341{each}4800000000" for time in range(9) for each in ("0D", pid)]
-    assert ("throttle" in str(replay(write("a.log", *lines)).trip["notes"])) == (pid == "11")
+    assert (set(replay(write("a.log", *lines)).column("pedal_pct")) == {""}) == (pid == "11")
