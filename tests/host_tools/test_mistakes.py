@@ -58,3 +58,18 @@ def test_an_unknown_option_is_shown_with_those_of_its_subcommand(capsys):
         main(["replay", "a.log", "--dbc", "car.dbc"])
     complaint = capsys.readouterr().err
     assert "unrecognized arguments: --dbc car.dbc" in complaint and "--vehicle V" in complaint
+
+
+@pytest.mark.parametrize(
+    "words",
+    [
+        "train a.log --styles x",
+        "train a.log --styles 1",
+        "evaluate a.log --folds x",
+        "flash --status-bitrate 5",
+    ],
+)
+def test_a_bad_number_is_told_its_range_before_any_work(words, capsys):
+    with pytest.raises(SystemExit):
+        main(words.split())
+    assert f"{words.split()[-2]}: give a whole number from" in capsys.readouterr().err

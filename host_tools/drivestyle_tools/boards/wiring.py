@@ -67,8 +67,6 @@ def check_status_bus(vehicle: Vehicle, options: Options, buses: int, owner: str)
     highest = min(spare, buses - 1)
     if options.status_bus is not None and not 0 <= options.status_bus <= highest:
         raise UserError(f"--status-bus is {options.status_bus}. With {owner}, give 0 to {highest}.")
-    if options.status_bitrate is not None and not 10_000 <= options.status_bitrate <= 1_000_000:
-        raise UserError(f"--status-bitrate is {options.status_bitrate}. Give 10000 to 1000000.")
     if options.status_bus == spare and not options.status_bitrate:
         raise UserError(
             f"Bus {spare} is not the vehicle's, so its bit rate is not known. Add --status-bitrate."

@@ -7,6 +7,7 @@ from typing import Any
 
 from ..errors import UserError
 from ..outputs import check_outputs, replacing
+from .options import add_channels
 
 TRIPS_FILE, MODEL_FILE = Path("board-trips.json"), Path("board.model")
 
@@ -26,9 +27,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         adders[name] = subparser.add_argument
     adders["check"]("--log", type=Path, required=True, help="a CAN log")
     adders["check"]("--vehicle", metavar="V", help="as it was flashed; default: recognised from the log")
-    adders["check"](
-        "--channel", action="append", default=[], metavar="C", help="the log's channel for each bus"
-    )
+    add_channels(actions.choices["check"])
     adders["check"]("--json", action="store_true", help="print the result as JSON")
     adders["pull"]("--summary", type=Path, metavar="JSON", help=f"for the trips; default: {TRIPS_FILE}")
     adders["pull"]("--out", type=Path, metavar="M", help=f"for the model; default: {MODEL_FILE}")

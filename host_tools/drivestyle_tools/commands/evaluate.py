@@ -4,20 +4,14 @@ import argparse
 import json
 from pathlib import Path
 
-from .options import add_logs, add_seed
-
-
-def _folds(text: str) -> int:
-    if (number := int(text)) < 2:
-        raise argparse.ArgumentTypeError("give a whole number from 2 up")
-    return number
+from .options import add_logs, add_seed, whole_number
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_logs(parser)
     parser.add_argument("--labels", type=Path, metavar="CSV", help="evaluate behaviour on these labels")
     parser.add_argument(
-        "--folds", type=_folds, default=10, metavar="N", help="at most this many (default: 10)"
+        "--folds", type=whole_number(2), default=10, metavar="N", help="at most this many (default: 10)"
     )
     parser.add_argument("--json", type=Path, metavar="JSON", help="write the figures to this file too")
     add_seed(parser)

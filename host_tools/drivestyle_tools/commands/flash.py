@@ -2,9 +2,10 @@
 
 import argparse
 from dataclasses import replace
-from pathlib import Path
 
 from ..errors import UserError
+from .live_options import add_status_id, add_transmitting
+from .options import add_model, add_vehicle
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -12,21 +13,16 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--port", required=True, help="the board's serial port, such as /dev/ttyACM0")
     boards = "pyboard, feather-stm32f405, teensy-4.1, pico-mcp2515, esp32-mcp2515, generic, or a board file"
     add("--board", required=True, help=boards)
-    add("--vehicle", required=True, metavar="V", help="a built-in vehicle, or a profile")
-    add("--model", type=Path, metavar="M", help="default: the bundled model for the vehicle's class")
+    add_vehicle(parser, required=True)
+    add_model(parser)
     add("--arithmetic", choices=("fixed", "float"), default="fixed", help="float needs ulab; default: fixed")
     add("--crystal-mhz", type=int, choices=(8, 10, 12, 16, 20), help="as printed on an MCP2515's crystal")
-    add("--status-id", default="6E0", metavar="HEX", help="the first status identifier; default: 6E0")
+    add_status_id(parser)
     add("--replace-main", action="store_true", help="replace a main.py of your own, keeping a copy")
     add(
         "--discard-saved", action="store_true", help="drop what the board saved with another model or profile"
     )
-    add = parser.add_argument_group(
-        "transmitting", "Without these, the board never even acknowledges."
-    ).add_argument
-    add("--poll-obd2", action="store_true", help="ask the vehicle for OBD-II service 01 data")
-    add("--status-bus", type=int, metavar="N", help="also send the status as CAN frames on bus N, from 0")
-    add("--status-bitrate", type=int, metavar="BIT/S", help="of a --status-bus that is not the vehicle's")
+    add_transmitting(parser)
 
 
 def run(args: argparse.Namespace) -> None:

@@ -1,7 +1,17 @@
 """Options that several commands share."""
 
 import argparse
+from collections.abc import Callable
 from pathlib import Path
+
+
+def whole_number(least: int, most: int = (1 << 31) - 1) -> Callable[[str], int]:
+    def parse(text: str) -> int:
+        if not (text.isdecimal() and least <= int(text) <= most):
+            raise argparse.ArgumentTypeError(f"give a whole number from {least} to {most}")
+        return int(text)
+
+    return parse
 
 
 def add_logs(parser: argparse.ArgumentParser) -> None:
@@ -41,13 +51,7 @@ def add_model(parser: argparse.ArgumentParser) -> None:
     )
 
 
-def seed(text: str) -> int:
-    if not 0 <= (number := int(text)) < 1 << 31:
-        raise argparse.ArgumentTypeError(f"give a whole number from 0 to {(1 << 31) - 1}")
-    return number
-
-
 def add_seed(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
-        "--seed", type=seed, default=0, metavar="N", help="the same seed gives the same result"
+        "--seed", type=whole_number(0), default=0, metavar="N", help="the same seed gives the same result"
     )

@@ -9,8 +9,8 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from ..errors import UserError
-from .live_options import add_listen, add_speed, add_status_id, bitrate, log_to_stderr
-from .options import add_model, add_vehicle
+from .live_options import add_listen, add_speed, add_status_id, add_transmitting, bitrate, log_to_stderr
+from .options import add_model, add_vehicle, whole_number
 
 if TYPE_CHECKING:
     from ..model.file import Model
@@ -18,12 +18,6 @@ if TYPE_CHECKING:
     from ..vehicles.vehicle import Vehicle
 
 ADAPTER_OPTIONS = ("bitrate", "record", "acknowledge", "poll_obd2", "status_bus", "status_bitrate")
-
-
-def megabytes(text: str) -> int:
-    if (count := int(text)) < 1:
-        raise argparse.ArgumentTypeError("give a whole number from 1")
-    return count
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -39,16 +33,13 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_listen(parser)
     add("--record", type=Path, metavar="FOLDER", help="keep all frames heard, as gzipped candump logs")
     limit = "its oldest logs are deleted beyond this (default: %(default)s)"
-    add("--record-mb", type=megabytes, default=1000, metavar="MB", help=limit)
+    add("--record-mb", type=whole_number(1), default=1000, metavar="MB", help=limit)
     add = parser.add_mutually_exclusive_group().add_argument
     state = "where learning is kept (default: your state folder; nowhere for --log and the virtual interface)"
     add("--state", type=Path, metavar="FOLDER", help=state)
     add("--no-state", action="store_true", help="start from the model, and save nothing")
-    add = parser.add_argument_group("transmitting", "Without these, it never even acknowledges.").add_argument
+    add = add_transmitting(parser).add_argument
     add("--acknowledge", action="store_true", help="open the vehicle's buses active, but send no frame")
-    add("--poll-obd2", action="store_true", help="ask the vehicle for OBD-II service 01 data")
-    add("--status-bus", type=int, metavar="N", help="send the status as CAN frames on channel N, from 0")
-    add("--status-bitrate", type=bitrate, metavar="BIT/S", help="of a --status-bus that is not the vehicle's")
     add_status_id(parser)
 
 

@@ -3,14 +3,16 @@
 import argparse
 from pathlib import Path
 
+from drivestyle.layout import MAX_STYLES
+
 from ..errors import UserError
-from .options import add_logs, add_seed
+from .options import add_logs, add_seed, whole_number
 
 TRACE_POINTS = 6
 
 
 def _styles(text: str) -> int | None:
-    return None if text == "auto" else int(text)
+    return None if text == "auto" else whole_number(2, MAX_STYLES)(text)
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
