@@ -15,13 +15,13 @@ from .errors import UserError
 from .live.follower import Row
 from .live.packing import Frame, fields_of, packed
 from .live.playback import ROW_US
-from .model.file import Model, bundled_model, load_model
+from .model.file import chosen_model, load_model
 from .replay.intake_kernel import DISORDER_US
 from .replay.jobs import Settings, Trip, replay_file
 from .replay.rows import each_row
 from .replay.session import Piece, Session, Summary
 from .vehicles.columns import Columns, words_of
-from .vehicles.vehicle import Vehicle, load_vehicle
+from .vehicles.vehicle import load_vehicle
 
 if TYPE_CHECKING:
     import can
@@ -49,10 +49,6 @@ def replay(
         load_vehicle(vehicle) if vehicle else None, load_model(model) if model else None, as_board, channels
     )
     return replay_file(Path(path), settings).trips
-
-
-def _model(path: str | Path | None, vehicle: Vehicle) -> Model:
-    return load_model(path) if path else bundled_model(vehicle.profile.vehicle_class)
 
 
 def _microseconds(time_s: float) -> int:
@@ -117,9 +113,8 @@ class FrameEstimator(_Estimator[Frame]):
         if not loaded.buses:
             raise UserError(f"{loaded.name} describes a table, not CAN frames. Use SampleEstimator.")
         names = list(map(str, channels))
-        super().__init__(
-            Session(loaded, _model(model, loaded), fixed=as_board, source="frames", channels=names)
-        )
+        chosen = chosen_model(model, loaded.profile.vehicle_class)
+        super().__init__(Session(loaded, chosen, fixed=as_board, source="frames", channels=names))
         self._channels: dict[Any, int] = {}
         self._recognises = not channels
         self._used: dict[int, bool] = {}  # by identifier, of either length
@@ -182,7 +177,8 @@ class SampleEstimator(_Estimator[tuple[int, dict[str, float]]]):
     ) -> None:
         """`vehicle` gives only its class and its number of gears."""
         loaded = load_vehicle(vehicle).for_signal_tables()
-        super().__init__(Session(loaded, _model(model, loaded), fixed=as_board, source="samples"))
+        chosen = chosen_model(model, loaded.profile.vehicle_class)
+        super().__init__(Session(loaded, chosen, fixed=as_board, source="samples"))
         self._bindings = {binding.signal: binding for binding in loaded.profile.bindings}
         self._given: set[str] = set()
         self._add_columns(["speed_kph"])

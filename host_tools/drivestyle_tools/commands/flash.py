@@ -34,7 +34,7 @@ def run(args: argparse.Namespace) -> None:
     from ..boards.install import Permissions, check_room, install, target_of
     from ..boards.status_plan import status_id
     from ..boards.wiring import Options, bus_settings
-    from ..model.file import bundled_model, load_model
+    from ..model.file import chosen_model
     from ..vehicles.vehicle import load_vehicle
 
     board, vehicle = load_board(args.board), load_vehicle(args.vehicle)
@@ -45,7 +45,7 @@ def run(args: argparse.Namespace) -> None:
             "MCP2515 modules have 8 or 16 MHz crystals, and transmitting with the wrong one jams the bus. "
             "Read the metal can on yours, and add --crystal-mhz."
         )
-    model = load_model(args.model) if args.model else bundled_model(vehicle.profile.vehicle_class)
+    model = chosen_model(args.model, vehicle.profile.vehicle_class)
     fixed = args.arithmetic == "fixed"
     options = Options(fixed, args.poll_obd2, status_id(args.status_id), args.status_bus, args.status_bitrate)
     # Both refuse what cannot work, before a running board is disturbed.

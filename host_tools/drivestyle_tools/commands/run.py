@@ -44,7 +44,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
-    from ..model.file import bundled_model, load_model
+    from ..model.file import chosen_model
     from ..replay.source import Source
     from ..vehicles.vehicle import load_vehicle
 
@@ -53,7 +53,7 @@ def run(args: argparse.Namespace) -> None:
     source = Source(args.log, vehicle) if args.log else None
     if not (vehicle := source.vehicle if source else vehicle):
         raise UserError("--interface needs --vehicle. `drivestyle inspect LOG` tells which one fits.")
-    model = load_model(args.model) if args.model else bundled_model(vehicle.profile.vehicle_class)
+    model = chosen_model(args.model, vehicle.profile.vehicle_class)
     if not args.model:
         log.info("Using the bundled model for the class %s.", model.vehicle_class)
     if source:

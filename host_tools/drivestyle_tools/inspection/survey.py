@@ -55,7 +55,6 @@ class Survey:
     buses: list[Bus]
     streams: dict[tuple[str, int], Stream]
     sample_s: float
-    first_us: int
 
 
 def is_diagnostic(can_id: int) -> bool:
@@ -81,7 +80,7 @@ def survey(batches: Iterable[Frames], channels: list[str]) -> Survey | None:
     if not kept:
         return None
     streams, sample_s = _streams(list(kept.values()), channels, joined=stride == 1)
-    return Survey(list(buses.values()), streams, sample_s, int(kept[0].time_us[0]))
+    return Survey(list(buses.values()), streams, sample_s)
 
 
 def recorded_steps_s(time_us: NDArray[np.int64], before_us: int, in_breaks_s: float) -> NDArray[np.float64]:

@@ -102,3 +102,7 @@ def _model(content: dict[str, Any]) -> Model:
 @cache
 def bundled_model(vehicle_class: str) -> Model:
     return load_model(DATA / f"{vehicle_class}.model")
+
+
+def chosen_model(path: Path | str | None, vehicle_class: str) -> Model:
+    return load_model(path) if path else bundled_model(vehicle_class)
