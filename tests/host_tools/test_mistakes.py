@@ -5,7 +5,7 @@ import gzip
 import pytest
 
 from drivestyle_tools.cli import main
-from drivestyle_tools.locations import DATA
+from drivestyle_tools.locations import DATA, DBC
 
 DEMO = DATA / "demo.log.gz"
 TABLE = b"time_s,speed_kph\n0,50\n1,51\n2,52\n"
@@ -73,3 +73,11 @@ def test_a_bad_number_is_told_its_range_before_any_work(words, capsys):
     with pytest.raises(SystemExit):
         main(words.split())
     assert f"{words.split()[-2]}: give a whole number from" in capsys.readouterr().err
+
+
+def test_a_file_in_the_wrong_place_is_told_its_own(refusal):
+    assert "is a folder" in refusal("replay", DATA)
+    assert "Give it as --model" in refusal("replay", DATA / "car.model")
+    assert "Give it as --vehicle" in refusal("replay", DBC / "demo.toml")
+    assert "inspect LOG --dbc" in refusal("replay", DBC / "demo.dbc")
+    assert "inspect LOG --dbc" in refusal("replay", DEMO, "--vehicle", DBC / "demo.dbc")

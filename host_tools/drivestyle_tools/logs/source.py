@@ -35,6 +35,8 @@ def check_expansion(path: Path, packed_bytes: int, unpacked_bytes: int) -> None:
 class Source:
     def __init__(self, path: Path) -> None:
         status = path.stat()
+        if stat.S_ISDIR(status.st_mode):
+            raise UserError(f"{path} is a folder. Name the files in it.")
         if not stat.S_ISREG(status.st_mode):
             raise UserError(f"{path}: is not a file. Give the path of a log that is saved on disk.")
         self.path = path

@@ -21,6 +21,11 @@ from .session import Piece, Session
 DETECTION_BATCHES = 4
 SIGNAL_TABLE = "table"
 FEW_INPUTS = 4  # so many may well belong to one instant
+NO_LOGS = {
+    ".dbc": "a DBC file, not a log. `drivestyle inspect LOG --dbc FILE` drafts a profile from it.",
+    ".toml": "a profile, not a log. Give it as --vehicle.",
+    ".model": "a model, not a log. Give it as --model.",
+}
 
 
 def _inspect(path: Path) -> str:
@@ -80,6 +85,8 @@ class Source:
                 raise UserError(
                     f"{path} is a CAN log, and {self.vehicle.name} is for tables. Give another --vehicle."
                 )
+        elif what := NO_LOGS.get(path.suffix.lower()):
+            raise UserError(f"{path} is {what}")
         elif vehicle and vehicle.buses:  # a signal table needs no profile, but keeps the vehicle's class
             self.vehicle = vehicle.for_signal_tables()
         else:

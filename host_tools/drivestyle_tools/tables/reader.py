@@ -33,7 +33,10 @@ class Table:
         with Source(path) as self._source:
             head = self._source.read(HEAD_BYTES)
         wanted = ({_TIME: layout.time} if self._timed else {}) | layout.columns
-        remedy = "Rename the column, or let `drivestyle inspect` draft a profile for this table."
+        remedy = (
+            "Rename the column, or let `drivestyle inspect` draft a profile for this table. "
+            "If it is a CAN log, save it as candump, ASC, BLF, TRC or MF4."
+        )
         self._header, positions = find_header(path, head, wanted, layout.optional, remedy)
         self._positions = list(dict.fromkeys(positions.values()))
         self._slots = {name: self._positions.index(at) for name, at in positions.items() if name != _TIME}

@@ -130,6 +130,8 @@ def _read(name: str, folder: Path, readers: tuple[Path, ...]) -> dict[str, Any]:
         raise UserError(
             f"{path} is neither a profile file nor a built-in vehicle. {suggestion(name, built_in_names())}"
         )
+    if path.suffix.lower() == ".dbc":
+        raise UserError(f"{path} is no profile. `drivestyle inspect LOG --dbc FILE` drafts one from it.")
     if path.resolve() in readers:
         raise UserError(f"{path} is its own base. Remove that key.")
     if path.stat().st_size > MAX_PROFILE_BYTES:
