@@ -81,3 +81,8 @@ def test_a_file_in_the_wrong_place_is_told_its_own(refusal):
     assert "Give it as --vehicle" in refusal("replay", DBC / "demo.toml")
     assert "inspect LOG --dbc" in refusal("replay", DBC / "demo.dbc")
     assert "inspect LOG --dbc" in refusal("replay", DEMO, "--vehicle", DBC / "demo.dbc")
+
+
+def test_a_mistyped_channel_of_the_second_bus_is_noted(shared, capsys):
+    assert main(["replay", str(shared / "can/rav4.log.gz"), "--channel=can0", "--channel=can7"]) == 0
+    assert "no channel can7, only can0, can1" in capsys.readouterr().out

@@ -110,7 +110,10 @@ class Source:
                 session.dated = reader.dated
                 yield from session.frames(frames, reader.channels)
                 progress(reader.progress())
-            problems, notes = reader.problems, reader.notes
+            problems, notes = reader.problems, list(reader.notes)
+            if absent := sorted(set(session.intake.wiring.channels.values()) - set(reader.channels)):
+                present = ", ".join(reader.channels) or "none"
+                notes.append(f"The log has no channel {', '.join(absent)}, only {present}.")
         else:
             table, bindings = open_columns(self.path, self.vehicle.profile)
             session.dated, columns = table.dated, Columns(bindings)
@@ -143,8 +146,6 @@ class Source:
         causes = [
             f"{name.replace('_', ' ')}: {count:,}" for name, count in session.unused_problems.items() if count
         ]
-        if self.log and (absent := set(session.intake.wiring.channels.values()) - set(self.log.channels)):
-            causes.append(f"it has no channel {', '.join(absent)}, only {', '.join(self.log.channels)}")
         if any(bus.protocol == "obd2" for bus in self.vehicle.buses):
             causes.append("speed is PID 0D, and is read only as the first PID of a single-frame reply")
         found = f" ({'; '.join(causes)})" if causes else ""
