@@ -9,6 +9,9 @@ from rich.console import Console
 from rich.progress_bar import ProgressBar
 from rich.table import Table
 
+from drivestyle.behaviour import FEWEST_TRIP_WORDS
+from drivestyle.layout import TICKS_PER_SECOND
+
 from .wording import clock, counted, date, supply_of
 
 EVENTS_SHOWN = 5
@@ -71,7 +74,10 @@ def _used(trip: Summary) -> str:
 
 def _scored(trip: Summary) -> str:
     share = trip["scored_share"]
-    return "the vehicle did not move" if share is None else f"{share:.0%} of the moving time was scored"
+    if share is None:
+        return "the vehicle did not move"
+    need = "" if trip["behaviour"] else f", and a verdict needs {FEWEST_TRIP_WORDS // TICKS_PER_SECOND} s"
+    return f"{share:.0%} of the moving time was scored{need}"
 
 
 def _bars(shares: Mapping[str, float]) -> Table:

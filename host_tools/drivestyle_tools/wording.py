@@ -36,6 +36,10 @@ def amount(value: float | None) -> str:
     return number(value, 3 if abs(value or 0) < 1 else 2 if abs(value or 0) < 10 else 1)
 
 
+def count_of(count: int, noun: str) -> str:
+    return f"{count} {noun}{'s' * (count != 1)}"
+
+
 def percent(share: float | None) -> str:
     return UNKNOWN if share is None else f"{share:z.0%}"
 

@@ -86,3 +86,9 @@ def test_a_file_in_the_wrong_place_is_told_its_own(refusal):
 def test_a_mistyped_channel_of_the_second_bus_is_noted(shared, capsys):
     assert main(["replay", str(shared / "can/rav4.log.gz"), "--channel=can0", "--channel=can7"]) == 0
     assert "no channel can7, only can0, can1" in capsys.readouterr().out
+
+
+def test_an_unknown_verdict_says_what_it_needs(tmp_path, capsys):
+    (tmp_path / "a.csv").write_bytes(TABLE)
+    assert main(["replay", "a.csv"]) == 0
+    assert "a verdict needs 30 s" in capsys.readouterr().out

@@ -7,6 +7,7 @@ from typing import Any
 
 from ..errors import UserError
 from ..outputs import check_outputs, replacing
+from ..wording import count_of
 from .options import add_channels
 
 TRIPS_FILE, MODEL_FILE = Path("board-trips.json"), Path("board.model")
@@ -85,7 +86,7 @@ def _pull(args: argparse.Namespace) -> None:
     with replacing(trips_path) as stream:
         stream.write(json.dumps({"trips": [origin | trip for trip in trips]}, indent=2).encode() + b"\n")
     save_model(model_path, model)
-    print(f"Wrote {len(trips)} trip{'s' * (len(trips) != 1)} to {trips_path}, and the model to {model_path}.")
+    print(f"Wrote {count_of(len(trips), 'trip')} to {trips_path}, and the model to {model_path}.")
 
 
 def _reset(args: argparse.Namespace) -> None:

@@ -10,6 +10,7 @@ from ..outputs import replacing
 from ..simulation.habits import TEMPERS
 from ..simulation.roads import TYPICAL_SPEED_MPS
 from ..simulation.vehicles import CLASSES
+from ..wording import count_of
 
 MOST_MINUTES = 600
 MOST_DRIVERS = 1000
@@ -64,4 +65,4 @@ def run(args: argparse.Namespace) -> None:
         labels[name] = TripLabels(tuple(dict.fromkeys(trip.kinds)), trip.driver_name, simulated=True)
     write_labels(labels_path, labels)
     hours = len(trips) * args.minutes / 60
-    print(f"Wrote {len(trips)} simulated trips ({hours:.1f} h) and {labels_path}.")
+    print(f"Wrote {count_of(len(trips), 'simulated trip')} ({hours:.1f} h) and {labels_path}.")

@@ -40,7 +40,7 @@ def run(args: argparse.Namespace) -> None:
     from ..labels import read_labels, write_labels
     from ..model.file import save_model
     from ..outputs import replacing
-    from ..terminal import harmless
+    from ..terminal import say
     from ..training.corpus import load_corpus
     from ..training.model import rule_labels, train_model
     from .batch_files import vehicle_with_files_checked
@@ -70,9 +70,9 @@ def run(args: argparse.Namespace) -> None:
     if trained.trace:
         points = [*trained.trace[: -1 : max(len(trained.trace) // TRACE_POINTS, 1)], trained.trace[-1]]
         lines.append(f"Labels: {', '.join(trained.model.behaviour.labels)}.")
-        lines.append(
-            "Log probability of a word, by sweep: " + ", ".join(f"{s}: {p:.3f}" for s, p in points) + "."
-        )
+        if len(points) > 1:  # with one label a trip, nothing is sampled
+            sweeps = ", ".join(f"{value:.3f} at sweep {sweep}" for sweep, value in points)
+            lines.append(f"Log probability of a word: {sweeps}.")
     else:
         lines.append("To train behaviour as well, add --labels or, if you have none, --rule-labels.")
     if labels and args.rule_labels:
@@ -85,4 +85,4 @@ def run(args: argparse.Namespace) -> None:
             stream.write(
                 "".join(f"{s},{p}\n" for s, p in [("sweep", "log_probability"), *trained.trace]).encode()
             )
-    print(*map(harmless, lines), sep="\n")
+    say(*lines)

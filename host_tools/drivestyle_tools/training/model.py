@@ -9,6 +9,7 @@ from drivestyle.sampled import SAMPLE_SPEED, SCENE_END, UNKNOWN
 from ..labels import TripLabels, trip_name
 from ..model.file import Model, bundled_model
 from ..terminal import progress_bar
+from ..wording import count_of
 from .behaviour import train_behaviour
 from .corpus import Corpus
 from .style import train_style
@@ -41,7 +42,7 @@ def train_model(corpus: Corpus, *, paper: bool, styles: int | None, seed: int) -
     style, notes = train_style(
         samples, paper=paper, styles=styles, seed=seed, electric=electric, like=bundled.style
     )
-    origin = f"Styles: {len(samples)} trips, {sum(map(len, samples)) / 3600:.2f} h. Behaviour: "
+    origin = f"Styles: {count_of(len(samples), 'trip')}, {sum(map(len, samples)) / 3600:.2f} h. Behaviour: "
     behaviour = bundled.behaviour
     trace: list[tuple[int, float]] = []
     if corpus.labelled:
