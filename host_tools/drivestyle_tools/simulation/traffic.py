@@ -20,7 +20,9 @@ try:
     import libsumo
     import sumo
 except ImportError as error:
-    raise UserError(f"Simulating needs SUMO ({error}). Run: pip install 'drivestyle[simulate]'") from error
+    raise UserError(
+        f"Simulating needs SUMO ({error}). In the checkout, run: pip install '.[simulate]'"
+    ) from error
 
 EGO = "ego"
 BEHIND_M, AHEAD_M = 140.0, 300.0  # the part of the road that holds traffic

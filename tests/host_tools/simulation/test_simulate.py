@@ -126,4 +126,4 @@ def test_without_sumo_the_message_names_the_extra(tmp_path):
     )
     assert result.returncode == 1
     assert result.stderr.count("\n") == 1
-    assert "drivestyle[simulate]" in result.stderr
+    assert "'.[simulate]'" in result.stderr
