@@ -3,7 +3,7 @@
 import argparse
 from pathlib import Path
 
-from drivestyle.layout import MAX_STYLES
+from drivestyle.style_layout import MAX_STYLES
 
 from ..errors import UserError
 from .options import add_logs, add_seed, whole_number
