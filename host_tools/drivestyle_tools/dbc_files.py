@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import difflib
 import re
 from collections import Counter
 from collections.abc import Collection, Iterable
@@ -13,6 +12,7 @@ from typing import TYPE_CHECKING
 
 from .dbc_statements import Definition, Statement, definitions
 from .errors import UserError
+from .wording import did_you_mean
 
 if TYPE_CHECKING:
     from cantools.database.can import Message
@@ -77,9 +77,7 @@ class DbcFile:
     def _definition(self, name: str) -> Definition:
         found = [each for each in self._definitions if name in (each.name, each.head.name)]
         if not found:
-            spelled = {each.casefold(): each for each in self.names()}
-            near = [spelled[each] for each in difflib.get_close_matches(name.casefold(), spelled)]
-            remedy = f"Did you mean {' or '.join(near)}?" if near else "Check the name and the file."
+            remedy = did_you_mean(name, self.names()) or "Check the name and the file."
             raise UserError(f"{self.path} has no message {name}. {remedy}")
         if len({(each.frame_id, *(s.name + s.rest for s in each.signals)) for each in found}) > 1:
             lines = " and ".join(str(each.head.line) for each in found[:5])

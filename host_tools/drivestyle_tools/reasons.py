@@ -10,13 +10,13 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from drivestyle.layout import TICKS_PER_SECOND
 from drivestyle.sampled import CLEAR, SCENE_ACCELERATION, SCENE_LEAD, SCENE_SPEED, UNKNOWN
 from drivestyle.scoring import ACCELERATION, FRONT_ROW, LEFT_CHANGE, RIGHT_CHANGE, SIGNAL_ROW, WORD
 
 from .model.behaviour import BehaviourModel
 from .model.behaviour_words import STEADY_MM_S2, Integers, features_of, remarkable_part
 
-TICKS_A_S = 10
 MOST_OF_A_KIND = 30
 FREQUENT_WORDS = 10
 BRIDGED_TICKS = 10  # a shorter break does not end an event
@@ -52,7 +52,7 @@ class _Stretch:
 
     @property
     def duration_s(self) -> float:
-        return (self.last - self.first + 1) / TICKS_A_S
+        return (self.last - self.first + 1) / TICKS_PER_SECOND
 
     @property
     def mean(self) -> float:
@@ -119,7 +119,7 @@ class Reasons:
         if self._origin_s is None:
             self._origin_s = first_time_s
         scored = np.flatnonzero(traces[:, WORD] != UNKNOWN)
-        ticks = scored + round((first_time_s - self._origin_s) * TICKS_A_S)
+        ticks = scored + round((first_time_s - self._origin_s) * TICKS_PER_SECOND)
         words, speed = traces[scored, WORD], scenes[scored, SCENE_SPEED]
         distinct, counts = np.unique(words, return_counts=True)
         for word, count in zip(remarkable_part(distinct).tolist(), counts.tolist(), strict=True):
@@ -168,7 +168,7 @@ class Reasons:
             _keep(strongest[kind], kind, label, stretch)
         return [
             {
-                "time_s": round((self._origin_s or 0) + first / TICKS_A_S, 3),
+                "time_s": round((self._origin_s or 0) + first / TICKS_PER_SECOND, 3),
                 "duration_s": stretch.duration_s,
                 "kind": kind,
                 "label": self._model.labels[label],

@@ -1,6 +1,7 @@
-"""A trip's numbers as the terminal and the report print them. What is unknown is a dash, never 0."""
+"""Numbers and names as messages and the report print them. What is unknown is a dash, never 0."""
 
-from collections.abc import Mapping
+import difflib
+from collections.abc import Iterable, Mapping
 from typing import Any, NamedTuple
 
 UNKNOWN = "\N{EN DASH}"
@@ -40,8 +41,8 @@ def count_of(count: int, noun: str) -> str:
     return f"{count} {noun}{'s' * (count != 1)}"
 
 
-def percent(share: float | None) -> str:
-    return UNKNOWN if share is None else f"{share:z.0%}"
+def percent(share: float | None, decimals: int = 0) -> str:
+    return UNKNOWN if share is None else f"{share:z.{decimals}%}"
 
 
 def clock(seconds: float | None) -> str:
@@ -64,6 +65,12 @@ def span(seconds: float | None) -> list[tuple[str, str]]:
 def date(started: str | None) -> str:
     """To the minute, and without a zone, which most logs do not name."""
     return started[:16].replace("T", " ") if started else UNKNOWN
+
+
+def did_you_mean(name: str, names: Iterable[str]) -> str | None:
+    spelled = {each.casefold(): each for each in names}
+    near = difflib.get_close_matches(name.casefold(), spelled)
+    return f"Did you mean {' or '.join(spelled[each] for each in near)}?" if near else None
 
 
 def counted(problems: Mapping[str, int]) -> list[str]:

@@ -47,22 +47,21 @@ def run(args: argparse.Namespace) -> None:
     if labels_path.exists():
         raise UserError(f"{labels_path} exists and would be lost. Choose another folder with --out.")
 
-    from rich.console import Console
-    from rich.progress import track
-
     from ..simulation.canlog import write_log
     from ..simulation.trips import plan_trips, simulate
+    from ..terminal import progress_bar
 
     kinds, roads = list(dict.fromkeys(args.behaviour)), list(dict.fromkeys(args.road))
     trips = plan_trips(args.seed, args.drivers, args.vehicle_class, kinds, roads, 60 * args.minutes)
     args.out.mkdir(parents=True, exist_ok=True)
     labels = {}
-    console = Console(stderr=True)
-    for trip in track(trips, "Simulating", console=console, transient=True, disable=not console.is_terminal):
-        name = f"{trip.name}.log.gz"
-        with replacing(args.out / name) as stream:
-            write_log(simulate(trip), stream)
-        labels[name] = TripLabels(tuple(dict.fromkeys(trip.kinds)), trip.driver_name, simulated=True)
+    with progress_bar("Simulating", len(trips)) as progress:
+        for index, trip in enumerate(trips):
+            name = f"{trip.name}.log.gz"
+            with replacing(args.out / name) as stream:
+                write_log(simulate(trip), stream)
+            labels[name] = TripLabels(tuple(dict.fromkeys(trip.kinds)), trip.driver_name, simulated=True)
+            progress(index, 1)
     write_labels(labels_path, labels)
     hours = len(trips) * args.minutes / 60
     print(f"Wrote {count_of(len(trips), 'simulated trip')} ({hours:.1f} h) and {labels_path}.")

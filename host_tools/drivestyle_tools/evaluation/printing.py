@@ -1,16 +1,16 @@
 """The figures of `drivestyle evaluate`, for a terminal."""
 
+from functools import partial
+
 from ..terminal import print_table, say
-from ..wording import UNKNOWN, number
+from ..wording import number, percent
 from .behaviour import BehaviourResult
 from .results import Results
 from .style import StyleResult
 
 TITLES = {"default": "default", "paper": "--preset paper", "bundled": "bundled model"}
 
-
-def _percent(share: float | None) -> str:
-    return UNKNOWN if share is None else f"{share:.1%}"
+_percent = partial(percent, decimals=1)
 
 
 def _print_style(style: StyleResult, mark: str) -> None:

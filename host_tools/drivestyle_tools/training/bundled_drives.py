@@ -9,6 +9,7 @@ import numpy as np
 from numpy.random import Generator
 from numpy.typing import NDArray
 
+from drivestyle.layout import TICKS_PER_SECOND
 from drivestyle.sampled import (
     CLEAR,
     SCENE_CRUISE,
@@ -31,7 +32,6 @@ from ..tables.reader import open_table
 from ..vehicles.vehicle import load_vehicle
 
 PROFILES = {"car": "demo", "heavy": "demo-heavy", "electric": "demo-electric"}
-TICKS_A_S = 10
 TRIP_S = 600
 
 _MAFALDA_LABELS = Layout(
@@ -59,11 +59,11 @@ def simulated_drives(vehicle_class: str, seed: int, drivers: int) -> list[tuple[
 
 def read_once_a_second(scenes: Scenes, step_kph: float, noise_kph: float, random: Generator) -> Scenes:
     """With speed as OBD-II or a satellite receiver would give it, and no cruise control signal."""
-    speed = scenes[::TICKS_A_S, SCENE_SPEED]
+    speed = scenes[::TICKS_PER_SECOND, SCENE_SPEED]
     noisy_kph = (speed / 100 + random.normal(0, noise_kph, len(speed))).clip(0)
     read = np.where(speed > 0, np.rint(noisy_kph / step_kph) * round(100 * step_kph), speed)
     slow = scenes.copy()
-    slow[:, SCENE_SPEED] = np.repeat(read, TICKS_A_S)[: len(scenes)]
+    slow[:, SCENE_SPEED] = np.repeat(read, TICKS_PER_SECOND)[: len(scenes)]
     slow[:, SCENE_SPEED_PERIOD] = 1000
     slow[:, SCENE_CRUISE] = UNKNOWN
     return slow
@@ -102,4 +102,4 @@ def mafalda_drives(tables: Path, car: str) -> Iterator[tuple[Scenes, NDArray[np.
             [rows.values["aggressive"] for rows in open_table(path, _MAFALDA_LABELS).batches()]
         )
         # The trip begins with the first speed, and ends on the first tick of the last row.
-        yield trip.scenes, np.repeat(rows == 1, TICKS_A_S)[: 1 - TICKS_A_S][-len(trip.scenes) :]
+        yield trip.scenes, np.repeat(rows == 1, TICKS_PER_SECOND)[: 1 - TICKS_PER_SECOND][-len(trip.scenes) :]

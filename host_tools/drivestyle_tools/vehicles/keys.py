@@ -1,11 +1,11 @@
 """Read a TOML table key by key, so that every mistake is named with its place."""
 
-import difflib
 import math
 from collections.abc import Collection
 from typing import Any, TypeVar
 
 from ..errors import UserError
+from ..wording import did_you_mean
 
 Kind = TypeVar("Kind")
 _KINDS = {
@@ -18,10 +18,7 @@ _KINDS = {
 
 
 def suggestion(name: str, names: Collection[str]) -> str:
-    spelled = {each.casefold(): each for each in names}
-    if near := difflib.get_close_matches(name.casefold(), spelled):
-        return f"Did you mean {' or '.join(spelled[each] for each in near)}?"
-    return f"Choose from {', '.join(list(names)[:30])}."
+    return did_you_mean(name, names) or f"Choose from {', '.join(list(names)[:30])}."
 
 
 class Keys:
