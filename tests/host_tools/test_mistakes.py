@@ -80,6 +80,7 @@ def test_a_file_in_the_wrong_place_is_told_its_own(refusal):
     assert "Give it as --model" in refusal("replay", DATA / "car.model")
     assert "Give it as --vehicle" in refusal("replay", DBC / "demo.toml")
     assert "inspect LOG --dbc" in refusal("replay", DBC / "demo.dbc")
+    assert "inspect LOG --dbc" in refusal("inspect", DBC / "demo.dbc")
     assert "inspect LOG --dbc" in refusal("replay", DEMO, "--vehicle", DBC / "demo.dbc")
 
 

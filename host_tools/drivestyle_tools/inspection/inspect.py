@@ -7,9 +7,9 @@ from pathlib import Path
 
 from ..dbc_files import load_dbc
 from ..errors import UserError
-from ..logs.reader import Log, open_log
+from ..logs.reader import Log
 from ..outputs import check_outputs, replacing
-from ..replay.source import Source, fitting_table, fitting_vehicles
+from ..replay.source import Source, fitting_table, fitting_vehicles, open_recording
 from ..tables.header import shown
 from ..terminal import say
 from ..vehicles.columns import open_columns
@@ -98,7 +98,7 @@ def inspect(
     check_outputs([out], [path, *dbc_paths])
     if out and out.is_file():
         raise UserError(f"{out} exists, and may hold your edits. Choose another name, or remove it.")
-    log = open_log(path)
+    log = open_recording(path)
     if log and out and not dbc_paths:
         raise UserError(f"A profile for the CAN log {path} is drafted from DBC files. Add --dbc FILE.")
     if dbc_paths and not log:

@@ -32,6 +32,14 @@ def _inspect(path: Path) -> str:
     return f"`drivestyle inspect {shlex.quote(str(path))}`"
 
 
+def open_recording(path: Path) -> Log | None:
+    """None means a table."""
+    log = open_log(path)
+    if not log and (what := NO_LOGS.get(path.suffix.lower())):
+        raise UserError(f"{path} is {what}")
+    return log
+
+
 def fitting_vehicles(log: Log) -> list[Vehicle]:
     """The built-in vehicles whose marks are all on one channel, near the start of the log."""
     seen: dict[int, set[int]] = {}
@@ -78,15 +86,13 @@ def _detect(path: Path, log: Log) -> Vehicle:
 class Source:
     def __init__(self, path: Path, vehicle: Vehicle | None, name: str | None = None) -> None:
         self.path, self.name = path, name or path.name
-        self.log = open_log(path)
+        self.log = open_recording(path)
         if self.log:
             self.vehicle = vehicle or _detect(path, self.log)
             if not self.vehicle.buses:
                 raise UserError(
                     f"{path} is a CAN log, and {self.vehicle.name} is for tables. Give another --vehicle."
                 )
-        elif what := NO_LOGS.get(path.suffix.lower()):
-            raise UserError(f"{path} is {what}")
         elif vehicle and vehicle.buses:  # a signal table needs no profile, but keeps the vehicle's class
             self.vehicle = vehicle.for_signal_tables()
         else:
