@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 from drivestyle_tools.locations import DBC
-from drivestyle_tools.vehicles.profile import parse_profile
+from drivestyle_tools.vehicles.profile_file import parse_profile
 from drivestyle_tools.vehicles.vehicle import Vehicle
 
 ROOT = Path(__file__).parents[1]

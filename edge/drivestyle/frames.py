@@ -1,6 +1,7 @@
 """How a CAN frame is described to the core."""
 
 EXTENDED = 1 << 29  # set in the identifier of a 29-bit frame
+CLASSIC_PAYLOAD = 8
 MAX_PAYLOAD = 64
 
 # In place of a payload length.

@@ -1,11 +1,11 @@
 """The time between two ticks: hand the core what the rings hold, sleep a little, and look again."""
 
 from drivestyle.decoder import on_frame
+from drivestyle.frames import CLASSIC_PAYLOAD
 from drivestyle.layout import TICK_MS
 from drivestyle.port import Bytes, Ints, hot
 
 from .ring import (
-    CLASSIC_PAYLOAD,
     CLOCK_MASK,
     COUNTER_MASK,
     LENGTH_BIAS,

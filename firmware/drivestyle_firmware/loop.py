@@ -5,6 +5,7 @@ from time import sleep_ms, ticks_ms  # type: ignore[attr-defined]
 
 import micropython
 
+from drivestyle.frames import CLASSIC_PAYLOAD
 from drivestyle.layout import PHASE, TICK_MS
 from drivestyle.pipeline import ROW_READY, TRIP_OVER, begin_trip, tick
 from drivestyle.sampled import SCENE_SPEED, UNKNOWN
@@ -12,7 +13,7 @@ from drivestyle.sampled import SCENE_SPEED, UNKNOWN
 from .buffers import load_buffers, zeros
 from .keeper import Keeper
 from .listen import listen
-from .ring import CLASSIC_PAYLOAD, CLOCK_MASK, RING_BYTES, RING_SIZE
+from .ring import CLOCK_MASK, RING_BYTES, RING_SIZE
 from .slcan import SerialLines
 from .status import NO_FRAME, pack_status
 from .watch import Watch

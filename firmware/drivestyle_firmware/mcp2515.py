@@ -4,10 +4,11 @@ from time import sleep_ms, ticks_ms  # type: ignore[attr-defined]
 
 import machine
 
+from drivestyle.frames import CLASSIC_PAYLOAD
 from drivestyle.port import Bytes, Ints, hot
 
 from .mcp2515_frames import DLC, FIRST_DATA, SIDH, TRANSFER_BYTES, push_transfer, write_identifier
-from .ring import CLASSIC_PAYLOAD, count_lost
+from .ring import count_lost
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

@@ -3,12 +3,12 @@
 Only the interrupt moves the head and only the loop moves the tail, so neither has to lock.
 """
 
+from drivestyle.frames import CLASSIC_PAYLOAD
 from drivestyle.port import Bytes, Ints, hot
 
 RING_SLOTS = 64  # a power of two
 # Between two looks at the rings. At 500 kbit/s that is 43 frames, if all are empty and pass the filters.
 PAUSE_MS = 4
-CLASSIC_PAYLOAD = 8
 RING_BYTES = RING_SLOTS * CLASSIC_PAYLOAD
 
 RING_HEAD = 0  # frames put in; this and the next two wrap at COUNTER_MASK

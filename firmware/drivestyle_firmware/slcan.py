@@ -3,10 +3,8 @@
 import select
 import sys
 
-from drivestyle.frames import EXTENDED
+from drivestyle.frames import CLASSIC_PAYLOAD, EXTENDED
 from drivestyle.port import Bytes, hot
-
-from .ring import CLASSIC_PAYLOAD
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

@@ -3,10 +3,11 @@
 import numpy as np
 
 from drivestyle.decoder import FAILS_INSIDE
+from drivestyle.frames import CLASSIC_PAYLOAD
 
 from ..batches import Frames
 from ..vehicles.rules import Rule
-from ..vehicles.vehicle import CLASSIC_PAYLOAD, Vehicle
+from ..vehicles.vehicle import Vehicle
 
 ROUNDS = 40
 ROUND_US = 500_000

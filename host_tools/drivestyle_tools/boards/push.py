@@ -9,8 +9,9 @@ from dataclasses import dataclass, field
 import numpy as np
 from numpy.typing import NDArray
 
+from drivestyle.frames import CLASSIC_PAYLOAD
 from drivestyle.layout import TICK_MS, TICKS_PER_SECOND, TRIP_GAP_TICKS
-from drivestyle_firmware.ring import CLASSIC_PAYLOAD, LENGTH_BIAS
+from drivestyle_firmware.ring import LENGTH_BIAS
 
 from ..batches import Frames
 from .connection import Connection

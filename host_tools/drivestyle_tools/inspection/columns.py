@@ -15,7 +15,7 @@ from ..logs.source import Source
 from ..tables.header import HEAD_BYTES, Header, candidates
 from ..tables.layout import Layout
 from ..tables.reader import Table
-from ..vehicles.profile import TIME_UNITS_S
+from ..vehicles.profile_file import TIME_UNITS_S
 from ..vehicles.quantities import QUANTITIES
 from .guesses.motion import SPEED
 from .survey import HOLE_S, recorded_steps_s

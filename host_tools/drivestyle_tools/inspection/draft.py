@@ -7,7 +7,7 @@ from pathlib import Path
 from ..errors import UserError
 from ..terminal import harmless
 from ..vehicles.columns import Columns, open_columns
-from ..vehicles.profile import parse_profile
+from ..vehicles.profile_file import parse_profile
 from ..vehicles.vehicle import Vehicle
 from .guesses import energy, motion, radar, road, switches
 from .guesses.guess import Findings, Guess

@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 from ..dbc_files import DbcFile
 from ..vehicles.channels import heard
 from ..vehicles.frames import WHOLE_ID, identifier_of, identifiers_for
-from ..vehicles.profile import PROTOCOLS
+from ..vehicles.profile_file import PROTOCOLS
 from ..vehicles.quantities import NOT_AVAILABLE
 from ..vehicles.rules import J1939_HIGHEST_BYTE, MAX_BITS, OBD_REPLY
 from ..vehicles.vehicle import load_vehicle

@@ -14,7 +14,7 @@ from ..logs.reader import Log, open_log
 from ..model.file import Model
 from ..vehicles.channels import gives_speed, heard
 from ..vehicles.columns import Columns, open_columns
-from ..vehicles.profile import built_in_names, load_profile
+from ..vehicles.profile_file import built_in_names, load_profile
 from ..vehicles.vehicle import Vehicle, load_vehicle
 from .session import Piece, Session
 

@@ -8,15 +8,16 @@ import numpy as np
 from numpy.typing import NDArray
 
 from drivestyle import decoder, layout
+from drivestyle.frames import CLASSIC_PAYLOAD
 from drivestyle.sampled import UNKNOWN
 
 from ..errors import UserError
 from .frames import OBD_REPLIES, WHOLE_ID, Catalogue, Frame, identifier_of
-from .profile import Profile, built_in_names, load_profile
+from .profile import Profile
+from .profile_file import built_in_names, load_profile
 from .rules import byte_field
 
 MAX_RULES = 1024
-CLASSIC_PAYLOAD = 8
 PID_BYTE = 2
 
 

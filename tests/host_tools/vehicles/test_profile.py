@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 from drivestyle.frames import EXTENDED
 from drivestyle_tools.errors import UserError
 from drivestyle_tools.locations import DBC
-from drivestyle_tools.vehicles.profile import built_in_names, parse_profile
+from drivestyle_tools.vehicles.profile_file import built_in_names, parse_profile
 from drivestyle_tools.vehicles.quantities import QUANTITIES
 from drivestyle_tools.vehicles.vehicle import Vehicle, load_vehicle
 from tests.edge.bench_top import message, vehicle_of

@@ -6,11 +6,11 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from drivestyle.frames import EXTENDED, MAX_PAYLOAD
+from drivestyle.frames import CLASSIC_PAYLOAD, EXTENDED, MAX_PAYLOAD
 
 from ...native import kernel
 from ..scan import mf4 as scan
-from ..scan.batch import CLASSIC_PAYLOAD, MAX_STANDARD_ID, MAX_TIME_US, fd_length
+from ..scan.batch import MAX_STANDARD_ID, MAX_TIME_US, fd_length
 from .blocks import Mdf
 from .layout import DATA_FRAME, DataGroup, Field, RecordKind, gather
 

@@ -1,12 +1,11 @@
 """The batch that every scanner fills, and the start of the `state` buffer that they all keep."""
 
-from drivestyle.frames import EXTENDED, MAX_PAYLOAD
+from drivestyle.frames import CLASSIC_PAYLOAD, EXTENDED, MAX_PAYLOAD
 from drivestyle.port import Ints, Longs
 
 BATCH_FRAMES = 1 << 16
 MAX_TIME_US = 250_000_000_000_000_000  # just short of the year 10,000
 MAX_STANDARD_ID = 0x7FF
-CLASSIC_PAYLOAD = 8
 
 # Where each column begins in `columns`.
 CHANNELS = 0

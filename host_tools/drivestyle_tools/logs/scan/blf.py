@@ -1,6 +1,6 @@
 """The objects of Vector BLF, once out of their containers."""
 
-from drivestyle.frames import ERROR_FRAME, EXTENDED, MAX_PAYLOAD, REMOTE_FRAME
+from drivestyle.frames import CLASSIC_PAYLOAD, ERROR_FRAME, EXTENDED, MAX_PAYLOAD, REMOTE_FRAME
 from drivestyle.port import Bytes, Ints, Longs
 
 from .batch import (
@@ -9,7 +9,6 @@ from .batch import (
     BATCH_FRAMES,
     CAN_ID,
     CHANNEL,
-    CLASSIC_PAYLOAD,
     DATA_END,
     FRAMES,
     LENGTH,

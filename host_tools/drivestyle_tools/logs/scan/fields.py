@@ -1,12 +1,11 @@
 """The fields that text logs are made of. Each reader starts at the cursor and leaves it after the field."""
 
-from drivestyle.frames import ERROR_FRAME, EXTENDED, MAX_PAYLOAD
+from drivestyle.frames import CLASSIC_PAYLOAD, ERROR_FRAME, EXTENDED, MAX_PAYLOAD
 from drivestyle.port import Bytes, Longs
 
 from .batch import (
     AT,
     CAN_ID,
-    CLASSIC_PAYLOAD,
     DATA_END,
     LENGTH,
     MAX_TIME_US,

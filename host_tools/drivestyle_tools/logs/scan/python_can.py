@@ -3,10 +3,10 @@
 1483389946.197,0xdadada,1,0,0,6,W3Rlc3Rd
 """
 
-from drivestyle.frames import MAX_PAYLOAD, REMOTE_FRAME
+from drivestyle.frames import CLASSIC_PAYLOAD, MAX_PAYLOAD, REMOTE_FRAME
 from drivestyle.port import Bytes, Ints, Longs
 
-from .batch import AT, CLASSIC_PAYLOAD, DATA_END, LENGTH, fd_length
+from .batch import AT, DATA_END, LENGTH, fd_length
 from .fields import (
     MINUS,
     SECOND_US,
