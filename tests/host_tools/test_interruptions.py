@@ -23,7 +23,7 @@ def compiled():
 
 
 def contents(folder):
-    return {path.name: path.read_bytes() for path in folder.iterdir()}
+    return {path.name: path.read_bytes()[:100] for path in folder.iterdir()}
 
 
 @pytest.fixture

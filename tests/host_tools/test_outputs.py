@@ -36,7 +36,7 @@ def test_a_stopped_writer_leaves_the_earlier_file(earlier, stop):
     with subprocess.Popen([sys.executable, "-c", WRITER, earlier], **pipes) as writer:
         assert writer.stdout.readline() == b"half written\n"
         writer.send_signal(stop)
-        writer.wait()
+        writer.wait(timeout=30)
     assert earlier.read_text() == "earlier"
     assert [path.name for path in earlier.parent.glob("[!.]*")] == [earlier.name]
 
