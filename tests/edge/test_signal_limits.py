@@ -122,3 +122,11 @@ def test_a_pedal_just_off_its_rest_can_be_stuck():
     lively(bench, "pedal", 101, speed=5000)
     swing(bench, [5000, 5000, 7000, 5000, 5000], pedal=101)
     assert bench[PEDAL + CURRENT] == UNKNOWN
+
+
+def test_the_time_between_two_sources_first_readings_is_no_period():
+    bench = BenchTop()
+    for source, period_ms in (2, UNKNOWN), (1, UNKNOWN), (1, 300):
+        assert bench.offer(SPEED, 5000, source)
+        bench.tick(3)
+        assert bench[SCENE_SPEED_PERIOD] == period_ms

@@ -1,6 +1,7 @@
 """The default preset, second by second."""
 
 from dataclasses import replace
+from unittest.mock import Mock
 
 import numpy as np
 import pytest
@@ -9,11 +10,12 @@ from drivestyle import style_layout as layout
 from drivestyle.fixed import ONE
 from drivestyle.sampled import SAMPLE_FUEL, UNKNOWN
 from drivestyle.style import restart_style, style_step
+from drivestyle.style_components import _factorise
 from drivestyle_tools.linker.host import plain_function
 from drivestyle_tools.model.file import bundled_model
 from drivestyle_tools.model.style import DEFAULT, LEARNT
 from tests.edge.style_default import Default
-from tests.edge.style_drives import CRUISE, FUEL, GEAR, GEARS, PEDAL, SPEED, drive
+from tests.edge.style_drives import CRUISE, FUEL, GEAR, GEARS, PEDAL, SPEED, drive, with_field
 
 MODEL = bundled_model("car").style.for_gears(GEARS)
 
@@ -179,3 +181,29 @@ def test_the_paper_still_names_a_style_after_a_shift_that_it_holds_impossible():
     stepper = Stepper(replace(MODEL, shifts=shifts, paper=True))
     stepper.step(5000, gear=3)
     assert stepper.step(5000, gear=4)[layout.STYLE_PROBABILITY] == 10_000
+
+
+def test_a_covariance_is_factored_again_only_once_it_has_moved(monkeypatch):
+    components = MODEL.components.copy()
+    components[..., layout.COUNT] = 300  # so five samples move it by 1/64
+    stepper, factorise, counts = Stepper(replace(MODEL, components=components)), Mock(wraps=_factorise), []
+    monkeypatch.setattr("drivestyle.style_components._factorise", factorise)
+    for _ in range(12):
+        factorise.reset_mock()
+        stepper.step(0, 700, 0, 0)
+        counts.append(factorise.call_count)
+    assert counts == [len(MODEL.names)] * 2 + [0, 0, 0, 0, 1] * 2  # the second sample adds an acceleration
+
+
+@pytest.mark.parametrize("absent", [[FUEL], [PEDAL], [FUEL, PEDAL]])
+def test_a_covariance_with_an_absent_signal_only_fades(absent):
+    stepper, reference = Stepper(), Default(MODEL)
+    for sample in with_field(drive(4, 5), absent, UNKNOWN):
+        stepper.step(*sample[[SPEED, FUEL, PEDAL, GEAR]].tolist())
+        reference.step(sample)
+    learnt = MODEL.with_learnt(np.array(stepper.mixture), GEARS, fixed=True)
+    np.testing.assert_allclose(learnt.components[..., 1:], reference.components[..., 1:], atol=2e-5)
+
+
+def test_the_gear_above_the_top_one_is_unknown():
+    assert Stepper().step(5000, gear=GEARS + 1) == Stepper().step(5000)

@@ -4,7 +4,7 @@ import pytest
 
 from drivestyle import sampled, scoring
 from drivestyle.sampled import CLEAR, CLOSE_FRONT, FAR_FRONT, NO_TURN, TURN_LEFT, UNKNOWN
-from drivestyle.words import form_word
+from drivestyle.words import form_word, headway_ms
 from drivestyle_tools.model.behaviour_words import DEFAULT_ENCODING, PAPER_ENCODING, features_of
 
 
@@ -71,3 +71,8 @@ def test_a_lamp_is_a_lane_change_from_40_kph(turn, speed, signal):
 def test_each_side_block_is_a_bit_of_its_own():
     blocks = sampled.CLOSE_LEFT, sampled.CLOSE_RIGHT, sampled.FAR_LEFT, sampled.FAR_RIGHT
     assert [features(obstacles=block).sides - 1 for block in blocks] == [1, 2, 4, 8]
+
+
+@pytest.mark.parametrize("lead", [UNKNOWN, CLEAR])
+def test_what_is_no_distance_is_not_multiplied_beyond_31_bits(lead):
+    assert headway_ms({sampled.SCENE_LEAD: lead, sampled.SCENE_SPEED: 3600}) == lead
