@@ -58,11 +58,11 @@ def fitting_vehicles(log: Log) -> list[Vehicle]:
 
 
 def fitting_table(path: Path) -> Vehicle:
-    """The built-in table profile that fits best. Failing all, the signal table's, to name the fault."""
+    """The first built-in table profile that fits. Failing all, the signal table's, to name the fault."""
     profiles = [
         each for each in map(load_profile, built_in_names()) if each.table and each.detect is not None
     ]
-    for profile in sorted(profiles, key=lambda each: each.name == SIGNAL_TABLE)[:-1]:
+    for profile in sorted(profiles, key=lambda each: (not each.detect, each.name != SIGNAL_TABLE)):
         with suppress(UserError):
             if set(profile.detect or ()) <= open_columns(path, profile)[0].found.keys():
                 return load_vehicle(profile.name)
