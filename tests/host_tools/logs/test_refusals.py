@@ -51,7 +51,7 @@ def test_what_is_no_log(content, tmp_path):
 
 
 def test_a_folder_is_refused(tmp_path):
-    assert "not a file" in outcome(tmp_path)
+    assert "is a folder" in outcome(tmp_path)
 
 
 def test_megabytes_of_unwritten_storage_are_no_long_line(tmp_path):
