@@ -207,3 +207,8 @@ def test_a_covariance_with_an_absent_signal_only_fades(absent):
 
 def test_the_gear_above_the_top_one_is_unknown():
     assert Stepper().step(5000, gear=GEARS + 1) == Stepper().step(5000)
+
+
+def test_a_sample_far_from_every_style_still_gets_the_nearest():
+    outputs = Stepper().step(40_000)
+    assert outputs[layout.STYLE_PROBABILITY] >= 10_000 // len(MODEL.names)
