@@ -9,7 +9,7 @@ from ..model.behaviour import BehaviourModel
 from ..model.behaviour_runs import Scenes, words_of
 from ..model.behaviour_words import DEFAULT_ENCODING, HEAVY_ENCODING, PAPER_ENCODING
 from ..model.lexicon import WordTable
-from .behaviour_table import discount_limiter, fit_codebook, fit_factors, list_words
+from .behaviour_table import doubt_calm_lorries, fit_codebook, fit_factors, list_words
 from .gibbs import ALPHA_SUM, fit_topics
 
 # In trips' worth of words. With a weak prior, topics drift from their labels to the kinds of road.
@@ -52,7 +52,7 @@ def train_behaviour(
     numbers = {name.casefold(): label for label, name in enumerate(names)}
     factors = fit_factors(encoding, words, counts, paper, numbers.get("aggressive"))
     if heavy and not paper and "careful" in numbers:
-        discount_limiter(encoding, factors, numbers["careful"])
+        doubt_calm_lorries(encoding, factors, numbers["careful"])
     listed = list_words(words, counts, LISTED_BYTES // (WORD_BYTES + len(names)) if paper else 0)
     table = WordTable(factors, *listed, 1.0 if paper else SHARPNESS)
     codebook = fit_codebook(table, words, counts.sum(axis=1), seed)

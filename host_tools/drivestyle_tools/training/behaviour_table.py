@@ -27,7 +27,7 @@ LEAST_PART_TOLD = 0.05  # of what the most telling feature tells
 
 STEADY_ODDS = 0.9
 FIRM_MM_S2 = 800
-LIMITER_NATS = 0.05
+LIMITER_NATS, UNSEEN_FRONT_NATS = 0.05, 0.03
 DECIMALS = 3
 FEW_POINTS, FEW_CODES = 1000, 160  # each code costs a board 11 bytes or more
 
@@ -71,11 +71,17 @@ def _band_limits(encoding: Encoding) -> tuple[Table, Table, NDArray[np.bool_]]:
     return edges[:-1], edges[1:], np.maximum(-edges[:-1], edges[1:]) <= STEADY_MM_S2
 
 
-def discount_limiter(encoding: Encoding, factors: Table, calm: int) -> None:
-    """In the top band a lorry's limiter holds the speed for any driver, so that never speaks for `calm`."""
+def doubt_calm_lorries(encoding: Encoding, factors: Table, calm: int) -> None:
+    """A lorry's speed is smooth whoever drives, so it takes more to be called `calm` on speed alone.
+
+    In the top band the limiter holds the speed, which therefore never speaks for that label.
+    """
+    factors[:, : layout.FRONT_ROW, calm] -= UNSEEN_FRONT_NATS  # every word pays it,
+    factors[:, layout.FRONT_ROW + 1 : layout.SIDE_ROW, calm] += UNSEEN_FRONT_NATS  # a known front repays it
     limited, steady = factors[-1], np.flatnonzero(_band_limits(encoding)[2])
     others = np.delete(limited[steady], calm, axis=1).max(axis=1)
-    limited[steady, calm] = np.minimum(limited[steady, calm], (others - LIMITER_NATS).round(DECIMALS))
+    limited[steady, calm] = np.minimum(limited[steady, calm], others - LIMITER_NATS)
+    factors.round(DECIMALS, out=factors)
 
 
 def _in_order_of_harshness(encoding: Encoding, chances: Table, harsh: int) -> Table:
