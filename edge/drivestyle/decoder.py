@@ -52,7 +52,7 @@ FRAME_ID, FRAME_MASK, FRAME_BUS, FRAME_NEXT, FRAME_LENGTH, FRAME_SLOT, FRAME_RUL
     RULE_TESTS,
 ) = range(19)
 
-# A test compares a field with a range. Tests of the first failure come first.
+# A test compares a field with a range. The first that fails decides; those for OTHER_PAGE come first.
 TEST_FIELD, TEST_LOWEST, TEST_HIGHEST, TEST_FAILURE, TEST_SIZE = range(5)
 FAILS_INSIDE = 1 << 16  # added to a failure, which otherwise happens outside the range
 

@@ -26,11 +26,19 @@ from .layout import (
     SPEED,
 )
 from .port import Ints
-from .sampled import SAMPLE_CRUISE, SAMPLE_FUEL, SAMPLE_GEAR, SAMPLE_PEDAL, SAMPLE_SLOW, SAMPLE_SPEED, UNKNOWN
+from .sampled import (
+    SAMPLE_CRUISE,
+    SAMPLE_FUEL,
+    SAMPLE_GEAR,
+    SAMPLE_PEDAL,
+    SAMPLE_SLOW,
+    SAMPLE_SPEED,
+    SLOW_MS,
+    UNKNOWN,
+)
 from .signals import take_mean, witness
 from .totals import is_standing
 
-SLOW_MS = 2200
 FULL_PEDAL = 10_000
 RESTING_PEDAL = 100
 MAX_PEDAL_REST = 2500

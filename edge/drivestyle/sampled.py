@@ -34,3 +34,4 @@ FAR_LEFT, FAR_FRONT, FAR_RIGHT = 8, 16, 32
 ) = range(SCENE_END, SCENE_END + 7)
 
 MAX_GEAR = 18
+SLOW_MS = 2200  # speed that is read less often tells no acceleration

@@ -20,6 +20,7 @@ from .sampled import (
     SCENE_SPEED,
     SCENE_SPEED_PERIOD,
     SCENE_TURN,
+    SLOW_MS,
     TURN_LEFT,
     UNKNOWN,
 )
@@ -54,7 +55,6 @@ from .slope import speed_slope
 
 MOVING_SPEED = 200  # 0.01 km/h
 TURNING_SPEED = 4000  # a lamp at a lower speed means a turn, unless the vehicle is on its way out of the lane
-LONGEST_PERIOD_MS = 2200
 USUAL_LANE_MM = 3500
 CENTRE_PARTS = 7  # the centre of a lane reaches this part of its width to either side
 
@@ -111,14 +111,14 @@ def signal_value(turn: int, speed: int, lane: int) -> int:
 
 def can_be_judged(state: Ints) -> bool:
     """Whether the driver is in charge of the speed, and it is read often enough."""
-    readable = state[SCENE_SPEED] != UNKNOWN and state[SCENE_SPEED_PERIOD] <= LONGEST_PERIOD_MS
+    readable = state[SCENE_SPEED] != UNKNOWN and state[SCENE_SPEED_PERIOD] <= SLOW_MS
     return readable and state[SCENE_CRUISE] != 1
 
 
 def form_word(state: Ints, scoring: Ints) -> None:
     """Set ACCELERATION and WORD and, if there is a word, where its factors are."""
     speed, period_ms = state[SCENE_SPEED], state[SCENE_SPEED_PERIOD]
-    acceleration = speed_slope(scoring, speed if period_ms <= LONGEST_PERIOD_MS else UNKNOWN, period_ms)
+    acceleration = speed_slope(scoring, speed if period_ms <= SLOW_MS else UNKNOWN, period_ms)
     scoring[ACCELERATION] = UNKNOWN if period_ms == UNKNOWN else acceleration  # one reading has no slope
     scoring[WORD] = UNKNOWN
     if scoring[TRUSTS_SENSOR] and state[SCENE_ACCELERATION] != UNKNOWN:

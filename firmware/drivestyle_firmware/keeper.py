@@ -4,6 +4,7 @@ import gc
 
 from drivestyle.layout import LEARNT, STATE_SIZE
 from drivestyle.sampled import SAMPLE_SPEED
+from drivestyle.totals import STANDING
 
 from .buffers import zeros
 from .status import NOTHING_SAVED, SAVE_FAILED, SAVED, STORAGE
@@ -13,8 +14,6 @@ from .trips import TRIPS_MADE, TRIPS_SIZE, note_latest_trip
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
-
-SLOWEST_MOVING = 100  # 0.01 km/h
 
 
 class Keeper:
@@ -40,7 +39,7 @@ class Keeper:
             self.status[STORAGE] = SAVED if self.store.load(self.parts) else NOTHING_SAVED
 
     def after_row(self) -> None:
-        moving = self.state[SAMPLE_SPEED] >= SLOWEST_MOVING
+        moving = self.state[SAMPLE_SPEED] >= STANDING
         if moving and not self.moved:
             self.moved = True
             self.trips[TRIPS_MADE] += 1

@@ -10,10 +10,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from drivestyle.frames import CLASSIC_PAYLOAD
-from drivestyle.layout import TICK_MS, TICKS_PER_SECOND, TRIP_GAP_TICKS
+from drivestyle.layout import TICKS_PER_SECOND, TRIP_GAP_TICKS
 from drivestyle_firmware.ring import LENGTH_BIAS
 
 from ..batches import Frames
+from ..replay.drive_kernel import TICK_US
 from .connection import Connection
 from .image import CHECK_MODULE, IMPORT_UNIT, UNIT_MODULE
 
@@ -22,7 +23,6 @@ SENT = np.dtype(
     [("ticks", "<u2"), ("late_ms", "u1"), ("bus_and_length", "u1"), ("id", "<i4"), ("data", "8u1")]
 )
 FRAMES_AT_ONCE = 64
-TICK_US = TICK_MS * 1000
 # Once the trip is over, further whole seconds change nothing.
 LONGEST_GAP_TICKS = TRIP_GAP_TICKS + 2 * TICKS_PER_SECOND
 

@@ -11,12 +11,14 @@ from typing import TYPE_CHECKING, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from drivestyle_firmware.poller import CURRENT_DATA_REPLY
+
 from ..dbc_files import DbcFile
 from ..vehicles.channels import heard
 from ..vehicles.frames import WHOLE_ID, identifier_of, identifiers_for
 from ..vehicles.profile_file import PROTOCOLS
 from ..vehicles.quantities import NOT_AVAILABLE
-from ..vehicles.rules import J1939_HIGHEST_BYTE, MAX_BITS, OBD_REPLY
+from ..vehicles.rules import J1939_HIGHEST_BYTE, MAX_BITS
 from ..vehicles.vehicle import load_vehicle
 from .survey import Bus, Stream, Survey
 from .traces import Place, Series, Trace
@@ -126,7 +128,9 @@ def _read(stream: Stream, message: Message, signal: Signal, protocol: str | None
         short = signal.length < 8
         present &= raw < ((1 << signal.length) - 2 if short else J1939_HIGHEST_BYTE + 1 << signal.length - 8)
     if protocol == "obd2":
-        present &= (stream.length > 1) & (stream.payload[:, 1 % stream.payload.shape[1]] == OBD_REPLY)
+        present &= (stream.length > 1) & (
+            stream.payload[:, 1 % stream.payload.shape[1]] == CURRENT_DATA_REPLY
+        )
     with np.errstate(all="ignore"):
         return stream.time_s[present], raw[present] * float(signal.scale) + float(signal.offset)
 

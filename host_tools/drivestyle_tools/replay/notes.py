@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from drivestyle import layout
-from drivestyle.sample import SLOW_MS
+from drivestyle.sampled import SLOW_MS
 
 from ..vehicles.quantities import QUANTITIES
 from ..vehicles.vehicle import Vehicle

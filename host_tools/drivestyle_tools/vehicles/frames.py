@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING
 from drivestyle import decoder
 from drivestyle.frames import EXTENDED
 from drivestyle.layout import MAX_OBJECTS
+from drivestyle_firmware.poller import REPLY_11_BIT, REPLY_29_BIT
 
 from ..dbc_files import DbcFile, load_dbc
 from .keys import suggestion
@@ -22,7 +23,7 @@ if TYPE_CHECKING:
     from cantools.database.can import Message, Signal
 
 WHOLE_ID = EXTENDED | EXTENDED - 1
-OBD_REPLIES = ((0x7E8, WHOLE_ID & ~7), (EXTENDED | 0x18DAF100, WHOLE_ID & ~0xFF))
+OBD_REPLIES = ((REPLY_11_BIT, WHOLE_ID & ~7), (REPLY_29_BIT, WHOLE_ID & ~0xFF))
 J1939_BROADCAST = 0xF0  # from this PDU format up, the next byte is part of the PGN and no address
 
 

@@ -14,6 +14,7 @@ from drivestyle.decoder import FAILS_INSIDE, NOTHING_THERE, OTHER_PAGE
 from drivestyle.fuel import COUNTER
 from drivestyle.layout import NOT_AVAILABLE, SHORT_FRAMES
 from drivestyle.sampled import UNKNOWN
+from drivestyle_firmware.poller import CURRENT_DATA_REPLY
 
 from . import quantities
 from .meanings import invalid_raws, raw_limits, states_of
@@ -27,7 +28,6 @@ COUNT_BITS = 22
 MAX_BITS = 32
 MAX_MAPPED_BITS = 8
 J1939_HIGHEST_BYTE = 0xFA
-OBD_REPLY = 0x41
 
 Test = tuple[int, int, int, int]  # as in `decoder`
 
@@ -236,7 +236,10 @@ def rules_for(
     fields = [rule.fields[decoder.RULE_LOW], rule.fields[decoder.RULE_HIGH], *(test[0] for test in tests)]
     length = max(map(length_of, fields))
     if protocol == "obd2":  # a single frame, long enough by its own count, that replies to service 01
-        reply = [(byte_field(1), OBD_REPLY, OBD_REPLY, OTHER_PAGE), (byte_field(0), 0, 7, OTHER_PAGE)]
+        reply = [
+            (byte_field(1), CURRENT_DATA_REPLY, CURRENT_DATA_REPLY, OTHER_PAGE),
+            (byte_field(0), 0, 7, OTHER_PAGE),
+        ]
         tests = [*reply, (byte_field(0), length - 1, 7, SHORT_FRAMES), *tests]
     extras = {decoder.RULE_LENGTH: length, decoder.RULE_KIND: quantity.kind}
     return [
