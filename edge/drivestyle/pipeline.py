@@ -3,10 +3,11 @@
 `table` and `lexicon` are only read. The host makes all six buffers; `state` starts as zeros.
 """
 
-from .behaviour import behaviour_tick, restart_behaviour, settle_behaviour
-from .fixed import Reals
-from .fuel import read_meter
-from .layout import (
+from .arithmetic.fixed import Reals
+from .arithmetic.port import Bytes, Ints, hot
+from .behaviour.verdicts import behaviour_tick, restart_behaviour, settle_behaviour
+from .sensing.fuel import read_meter
+from .sensing.layout import (
     BUS_HEARD,
     CURRENT,
     ELAPSED_TICKS,
@@ -23,14 +24,13 @@ from .layout import (
     TRIP_GAP_TICKS,
     TRIP_TICKS,
 )
-from .port import Bytes, Ints, hot
-from .radar import scan_radar
-from .sample import take_sample
-from .sampled import UNKNOWN
-from .scene import set_scene
-from .signals import age_signals, close_tick
-from .style import restart_style, style_step
-from .totals import add_to_totals, is_standing
+from .sensing.radar import scan_radar
+from .sensing.sample import take_sample
+from .sensing.sampled import UNKNOWN
+from .sensing.scene import set_scene
+from .sensing.signals import age_signals, close_tick
+from .sensing.totals import add_to_totals, is_standing
+from .style.step import restart_style, style_step
 
 # What `tick` returns, as bits.
 IN_TRIP = 1

@@ -12,11 +12,11 @@ from time import ticks_diff, ticks_us  # type: ignore[attr-defined]
 
 import micropython
 
-from drivestyle.layout import BUS_HEARD, LIMIT_MS, SPEED, TICK_MS, TRIP, TRIP_END
+from drivestyle.behaviour.layout import TRACE_END, TRIP_SCORES_END
 from drivestyle.pipeline import IN_TRIP, ROW_READY, TRIP_OVER
-from drivestyle.sampled import SAMPLE_END
-from drivestyle.scoring import TRACE_END, TRIP_SCORES_END
-from drivestyle.style_layout import STYLE_OUTPUTS
+from drivestyle.sensing.layout import BUS_HEARD, LIMIT_MS, SPEED, TICK_MS, TRIP, TRIP_END
+from drivestyle.sensing.sampled import SAMPLE_END
+from drivestyle.style.layout import STYLE_OUTPUTS
 
 from .ring import LENGTH_BIAS, PAUSE_MS, RING_HEAD, RING_SLOTS, RING_TAIL, push
 

@@ -2,9 +2,9 @@
 
 import gc
 
-from drivestyle.layout import LEARNT, STATE_SIZE
-from drivestyle.sampled import SAMPLE_SPEED
-from drivestyle.totals import STANDING
+from drivestyle.sensing.layout import LEARNT, STATE_SIZE
+from drivestyle.sensing.sampled import SAMPLE_SPEED
+from drivestyle.sensing.totals import STANDING
 
 from .buffers import zeros
 from .status import NOTHING_SAVED, SAVE_FAILED, SAVED, STORAGE

@@ -1,9 +1,9 @@
 """The time between two ticks: hand the core what the rings hold, sleep a little, and look again."""
 
-from drivestyle.decoder import on_frame
-from drivestyle.frames import CLASSIC_PAYLOAD
-from drivestyle.layout import TICK_MS
-from drivestyle.port import Bytes, Ints, hot
+from drivestyle.arithmetic.port import Bytes, Ints, hot
+from drivestyle.sensing.decoder import on_frame
+from drivestyle.sensing.frames import CLASSIC_PAYLOAD
+from drivestyle.sensing.layout import TICK_MS
 
 from .ring import (
     CLOCK_MASK,

@@ -5,10 +5,10 @@ from time import sleep_ms, ticks_ms  # type: ignore[attr-defined]
 
 import micropython
 
-from drivestyle.frames import CLASSIC_PAYLOAD
-from drivestyle.layout import PHASE, TICK_MS
 from drivestyle.pipeline import ROW_READY, TRIP_OVER, begin_trip, tick
-from drivestyle.sampled import SCENE_SPEED, UNKNOWN
+from drivestyle.sensing.frames import CLASSIC_PAYLOAD
+from drivestyle.sensing.layout import PHASE, TICK_MS
+from drivestyle.sensing.sampled import SCENE_SPEED, UNKNOWN
 
 from .buffers import load_buffers, zeros
 from .keeper import Keeper

@@ -4,8 +4,8 @@ from time import ticks_ms  # type: ignore[attr-defined]
 
 import machine
 
-from drivestyle.frames import EXTENDED, REMOTE_FRAME
-from drivestyle.port import Bytes, Ints, hot
+from drivestyle.arithmetic.port import Bytes, Ints, hot
+from drivestyle.sensing.frames import EXTENDED, REMOTE_FRAME
 
 from .ring import count_lost, push
 

@@ -4,8 +4,8 @@ from time import sleep_ms, ticks_ms  # type: ignore[attr-defined]
 
 import machine
 
-from drivestyle.frames import CLASSIC_PAYLOAD
-from drivestyle.port import Bytes, Ints, hot
+from drivestyle.arithmetic.port import Bytes, Ints, hot
+from drivestyle.sensing.frames import CLASSIC_PAYLOAD
 
 from .mcp2515_frames import DLC, FIRST_DATA, SIDH, TRANSFER_BYTES, push_transfer, write_identifier
 from .ring import count_lost

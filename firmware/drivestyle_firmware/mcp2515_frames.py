@@ -1,7 +1,7 @@
 """How an MCP2515 lays out a frame in its buffers, filters and masks (data sheet DS20001801)."""
 
-from drivestyle.frames import ERROR_FRAME, EXTENDED, REMOTE_FRAME
-from drivestyle.port import Bytes, Ints, hot
+from drivestyle.arithmetic.port import Bytes, Ints, hot
+from drivestyle.sensing.frames import ERROR_FRAME, EXTENDED, REMOTE_FRAME
 
 from .ring import push
 

@@ -3,8 +3,8 @@
 It has no clock and no bus, and allocates nothing once made, so a board and a Pi run the same code.
 """
 
-from drivestyle.frames import EXTENDED
-from drivestyle.port import Bytes
+from drivestyle.arithmetic.port import Bytes
+from drivestyle.sensing.frames import EXTENDED
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

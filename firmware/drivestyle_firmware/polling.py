@@ -2,7 +2,7 @@
 
 from time import ticks_ms  # type: ignore[attr-defined]
 
-from drivestyle.layout import TICK_MS
+from drivestyle.sensing.layout import TICK_MS
 
 from .poller import Poller
 from .ring import CLOCK_MASK

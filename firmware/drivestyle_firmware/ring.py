@@ -3,8 +3,8 @@
 Only the interrupt moves the head and only the loop moves the tail, so neither has to lock.
 """
 
-from drivestyle.frames import CLASSIC_PAYLOAD
-from drivestyle.port import Bytes, Ints, hot
+from drivestyle.arithmetic.port import Bytes, Ints, hot
+from drivestyle.sensing.frames import CLASSIC_PAYLOAD
 
 RING_SLOTS = 64  # a power of two
 # Between two looks at the rings. At 500 kbit/s that is 43 frames, if all are empty and pass the filters.

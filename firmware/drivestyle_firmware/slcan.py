@@ -3,8 +3,8 @@
 import select
 import sys
 
-from drivestyle.frames import CLASSIC_PAYLOAD, EXTENDED
-from drivestyle.port import Bytes, hot
+from drivestyle.arithmetic.port import Bytes, hot
+from drivestyle.sensing.frames import CLASSIC_PAYLOAD, EXTENDED
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

@@ -3,8 +3,8 @@
 The plan is the `status` buffer: the unit's health, a schedule, then each message with its fields.
 """
 
-from drivestyle.port import Bytes, Ints, hot
-from drivestyle.sampled import UNKNOWN
+from drivestyle.arithmetic.port import Bytes, Ints, hot
+from drivestyle.sensing.sampled import UNKNOWN
 
 (
     LOST_FRAMES,

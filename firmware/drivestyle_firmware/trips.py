@@ -1,8 +1,8 @@
 """The last trips' totals, in one buffer."""
 
-from drivestyle.layout import TRIP, TRIP_END
-from drivestyle.port import Ints
-from drivestyle.scoring import TRACE_END, TRIP_SCORES_END
+from drivestyle.arithmetic.port import Ints
+from drivestyle.behaviour.layout import TRACE_END, TRIP_SCORES_END
+from drivestyle.sensing.layout import TRIP, TRIP_END
 
 KEPT_TRIPS = 8
 TRIPS_MADE, FIRST_TRIP = range(2)

@@ -5,7 +5,7 @@ from .status import BUS_0, BUS_FAILED, BUS_HEARD, BUS_QUIET, BUS_RESTARTS, LOST_
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from drivestyle.port import Ints
+    from drivestyle.arithmetic.port import Ints
 
     from .machine_can import MachineCan
     from .mcp2515 import Mcp2515

@@ -7,14 +7,14 @@ from typing import TYPE_CHECKING, Any, Generic, TypeVar
 
 import numpy as np
 
-from drivestyle.decoder import find_frame
-from drivestyle.frames import EXTENDED
+from drivestyle.sensing.decoder import find_frame
+from drivestyle.sensing.frames import EXTENDED
 
-from .batches import Readings
 from .errors import UserError
 from .live.follower import Row
 from .live.packing import Frame, fields_of, packed
 from .live.playback import ROW_US
+from .logs.batches import Readings
 from .model.file import chosen_model, load_model
 from .replay.intake_kernel import DISORDER_US
 from .replay.jobs import Settings, Trip, replay_file

@@ -7,9 +7,9 @@ import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 from sklearn.metrics import roc_auc_score
 
-from drivestyle.sampled import SCENE_CRUISE, SCENE_LEAD, SCENE_OBSTACLES, SCENE_SPEED, UNKNOWN
-from drivestyle.scoring import SHARES, VERDICT, WORD
-from drivestyle.words import MOVING_SPEED
+from drivestyle.behaviour.layout import SHARES, VERDICT, WORD
+from drivestyle.behaviour.words import MOVING_SPEED
+from drivestyle.sensing.sampled import SCENE_CRUISE, SCENE_LEAD, SCENE_OBSTACLES, SCENE_SPEED, UNKNOWN
 from drivestyle_tools.model.behaviour_runs import converged_shares, score_trip
 from drivestyle_tools.model.file import bundled_model
 from drivestyle_tools.training.bundled_drives import (

@@ -10,16 +10,16 @@ from pathlib import Path
 
 import numpy as np
 
-from drivestyle.sampled import UNKNOWN
+from drivestyle.sensing.sampled import UNKNOWN
 from drivestyle_firmware.ring import PAUSE_MS, RING_BYTES, RING_SIZE, RING_SLOTS
 from drivestyle_tools.boards.check import check_log
 from drivestyle_tools.boards.connection import connected
 from drivestyle_tools.boards.flashed import read_flashed
 from drivestyle_tools.boards.image import cross_compiled
-from drivestyle_tools.dbc_files import load_dbc
 from drivestyle_tools.replay.intake import Intake
 from drivestyle_tools.replay.recording import record
 from drivestyle_tools.replay.source import Source
+from drivestyle_tools.vehicles.dbc_files import load_dbc
 from drivestyle_tools.vehicles.frames import identifier_of
 from drivestyle_tools.vehicles.vehicle import load_vehicle
 

@@ -10,8 +10,8 @@ from itertools import cycle, islice
 
 import numpy as np
 
-from drivestyle.style_layout import STYLE
-from drivestyle_tools.batches import Readings
+from drivestyle.style.layout import STYLE
+from drivestyle_tools.logs.batches import Readings
 from drivestyle_tools.model.file import bundled_model
 from drivestyle_tools.model.style_run import step_through
 from drivestyle_tools.replay.session import Session

@@ -4,7 +4,8 @@ from functools import cache
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from drivestyle import decoder, layout, pipeline, signals
+from drivestyle import pipeline
+from drivestyle.sensing import decoder, layout, signals
 from drivestyle_tools.replay.totals import PROBLEMS
 from drivestyle_tools.vehicles.vehicle import load_vehicle
 

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from drivestyle.sampled import SCENE_END, SCENE_LEAD, SCENE_SPEED, SCENE_SPEED_PERIOD, UNKNOWN
+from drivestyle.sensing.sampled import SCENE_END, SCENE_LEAD, SCENE_SPEED, SCENE_SPEED_PERIOD, UNKNOWN
 
 
 def scenes_at(speed_kph, seconds=None, headway_s=None):

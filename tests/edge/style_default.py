@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from drivestyle import style_layout as layout
-from drivestyle.sampled import UNKNOWN
+from drivestyle.sensing.sampled import UNKNOWN
+from drivestyle.style import layout
 from drivestyle_tools.model.style import DEFAULT
 from tests.edge.style_drives import CRUISE, FUEL, GEAR, PEDAL, SPEED
 

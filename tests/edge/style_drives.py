@@ -5,8 +5,8 @@ from random import Random
 
 import numpy as np
 
-from drivestyle import style_layout as layout
-from drivestyle.sampled import UNKNOWN
+from drivestyle.sensing.sampled import UNKNOWN
+from drivestyle.style import layout
 from drivestyle_tools.training.style import train_style
 
 FUEL, SPEED, PEDAL, GEAR, CRUISE, SLOW = range(6)

@@ -3,7 +3,7 @@
 import numpy as np
 from scipy.stats import multivariate_normal
 
-from drivestyle import style_layout as layout
+from drivestyle.style import layout
 from drivestyle_tools.training.style_components import normal_of
 
 FUEL_SPEED_PEDAL = [layout.FUEL, layout.SPEED, layout.PEDAL]

@@ -5,8 +5,8 @@ import pytest
 from hypothesis import example, given
 from hypothesis import strategies as st
 
-from drivestyle import fixed, floating
-from drivestyle.fixed import ONE
+from drivestyle.arithmetic import fixed, floating
+from drivestyle.arithmetic.fixed import ONE
 
 
 def reals(low, high):

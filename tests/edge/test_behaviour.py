@@ -1,10 +1,10 @@
 import numpy as np
 import pytest
 
-from drivestyle import scoring as layout
-from drivestyle.behaviour import LONGEST_TRIP_TICKS, behaviour_tick, restart_behaviour
-from drivestyle.sampled import SCENE_CRUISE, SCENE_LEAD, SCENE_SPEED, SCENE_SPEED_PERIOD, UNKNOWN
-from drivestyle.scoring import HINT, SHARES, VERDICT
+from drivestyle.behaviour import layout
+from drivestyle.behaviour.layout import HINT, SHARES, VERDICT
+from drivestyle.behaviour.verdicts import LONGEST_TRIP_TICKS, behaviour_tick, restart_behaviour
+from drivestyle.sensing.sampled import SCENE_CRUISE, SCENE_LEAD, SCENE_SPEED, SCENE_SPEED_PERIOD, UNKNOWN
 from drivestyle_tools.model.behaviour import HINTS
 from drivestyle_tools.model.behaviour_runs import converged_shares, score_trip
 from drivestyle_tools.model.file import bundled_model
@@ -110,7 +110,7 @@ def test_plain_python_agrees_with_machine_code_and_a_restart_forgets_all(model):
 
 @pytest.mark.parametrize("ticks", [36_000_000, LONGEST_TRIP_TICKS - 100])
 def test_a_trip_of_a_thousand_hours_and_more_stays_right_within_31_bits(model, ticks):
-    core = watched_core("drivestyle.behaviour")
+    core = watched_core("drivestyle.behaviour.verdicts")
     lexicon, scoring = (buffer.tolist() for buffer in model.buffers())
     scenes = np.vstack([surging(20, 380, 3, headway_s=0.6), scenes_at(380, 20, headway_s=4.7)])
     states = scenes.tolist()

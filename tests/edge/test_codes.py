@@ -5,9 +5,9 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from drivestyle import codes, sampled
-from drivestyle import scoring as layout
-from drivestyle.words import form_word
+from drivestyle.behaviour import codes, layout
+from drivestyle.behaviour.words import form_word
+from drivestyle.sensing import sampled
 from drivestyle_tools.model.behaviour_words import DEFAULT_ENCODING, FIRST_ROWS, VOCABULARY, WORD_SHAPE
 from drivestyle_tools.model.file import bundled_model
 from drivestyle_tools.model.lexicon import WordTable, on_byte_scale

@@ -5,10 +5,10 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from drivestyle import layout
-from drivestyle.frames import ERROR_FRAME, EXTENDED, REMOTE_FRAME
-from drivestyle.sampled import CLEAR, UNKNOWN
-from drivestyle_tools.dbc_files import load_dbc
+from drivestyle.sensing import layout
+from drivestyle.sensing.frames import ERROR_FRAME, EXTENDED, REMOTE_FRAME
+from drivestyle.sensing.sampled import CLEAR, UNKNOWN
+from drivestyle_tools.vehicles.dbc_files import load_dbc
 from drivestyle_tools.vehicles.vehicle import load_vehicle
 from tests.edge.bench_top import SPEED_ID, BenchTop, message, vehicle_of
 

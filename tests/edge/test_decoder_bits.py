@@ -5,8 +5,8 @@ from fractions import Fraction
 
 import pytest
 
-from drivestyle import layout
 from drivestyle.pipeline import clear_trip
+from drivestyle.sensing import layout
 from tests.edge.bench_top import SPEED_ID, BenchTop, message, vehicle_of
 from tests.edge.watch import watched_core
 
@@ -51,7 +51,7 @@ def test_a_whole_factor_with_a_fractional_offset_rounds_to_the_nearest():
 )
 def test_a_range_that_fills_22_bits_is_read_to_both_ends_and_no_further(raw, watts):
     vehicle = vehicle_of(message(32, "M", 4, 'P : 0|32@1- (0.477,5000) [0|0] "W"'), 'power = "M.P"')
-    bench = BenchTop(vehicle, watched_core("drivestyle.decoder") | {"clear_trip": clear_trip})
+    bench = BenchTop(vehicle, watched_core("drivestyle.sensing.decoder") | {"clear_trip": clear_trip})
     bench.number(32, raw, 4)
     assert bench.latest(layout.FUEL) == watts
 

@@ -1,9 +1,9 @@
 import numpy as np
 import pytest
 
-from drivestyle import layout
-from drivestyle.gears import _bin_of, _gear_at, gear_from_ratio
-from drivestyle.sampled import SAMPLE_GEAR, SAMPLE_SPEED, SCENE_END, UNKNOWN
+from drivestyle.sensing import layout
+from drivestyle.sensing.gears import _bin_of, _gear_at, gear_from_ratio
+from drivestyle.sensing.sampled import SAMPLE_GEAR, SAMPLE_SPEED, SCENE_END, UNKNOWN
 from drivestyle_tools.replay.recording import record
 from tests.edge.bench_top import BenchTop, vehicle_of
 

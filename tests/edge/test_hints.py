@@ -4,9 +4,9 @@ from itertools import groupby
 
 import pytest
 
-from drivestyle.hints import drop_hint, update_hint
-from drivestyle.sampled import SCENE_END, SCENE_LEAD, SCENE_SPEED, UNKNOWN
-from drivestyle.scoring import ACCELERATION, CODE_COUNTS, EASE_OFF, HINT, LEAVE_ROOM, NO_HINT
+from drivestyle.behaviour.hints import drop_hint, update_hint
+from drivestyle.behaviour.layout import ACCELERATION, CODE_COUNTS, EASE_OFF, HINT, LEAVE_ROOM, NO_HINT
+from drivestyle.sensing.sampled import SCENE_END, SCENE_LEAD, SCENE_SPEED, UNKNOWN
 
 AT_36_KPH = {"speed": 3600}  # 10 mm of room for each ms
 CLOSE, HARD = {**AT_36_KPH, "lead": 8990}, {**AT_36_KPH, "acceleration": 3000}

@@ -7,10 +7,11 @@ from types import SimpleNamespace
 import numpy as np
 import pytest
 
-from drivestyle import layout, scoring
+from drivestyle.behaviour import layout as scoring
 from drivestyle.pipeline import ROW_READY
-from drivestyle.sampled import SAMPLE_END
-from drivestyle.style_layout import STYLE, STYLE_OUTPUTS
+from drivestyle.sensing import layout
+from drivestyle.sensing.sampled import SAMPLE_END
+from drivestyle.style.layout import STYLE, STYLE_OUTPUTS
 from drivestyle_tools.cli import main
 from drivestyle_tools.linker.board import board_source
 from drivestyle_tools.locations import DATA
@@ -26,7 +27,8 @@ from tests.interpreters import BITS_32, ULAB, copy_packages, on_both
 PROGRAM = Path(__file__).with_name("on_micropython.py").read_text()
 ENTRIES = ("begin_trip", "on_frame", "tick", "end_trip")
 UNLINKED = (
-    "from drivestyle.decoder import on_frame\nfrom drivestyle.pipeline import begin_trip, end_trip, tick"
+    "from drivestyle.sensing.decoder import on_frame\n"
+    "from drivestyle.pipeline import begin_trip, end_trip, tick"
 )
 ROW_FIELDS = SAMPLE_END + STYLE_OUTPUTS + scoring.TRACE_END
 # Vehicle: its recording, then kilometres and litres as computed from the raw bytes, each with its tolerance.

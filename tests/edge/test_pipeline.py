@@ -2,10 +2,19 @@
 
 import pytest
 
-from drivestyle import layout, pipeline
-from drivestyle.sampled import UNKNOWN
-from drivestyle.scoring import HINT, MOVING_TICKS, NO_HINT, SCORED_TICKS, TRIP_SHARES, TRIP_VERDICT, VERDICT
-from drivestyle.style_layout import STYLE
+from drivestyle import pipeline
+from drivestyle.behaviour.layout import (
+    HINT,
+    MOVING_TICKS,
+    NO_HINT,
+    SCORED_TICKS,
+    TRIP_SHARES,
+    TRIP_VERDICT,
+    VERDICT,
+)
+from drivestyle.sensing import layout
+from drivestyle.sensing.sampled import UNKNOWN
+from drivestyle.style.layout import STYLE
 from drivestyle_tools.model.file import bundled_model
 from tests.edge.bench_top import BenchTop
 

@@ -4,8 +4,8 @@ import struct
 import cantools
 import pytest
 
-from drivestyle import radar
-from drivestyle.sampled import (
+from drivestyle.sensing import radar
+from drivestyle.sensing.sampled import (
     CLEAR,
     CLOSE_FRONT,
     CLOSE_LEFT,

@@ -4,8 +4,8 @@ import random
 
 import pytest
 
-from drivestyle import layout, sampled
-from drivestyle.sampled import CLEAR, UNKNOWN
+from drivestyle.sensing import layout, sampled
+from drivestyle.sensing.sampled import CLEAR, UNKNOWN
 from tests.edge.bench_top import BenchTop, message, vehicle_of
 from tests.edge.watch import watched_core
 

@@ -5,10 +5,18 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from drivestyle import behaviour, shares
-from drivestyle import scoring as layout
-from drivestyle.sampled import SCENE_CRUISE, UNKNOWN
-from drivestyle.scoring import CODE_COUNTS, OF_RECENT, OF_TRIP, SHARES, TRIP_SHARES, TRIP_VERDICT, VERDICT
+from drivestyle.behaviour import layout, shares
+from drivestyle.behaviour import verdicts as behaviour
+from drivestyle.behaviour.layout import (
+    CODE_COUNTS,
+    OF_RECENT,
+    OF_TRIP,
+    SHARES,
+    TRIP_SHARES,
+    TRIP_VERDICT,
+    VERDICT,
+)
+from drivestyle.sensing.sampled import SCENE_CRUISE, UNKNOWN
 from drivestyle_tools.model.file import bundled_model
 from tests.edge.scenes import scenes_at
 

@@ -2,9 +2,9 @@
 
 import pytest
 
-from drivestyle import layout
-from drivestyle.layout import CURRENT, FUEL, PEDAL, SPEED
-from drivestyle.sampled import CLEAR, SAMPLE_SPEED, SCENE_SPEED, SCENE_SPEED_PERIOD, UNKNOWN
+from drivestyle.sensing import layout
+from drivestyle.sensing.layout import CURRENT, FUEL, PEDAL, SPEED
+from drivestyle.sensing.sampled import CLEAR, SAMPLE_SPEED, SCENE_SPEED, SCENE_SPEED_PERIOD, UNKNOWN
 from tests.edge.bench_top import BenchTop
 from tests.edge.test_signals import lively, swing
 

@@ -1,8 +1,9 @@
 import pytest
 
-from drivestyle import layout, pipeline
-from drivestyle.layout import CURRENT, FUEL, PEDAL, SPEED
-from drivestyle.sampled import (
+from drivestyle import pipeline
+from drivestyle.sensing import layout
+from drivestyle.sensing.layout import CURRENT, FUEL, PEDAL, SPEED
+from drivestyle.sensing.sampled import (
     CLEAR,
     SAMPLE_CRUISE,
     SAMPLE_FUEL,

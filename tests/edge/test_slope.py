@@ -6,9 +6,9 @@ from fractions import Fraction
 
 import pytest
 
-from drivestyle.sampled import UNKNOWN
-from drivestyle.scoring import CODE_COUNTS, SLOPE_TICKS
-from drivestyle.slope import MAX_SLOPE_TICKS, speed_slope
+from drivestyle.behaviour.layout import CODE_COUNTS, SLOPE_TICKS
+from drivestyle.behaviour.slope import MAX_SLOPE_TICKS, speed_slope
+from drivestyle.sensing.sampled import UNKNOWN
 
 
 def slopes(speeds, period_ms=100, lag=15):

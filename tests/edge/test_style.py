@@ -5,8 +5,8 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from drivestyle import style_layout as layout
-from drivestyle.sampled import SAMPLE_END, SAMPLE_FUEL, UNKNOWN
+from drivestyle.sensing.sampled import SAMPLE_END, SAMPLE_FUEL, UNKNOWN
+from drivestyle.style import layout
 from drivestyle_tools.linker.host import plain_function
 from drivestyle_tools.model.style import DEFAULT
 from drivestyle_tools.model.style_run import run_style, step_through
@@ -149,7 +149,7 @@ def test_counts_stop_at_their_cap_and_means_part_of_the_way_from_their_anchor():
 @pytest.mark.parametrize("paper", [False, True])
 def test_float32_gives_the_same_styles(paper):
     styling, mixture = trained(paper).buffers(GEARS, fixed=False)
-    step, _ = plain_function("drivestyle.style", "style_step", False)
+    step, _ = plain_function("drivestyle.style.step", "style_step", False)
     state, single, outputs = np.zeros(SAMPLE_END, np.int32), mixture.astype(np.float32), []
     for sample in TRIP[:1000]:
         state[SAMPLE_FUEL:] = sample

@@ -3,8 +3,8 @@
 import numpy as np
 import pytest
 
-from drivestyle import style_layout as layout
-from drivestyle.sampled import SAMPLE_END, SAMPLE_FUEL
+from drivestyle.sensing.sampled import SAMPLE_END, SAMPLE_FUEL
+from drivestyle.style import layout
 from drivestyle_tools.linker.host import plain_function
 from drivestyle_tools.model.style_run import step_through
 from drivestyle_tools.training.style import train_style
@@ -48,7 +48,7 @@ def test_follows_the_transcription_for_1500_steps(model, data):
     if "drive" in data:
         model, samples, floor = trained(paper=True), drive(1500, 1), 0.15
     paper, (styling, mixture) = Paper(model, floor), model.buffers(model.gears, fixed=False)
-    step, _ = plain_function("drivestyle.style", "style_step", False)
+    step, _ = plain_function("drivestyle.style.step", "style_step", False)
     state = np.zeros(SAMPLE_END, np.int32)
     weights = mixture[styling[layout.WORK_AT] + layout.RECORDS + layout.WEIGHT :: layout.RECORD_SIZE]
     doubtful = 0

@@ -7,8 +7,8 @@ loads again, so that the argument carries over to the next step.
 import numpy as np
 import pytest
 
-from drivestyle import style_layout as layout
-from drivestyle.sampled import MAX_GEAR, SAMPLE_END, SAMPLE_FUEL, UNKNOWN
+from drivestyle.sensing.sampled import MAX_GEAR, SAMPLE_END, SAMPLE_FUEL, UNKNOWN
+from drivestyle.style import layout
 from drivestyle_tools.linker.board import board_source
 from drivestyle_tools.model.style import StyleModel
 from drivestyle_tools.model.style_json import LEAST_COUNT, MOST_COUNT, ROW_SUM_TOLERANCE
@@ -21,7 +21,7 @@ FIELD_LIMITS = [(-2_000_000, 2_000_000), (0, 40_000), (0, 10_000), (-1, MAX_GEAR
 
 @pytest.fixture(scope="module")
 def watched():
-    return watched_core("drivestyle.style")
+    return watched_core("drivestyle.style.step")
 
 
 def extreme(random, shape, low, high, edges):
@@ -122,7 +122,7 @@ for line in open("cases"):
 
 @on_both
 def test_micropython_gives_the_same_bits_with_its_heap_locked(micropython, tmp_path):
-    source = board_source("drivestyle.style", native_bits=micropython.native_bits, keep=["style_step"])
+    source = board_source("drivestyle.style.step", native_bits=micropython.native_bits, keep=["style_step"])
     (tmp_path / "core.py").write_text(source)
     cases, expected = [], []
     for seed in range(200, 212):

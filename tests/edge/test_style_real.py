@@ -5,8 +5,8 @@ from functools import cache
 import numpy as np
 import pytest
 
-from drivestyle.sampled import UNKNOWN
-from drivestyle.style_layout import STYLE
+from drivestyle.sensing.sampled import UNKNOWN
+from drivestyle.style.layout import STYLE
 from drivestyle_tools.locations import DATA
 from drivestyle_tools.model.file import bundled_model
 from drivestyle_tools.model.style_run import run_style, step_through

@@ -6,11 +6,11 @@ from unittest.mock import Mock
 import numpy as np
 import pytest
 
-from drivestyle import style_layout as layout
-from drivestyle.fixed import ONE
-from drivestyle.sampled import SAMPLE_FUEL, UNKNOWN
-from drivestyle.style import restart_style, style_step
-from drivestyle.style_components import _factorise
+from drivestyle.arithmetic.fixed import ONE
+from drivestyle.sensing.sampled import SAMPLE_FUEL, UNKNOWN
+from drivestyle.style import layout
+from drivestyle.style.components import _factorise
+from drivestyle.style.step import restart_style, style_step
 from drivestyle_tools.linker.host import plain_function
 from drivestyle_tools.model.file import bundled_model
 from drivestyle_tools.model.style import DEFAULT, LEARNT
@@ -48,7 +48,7 @@ class Stepper:
 def test_follows_the_documented_equations(fixed, tolerance):
     reference, (styling, mixture) = Default(MODEL), MODEL.buffers(GEARS, fixed)
     weights = mixture[styling[layout.WORK_AT] + layout.RECORDS + layout.WEIGHT :: layout.RECORD_SIZE]
-    step = style_step if fixed else plain_function("drivestyle.style", "style_step", fixed)[0]
+    step = style_step if fixed else plain_function("drivestyle.style.step", "style_step", fixed)[0]
     outputs = styling[: layout.STYLE_OUTPUTS]
     for sample in patchy_drive():
         step([0] * SAMPLE_FUEL + sample.tolist(), styling.data, mixture.data)
@@ -187,7 +187,7 @@ def test_a_covariance_is_factored_again_only_once_it_has_moved(monkeypatch):
     components = MODEL.components.copy()
     components[..., layout.COUNT] = 300  # so five samples move it by 1/64
     stepper, factorise, counts = Stepper(replace(MODEL, components=components)), Mock(wraps=_factorise), []
-    monkeypatch.setattr("drivestyle.style_components._factorise", factorise)
+    monkeypatch.setattr("drivestyle.style.components._factorise", factorise)
     for _ in range(12):
         factorise.reset_mock()
         stepper.step(0, 700, 0, 0)

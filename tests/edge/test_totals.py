@@ -1,8 +1,9 @@
 import pytest
 
-from drivestyle import layout, pipeline
-from drivestyle.layout import CURRENT, FUEL, TRIP_DISTANCE, TRIP_FUEL, TRIP_IDLE_FUEL, TRIP_IDLE_TICKS
-from drivestyle.sampled import UNKNOWN
+from drivestyle import pipeline
+from drivestyle.sensing import layout
+from drivestyle.sensing.layout import CURRENT, FUEL, TRIP_DISTANCE, TRIP_FUEL, TRIP_IDLE_FUEL, TRIP_IDLE_TICKS
+from drivestyle.sensing.sampled import UNKNOWN
 from drivestyle_tools.vehicles.vehicle import load_vehicle
 from tests.edge.bench_top import BenchTop, message, vehicle_of
 

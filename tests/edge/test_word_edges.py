@@ -2,9 +2,10 @@
 
 import pytest
 
-from drivestyle import sampled, scoring
-from drivestyle.sampled import CLEAR, CLOSE_FRONT, FAR_FRONT, NO_TURN, TURN_LEFT, UNKNOWN
-from drivestyle.words import form_word, headway_ms
+from drivestyle.behaviour import layout as scoring
+from drivestyle.behaviour.words import form_word, headway_ms
+from drivestyle.sensing import sampled
+from drivestyle.sensing.sampled import CLEAR, CLOSE_FRONT, FAR_FRONT, NO_TURN, TURN_LEFT, UNKNOWN
 from drivestyle_tools.model.behaviour_words import DEFAULT_ENCODING, PAPER_ENCODING, features_of
 
 

@@ -3,8 +3,9 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from drivestyle import sampled, scoring
-from drivestyle.sampled import CLEAR, UNKNOWN
+from drivestyle.behaviour import layout as scoring
+from drivestyle.sensing import sampled
+from drivestyle.sensing.sampled import CLEAR, UNKNOWN
 from drivestyle_tools.model.behaviour_runs import score_trip, words_of
 from drivestyle_tools.model.behaviour_words import DEFAULT_ENCODING, PAPER_ENCODING, features_of
 from drivestyle_tools.model.file import bundled_model

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
 
-from drivestyle.frames import EXTENDED
+from drivestyle.sensing.frames import EXTENDED
 from drivestyle_tools.boards.board_file import load_board
 from drivestyle_tools.boards.image import Target, build_image
 from drivestyle_tools.boards.status import StatusReader

@@ -1,6 +1,6 @@
 import pytest
 
-from drivestyle.frames import EXTENDED, REMOTE_FRAME
+from drivestyle.sensing.frames import EXTENDED, REMOTE_FRAME
 from drivestyle_firmware.poller import Poller
 
 GROUPS = [[0x0D], [0x0C], [0x5E, 0x10], [0x5A, 0x49, 0x11], [0xA4]]

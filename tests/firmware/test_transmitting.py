@@ -4,7 +4,7 @@ from itertools import pairwise
 
 import pytest
 
-from drivestyle.frames import EXTENDED
+from drivestyle.sensing.frames import EXTENDED
 
 from .drives import steady
 

@@ -5,11 +5,11 @@ import json
 import shutil
 from dataclasses import replace
 
-from drivestyle_tools.dbc_files import load_dbc
-from drivestyle_tools.labels import read_labels
 from drivestyle_tools.locations import DATA, DBC
 from drivestyle_tools.model import file as model_file
 from drivestyle_tools.tables.reader import open_table
+from drivestyle_tools.training.labels import read_labels
+from drivestyle_tools.vehicles.dbc_files import load_dbc
 from drivestyle_tools.vehicles.vehicle import load_vehicle
 from tests.host_tools import test_dbc_files, test_labels
 from tests.host_tools.logs.samples import outcome, traffic, uncompiled

@@ -5,8 +5,8 @@ import cantools
 import pytest
 from hypothesis import given, settings
 
-from drivestyle_tools.dbc_files import MAX_DBC_BYTES, load_dbc
 from drivestyle_tools.errors import UserError
+from drivestyle_tools.vehicles.dbc_files import MAX_DBC_BYTES, load_dbc
 from tests.damage import damaged
 
 CLEAN = """VERSION ""

@@ -6,8 +6,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from drivestyle_tools.errors import UserError
-from drivestyle_tools.labels import MAX_FILE_BYTES, TripLabels, read_labels, trip_name, write_labels
-from drivestyle_tools.spreadsheet import as_text, from_text
+from drivestyle_tools.output.spreadsheet import as_text, from_text
+from drivestyle_tools.training.labels import MAX_FILE_BYTES, TripLabels, read_labels, trip_name, write_labels
 from tests.damage import damaged
 
 CLEAN = "trip,labels,driver,origin\na.log,calm+brisk,Zoë,simulated\nb é.log,brisk,,rule\n"

@@ -4,9 +4,9 @@ import gzip
 
 import pytest
 
-from drivestyle_tools.dbc_files import load_dbc
-from drivestyle_tools.labels import read_labels
 from drivestyle_tools.tables.reader import open_table
+from drivestyle_tools.training.labels import read_labels
+from drivestyle_tools.vehicles.dbc_files import load_dbc
 from tests.caps import under_caps
 from tests.host_tools.tables.reading import LAYOUT
 

@@ -9,13 +9,13 @@ import pytest
 
 from drivestyle_tools.errors import UserError
 from drivestyle_tools.locations import DATA
-from drivestyle_tools.outputs import check_outputs, replacing
+from drivestyle_tools.output.files import check_outputs, replacing
 
 WRITER = """
 import sys
 from pathlib import Path
 from drivestyle_tools.locations import DATA
-from drivestyle_tools.outputs import replacing
+from drivestyle_tools.output.files import replacing
 with replacing(Path(sys.argv[1])) as stream:
     stream.write(bytes(100_000))
     print("half written", flush=True)

@@ -1,10 +1,10 @@
 import numpy as np
 import pytest
 
-from drivestyle.sampled import SCENE_CRUISE, SCENE_TURN, TURN_LEFT
+from drivestyle.sensing.sampled import SCENE_CRUISE, SCENE_TURN, TURN_LEFT
 from drivestyle_tools.model.behaviour_runs import score_trip
 from drivestyle_tools.model.file import bundled_model
-from drivestyle_tools.reasons import MOST_OF_A_KIND, Reasons
+from drivestyle_tools.replay.reasons import MOST_OF_A_KIND, Reasons
 from drivestyle_tools.training.behaviour import train_behaviour
 from tests.edge.scenes import changed, scenes_at, surging
 

@@ -20,7 +20,7 @@ from pathlib import Path
 
 from scipy.stats import binomtest
 
-from .mutants import mutants_of
+from .mutants import mutants_of, sources_in
 from .runner import with_tests
 from .trial import SURVIVED, Trial
 
@@ -51,9 +51,10 @@ def run_in_a_copy():
 
 
 def chosen_mutants(args):
-    paths = [path for path in sorted(EDGE.glob("*.py")) if path.stem in (args.modules or [path.stem])]
-    mutants = [mutant for path in paths for mutant in mutants_of(path.stem, path.read_text())]
-    print(f"{len(mutants)} mutants in {len(paths)} modules")
+    chosen = tuple(args.modules or [""])
+    sources = {module: source for module, source in sources_in(EDGE).items() if module.startswith(chosen)}
+    mutants = [mutant for module, source in sources.items() for mutant in mutants_of(module, source)]
+    print(f"{len(mutants)} mutants in {len(sources)} modules")
     if args.survivors_of:
         verdicts = [line.split("\t") for line in args.survivors_of.read_text().splitlines()]
         killed = {fields[0] for fields in verdicts if fields[1:] and fields[1] != SURVIVED}
@@ -84,7 +85,7 @@ def judge(args, items):
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
-    parser.add_argument("modules", nargs="*", help="such as `radar`; all by default")
+    parser.add_argument("modules", nargs="*", help="such as `style` or `sensing.radar`; all by default")
     parser.add_argument("--sample", type=int, help="try only so many mutants, drawn at random")
     parser.add_argument("--seed", type=int, default=0)
     parser.add_argument("--budget", type=float, default=1.5, help="seconds of tests for each mutant")

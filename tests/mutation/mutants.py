@@ -85,3 +85,9 @@ def mutants_of(module, source):
             yield Mutant(
                 module, function, line, f"{node.lineno}:{node.col_offset}", change, index, replacement
             )
+
+
+def sources_in(package):
+    """The source of each module, by its dotted name within the package."""
+    paths = sorted(package.rglob("[!_]*.py"))
+    return {".".join(path.relative_to(package).with_suffix("").parts): path.read_text() for path in paths}

@@ -10,10 +10,11 @@ from importlib import import_module
 from itertools import accumulate
 from types import CodeType
 
+from drivestyle_tools.linker.native import kernel
 from drivestyle_tools.linker.sources import source_of
-from drivestyle_tools.native import kernel
 from tests.edge.style_drives import trained
 
+from .mutants import sources_in
 from .reach import PROBE, lines_that_use, with_probes
 from .runner import FAILED, PASSED, in_fork, outcome_of, with_tests
 
@@ -36,7 +37,7 @@ def load_functions(module, source):
 class Trial:
     def __init__(self, edge, items, budget_s):
         self.edge, self.items, self.budget_s = edge, items, budget_s
-        self.sources = {path.stem: path.read_text() for path in edge.glob("[!_]*.py")}
+        self.sources = sources_in(edge)
         self.trees = {module: ast.parse(source) for module, source in self.sources.items()}
         self.probes, self.cost_s, self.left_out = {}, {}, {}
         self.tests_at, self.kills = defaultdict(set), defaultdict(Counter)
@@ -51,7 +52,7 @@ class Trial:
                 raise RuntimeError(f"without any mutant: {verdict}")
 
     def _write(self, module, source):
-        (self.edge / f"{module}.py").write_text(source)
+        self.edge.joinpath(*module.split(".")).with_suffix(".py").write_text(source)
 
     def _survey(self):
         """Time each test and note what it reaches. This also fills the caches that the forks inherit."""

@@ -10,7 +10,7 @@ from pathlib import Path
 
 import pytest
 
-from drivestyle.layout import LEARNT, STATE_SIZE
+from drivestyle.sensing.layout import LEARNT, STATE_SIZE
 from drivestyle_firmware.status import SAVED
 from drivestyle_tools.boards.saved import trips_in
 from drivestyle_tools.errors import UserError

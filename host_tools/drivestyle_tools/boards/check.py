@@ -6,16 +6,18 @@ from typing import Any
 
 import numpy as np
 
-from drivestyle import layout, scoring, style_layout
-from drivestyle.sampled import SAMPLE_END
+from drivestyle.behaviour import layout as scoring
+from drivestyle.sensing import layout
+from drivestyle.sensing.sampled import SAMPLE_END
+from drivestyle.style import layout as style_layout
 
-from ..batches import Frames
 from ..errors import UserError
+from ..logs.batches import Frames
+from ..output.terminal import progress_bar
 from ..replay.drive_kernel import ROW_STYLE
 from ..replay.intake import Intake
 from ..replay.session import Piece, Session
 from ..replay.source import Source
-from ..terminal import progress_bar
 from ..vehicles.vehicle import Vehicle
 from .connection import Connection
 from .flashed import Flashed

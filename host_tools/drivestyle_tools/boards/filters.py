@@ -6,7 +6,7 @@ A filter is an identifier, with `EXTENDED` set if it has 29 bits, and a mask of 
 from collections.abc import Iterable
 from itertools import combinations
 
-from drivestyle.frames import EXTENDED
+from drivestyle.sensing.frames import EXTENDED
 
 Filter = tuple[int, int]
 

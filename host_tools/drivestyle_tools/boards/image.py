@@ -13,7 +13,7 @@ import mpy_cross
 import numpy as np
 from numpy.typing import NDArray
 
-from drivestyle.layout import LEARNT, STATE_SIZE
+from drivestyle.sensing.layout import LEARNT, STATE_SIZE
 from drivestyle_firmware.buffers import BUFFERS_FILE, SETTINGS_FILE
 from drivestyle_firmware.ring import RING_BYTES, RING_SIZE
 from drivestyle_firmware.store import SLOT_CHECKSUM_BYTES, SLOT_HEADER_BYTES

@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from drivestyle.decoder import FAILS_INSIDE
-from drivestyle.frames import CLASSIC_PAYLOAD
+from drivestyle.sensing.decoder import FAILS_INSIDE
+from drivestyle.sensing.frames import CLASSIC_PAYLOAD
 
-from ..batches import Frames
+from ..logs.batches import Frames
 from ..vehicles.rules import Rule
 from ..vehicles.vehicle import Vehicle
 

@@ -5,7 +5,7 @@ from itertools import combinations
 
 from can import BitTiming
 
-from drivestyle.frames import EXTENDED
+from drivestyle.sensing.frames import EXTENDED
 from drivestyle_firmware.mcp2515_frames import STANDARD_SHIFT, write_identifier
 
 from ..errors import UserError

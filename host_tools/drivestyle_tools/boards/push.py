@@ -9,11 +9,11 @@ from dataclasses import dataclass, field
 import numpy as np
 from numpy.typing import NDArray
 
-from drivestyle.frames import CLASSIC_PAYLOAD
-from drivestyle.layout import TICKS_PER_SECOND, TRIP_GAP_TICKS
+from drivestyle.sensing.frames import CLASSIC_PAYLOAD
+from drivestyle.sensing.layout import TICKS_PER_SECOND, TRIP_GAP_TICKS
 from drivestyle_firmware.ring import LENGTH_BIAS
 
-from ..batches import Frames
+from ..logs.batches import Frames
 from ..replay.drive_kernel import TICK_US
 from .connection import Connection
 from .image import CHECK_MODULE, IMPORT_UNIT, UNIT_MODULE

@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from drivestyle.layout import LEARNT, LEARNT_RATIOS
+from drivestyle.sensing.layout import LEARNT, LEARNT_RATIOS
 from drivestyle_firmware.store import Store
 from drivestyle_firmware.trips import KEPT_TRIPS, TOTALS_SIZE, TRIP_SIZE, TRIPS_MADE, place_of_trip
 

@@ -7,8 +7,10 @@ import numpy as np
 from cantools.database import Message, Signal
 from numpy.typing import NDArray
 
-from drivestyle import layout, sampled, scoring, style_layout
-from drivestyle.frames import EXTENDED
+from drivestyle.behaviour import layout as scoring
+from drivestyle.sensing import layout, sampled
+from drivestyle.sensing.frames import EXTENDED
+from drivestyle.style import layout as style_layout
 from drivestyle_firmware import status as plan
 from drivestyle_firmware.status import IN_SCORING, IN_STATE, IN_STATUS, IN_STYLING
 

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from ..errors import UserError
 from ..logs.reader import open_log
-from ..outputs import check_outputs
+from ..output.files import check_outputs
 from ..vehicles.vehicle import Vehicle, load_vehicle
 
 OWN_TABLES = (b"source,trip,time_s,", b"sweep,log_probability")  # how rows and traces begin

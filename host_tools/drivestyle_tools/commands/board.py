@@ -6,8 +6,8 @@ from pathlib import Path
 from typing import Any
 
 from ..errors import UserError
-from ..outputs import check_outputs, replacing
-from ..wording import count_of
+from ..output.files import check_outputs, replacing
+from ..output.wording import count_of
 from .options import add_channels
 
 TRIPS_FILE, MODEL_FILE = Path("board-trips.json"), Path("board.model")

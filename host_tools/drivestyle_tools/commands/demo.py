@@ -22,10 +22,10 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> None:
     from ..locations import DATA
-    from ..outputs import check_outputs
+    from ..output.files import check_outputs
+    from ..output.terminal import harmless, print_trips
     from ..replay.jobs import Settings, replay_file
     from ..report.page import write_report
-    from ..terminal import harmless, print_trips
     from ..vehicles.vehicle import load_vehicle
 
     log = DATA / "demo.log.gz"

@@ -18,9 +18,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
-    from ..labels import read_labels
-    from ..outputs import replacing
+    from ..output.files import replacing
     from ..training.corpus import load_corpus
+    from ..training.labels import read_labels
     from .batch_files import vehicle_with_files_checked
 
     vehicle = vehicle_with_files_checked(args, [args.json], args.labels)

@@ -22,9 +22,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> int:
     from ..model.file import load_model
+    from ..output.terminal import harmless, print_trips
     from ..replay.jobs import Settings
     from ..replay.results import replay_to_files
-    from ..terminal import harmless, print_trips
     from .batch_files import vehicle_with_files_checked
 
     vehicle = vehicle_with_files_checked(args, [args.out, args.summary, args.report], args.model)

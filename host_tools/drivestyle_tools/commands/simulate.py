@@ -5,12 +5,12 @@ from collections.abc import Callable, Collection
 from pathlib import Path
 
 from ..errors import UserError
-from ..labels import TripLabels, write_labels
-from ..outputs import replacing
+from ..output.files import replacing
+from ..output.wording import count_of
 from ..simulation.habits import TEMPERS
 from ..simulation.roads import TYPICAL_SPEED_MPS
 from ..simulation.vehicles import CLASSES
-from ..wording import count_of
+from ..training.labels import TripLabels, write_labels
 
 MOST_MINUTES = 600
 MOST_DRIVERS = 1000
@@ -47,9 +47,9 @@ def run(args: argparse.Namespace) -> None:
     if labels_path.exists():
         raise UserError(f"{labels_path} exists and would be lost. Choose another folder with --out.")
 
+    from ..output.terminal import progress_bar
     from ..simulation.canlog import write_log
     from ..simulation.trips import plan_trips, simulate
-    from ..terminal import progress_bar
 
     kinds, roads = list(dict.fromkeys(args.behaviour)), list(dict.fromkeys(args.road))
     trips = plan_trips(args.seed, args.drivers, args.vehicle_class, kinds, roads, 60 * args.minutes)

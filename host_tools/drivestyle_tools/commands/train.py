@@ -3,7 +3,7 @@
 import argparse
 from pathlib import Path
 
-from drivestyle.style_layout import MAX_STYLES
+from drivestyle.style.layout import MAX_STYLES
 
 from ..errors import UserError
 from .options import add_logs, add_seed, whole_number
@@ -37,11 +37,11 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
-    from ..labels import read_labels, write_labels
     from ..model.file import save_model
-    from ..outputs import replacing
-    from ..terminal import say
+    from ..output.files import replacing
+    from ..output.terminal import say
     from ..training.corpus import load_corpus
+    from ..training.labels import read_labels, write_labels
     from ..training.model import rule_labels, train_model
     from .batch_files import vehicle_with_files_checked
 

@@ -9,11 +9,11 @@ from joblib import Parallel, delayed
 from scipy.special import logsumexp
 
 from ..errors import UserError
-from ..labels import TripLabels
 from ..model.behaviour_runs import Scenes, converged_shares, score_trip, words_of
 from ..model.behaviour_words import DEFAULT_ENCODING
 from ..replay.recording import Recording
 from ..training.behaviour import train_behaviour
+from ..training.labels import TripLabels
 from . import PRESETS
 from .baselines import baselines
 from .holdout import Groups, deal, group_trips

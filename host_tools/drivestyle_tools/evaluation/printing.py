@@ -2,8 +2,8 @@
 
 from functools import partial
 
-from ..terminal import print_table, say
-from ..wording import number, percent
+from ..output.terminal import print_table, say
+from ..output.wording import number, percent
 from .behaviour import BehaviourResult
 from .results import Results
 from .style import StyleResult

@@ -3,7 +3,7 @@
 from dataclasses import asdict, dataclass
 from typing import Any
 
-from ..terminal import progress_bar
+from ..output.terminal import progress_bar
 from ..training.corpus import Corpus
 from .behaviour import BehaviourResult, evaluate_behaviour
 from .style import StyleResult, evaluate_style

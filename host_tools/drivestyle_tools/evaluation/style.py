@@ -7,9 +7,9 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from drivestyle import sampled
-from drivestyle import style_layout as layout
-from drivestyle.sampled import UNKNOWN
+from drivestyle.sensing import sampled
+from drivestyle.sensing.sampled import UNKNOWN
+from drivestyle.style import layout
 
 from ..errors import UserError
 from ..model.file import bundled_model

@@ -3,8 +3,8 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from drivestyle import sampled
-from drivestyle.layout import TICKS_PER_SECOND
+from drivestyle.sensing import sampled
+from drivestyle.sensing.layout import TICKS_PER_SECOND
 
 from ..model.behaviour_runs import Scenes
 

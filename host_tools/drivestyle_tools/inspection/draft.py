@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 
 from ..errors import UserError
-from ..terminal import harmless
+from ..output.terminal import harmless
 from ..vehicles.columns import Columns, open_columns
 from ..vehicles.profile_file import parse_profile
 from ..vehicles.vehicle import Vehicle

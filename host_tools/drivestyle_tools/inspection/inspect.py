@@ -5,14 +5,14 @@ from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
 
-from ..dbc_files import load_dbc
 from ..errors import UserError
 from ..logs.reader import Log
-from ..outputs import check_outputs, replacing
+from ..output.files import check_outputs, replacing
+from ..output.terminal import say
 from ..replay.source import Source, fitting_table, fitting_vehicles, open_recording
 from ..tables.header import shown
-from ..terminal import say
 from ..vehicles.columns import open_columns
+from ..vehicles.dbc_files import load_dbc
 from ..vehicles.vehicle import Vehicle, load_vehicle
 from .columns import column_traces, find_names, time_keys
 from .draft import draft, load_draft

@@ -9,9 +9,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from drivestyle.layout import SOURCE
-from drivestyle.radar import RADAR_SOURCE
-from drivestyle.sampled import SCENE_OBSTACLES, UNKNOWN
+from drivestyle.sensing.layout import SOURCE
+from drivestyle.sensing.radar import RADAR_SOURCE
+from drivestyle.sensing.sampled import SCENE_OBSTACLES, UNKNOWN
 
 from ..model.file import bundled_model
 from ..replay.notes import coverage

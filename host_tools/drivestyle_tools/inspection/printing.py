@@ -3,8 +3,8 @@
 import math
 
 from ..logs.reader import Log
-from ..terminal import print_table, say
-from ..wording import clock, counted
+from ..output.terminal import print_table, say
+from ..output.wording import clock, counted
 from .offers import Column, Input, Offers
 from .signals import protocol_of
 from .survey import GAP_S, Bus, Survey

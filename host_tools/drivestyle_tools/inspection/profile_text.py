@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from ..terminal import harmless
+from ..output.terminal import harmless
 from ..vehicles.quantities import QUANTITIES
 from .guesses.guess import Guess
 from .survey import Survey

@@ -13,8 +13,8 @@ from numpy.typing import NDArray
 
 from drivestyle_firmware.poller import CURRENT_DATA_REPLY
 
-from ..dbc_files import DbcFile
 from ..vehicles.channels import heard
+from ..vehicles.dbc_files import DbcFile
 from ..vehicles.frames import WHOLE_ID, identifier_of, identifiers_for
 from ..vehicles.profile_file import PROTOCOLS
 from ..vehicles.quantities import NOT_AVAILABLE

@@ -7,9 +7,9 @@ from dataclasses import dataclass, field
 import numpy as np
 from numpy.typing import NDArray
 
-from drivestyle.frames import ERROR_FRAME, EXTENDED
+from drivestyle.sensing.frames import ERROR_FRAME, EXTENDED
 
-from ..batches import Frames
+from ..logs.batches import Frames
 
 GAP_S = 2.0
 SAMPLE_FRAMES = 1 << 20

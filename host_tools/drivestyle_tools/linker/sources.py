@@ -6,7 +6,7 @@ from importlib.util import find_spec, resolve_name
 from pathlib import Path
 
 PACKAGES = ("drivestyle", "drivestyle_firmware", "drivestyle_tools")
-FIXED, FLOAT = "drivestyle.fixed", "drivestyle.floating"
+FIXED, FLOAT = "drivestyle.arithmetic.fixed", "drivestyle.arithmetic.floating"
 ENTRY_SYMBOL = "kernel_entry"
 
 

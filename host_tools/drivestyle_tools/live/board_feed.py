@@ -5,12 +5,12 @@ import time
 from collections.abc import Sequence
 from typing import Any
 
-from drivestyle.scoring import MAX_LABELS
+from drivestyle.behaviour.layout import MAX_LABELS
 
-from ..batches import Frames
 from ..boards.status import StatusReader
 from ..boards.status_plan import model_id
 from ..display.status import Status
+from ..logs.batches import Frames
 from ..model.behaviour import HINTS
 from ..model.file import Model
 

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from drivestyle.layout import TICKS_PER_SECOND
+from drivestyle.sensing.layout import TICKS_PER_SECOND
 
 from ..display.status import Status
 from ..replay.rows import each_row

@@ -7,7 +7,7 @@ from contextlib import suppress
 
 import can
 
-from drivestyle.frames import EXTENDED
+from drivestyle.sensing.frames import EXTENDED
 
 from ..errors import UserError
 from .adapters import open_bus

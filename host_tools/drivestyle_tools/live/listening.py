@@ -6,7 +6,7 @@ import threading
 import time
 from collections.abc import Sequence
 
-from drivestyle.layout import LIMIT_MS, SPEED
+from drivestyle.sensing.layout import LIMIT_MS, SPEED
 from drivestyle_firmware.status import DOES_NOT_SAVE
 
 from .link import Link

@@ -8,9 +8,9 @@ from typing import TYPE_CHECKING, Any, TypeVar
 import numpy as np
 from numpy.typing import NDArray
 
-from drivestyle.frames import ERROR_FRAME, EXTENDED, REMOTE_FRAME
+from drivestyle.sensing.frames import ERROR_FRAME, EXTENDED, REMOTE_FRAME
 
-from ..batches import Frames, Readings
+from ..logs.batches import Frames, Readings
 
 if TYPE_CHECKING:
     import can

@@ -6,8 +6,8 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from ..batches import Frames
 from ..errors import UserError
+from ..logs.batches import Frames
 from ..replay.drive_kernel import TICK_US
 from ..replay.intake_kernel import DISORDER_US
 from ..replay.session import Piece, Session

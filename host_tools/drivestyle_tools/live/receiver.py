@@ -12,7 +12,7 @@ from typing import NamedTuple
 import can
 import numpy as np
 
-from ..batches import Frames
+from ..logs.batches import Frames
 from .clocks import ArrivalClock, SenderClock
 from .link import Link
 from .packing import fields_of, packed

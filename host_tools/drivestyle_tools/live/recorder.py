@@ -7,9 +7,9 @@ from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
 
-from drivestyle.frames import ERROR_FRAME, EXTENDED, REMOTE_FRAME
+from drivestyle.sensing.frames import ERROR_FRAME, EXTENDED, REMOTE_FRAME
 
-from ..batches import Frames
+from ..logs.batches import Frames
 from .background import Background
 
 OWN_NAME = re.compile(r"drivestyle-(\d{6,})\.log\.gz")  # numbered, since a Pi does not know the date

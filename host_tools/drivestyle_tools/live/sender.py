@@ -3,14 +3,14 @@
 import time
 from collections.abc import Sequence
 
-from drivestyle.layout import TICK_MS, TICKS_PER_SECOND
-from drivestyle.sampled import SCENE_SPEED, UNKNOWN
+from drivestyle.sensing.layout import TICK_MS, TICKS_PER_SECOND
+from drivestyle.sensing.sampled import SCENE_SPEED, UNKNOWN
 from drivestyle_firmware import status as health
 from drivestyle_firmware.poller import Poller
 
-from ..batches import Frames
 from ..boards.status_plan import StatusWriter, status_plan
 from ..boards.wiring import Options, polled_bus
+from ..logs.batches import Frames
 from ..replay.session import Session
 from .link import Link
 

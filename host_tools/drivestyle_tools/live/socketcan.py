@@ -9,7 +9,7 @@ from typing import Any
 import can
 from can.interfaces.socketcan import SocketcanBus
 
-from drivestyle.frames import EXTENDED
+from drivestyle.sensing.frames import EXTENDED
 
 from ..errors import UserError
 from .wire import Wire

@@ -7,9 +7,9 @@ import sys
 from collections.abc import Callable, Iterable
 from pathlib import Path
 
+from ..output.terminal import harmless
+from ..output.wording import clock
 from ..replay.session import Piece, Session
-from ..terminal import harmless
-from ..wording import clock
 from .follower import Follower
 from .memory import Memory
 

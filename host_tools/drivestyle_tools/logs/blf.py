@@ -7,9 +7,9 @@ from datetime import datetime
 
 import numpy as np
 
-from ..batches import Frames
 from ..errors import UserError
-from ..native import kernel
+from ..linker.native import kernel
+from .batches import Frames
 from .log import Batch, Log, wall_clock_us
 from .scan import blf
 from .scan.batch import AT, BATCH_FRAMES, FRAMES

@@ -9,7 +9,7 @@ from typing import ClassVar
 import numpy as np
 from numpy.typing import NDArray
 
-from ..batches import Frames
+from .batches import Frames
 from .scan.batch import BATCH_FRAMES, CHANNELS, DATA_END, FRAMES, IDS, LENGTHS, STARTS
 from .source import Source
 

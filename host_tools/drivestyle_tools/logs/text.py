@@ -7,9 +7,9 @@ from typing import ClassVar
 import numpy as np
 from numpy.typing import NDArray
 
-from ..batches import Frames
 from ..errors import UserError
-from ..native import kernel
+from ..linker.native import kernel
+from .batches import Frames
 from .log import Batch, Log
 from .scan import lines
 from .scan.batch import AT, BATCH_FRAMES, FRAMES

@@ -6,8 +6,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from drivestyle import scoring as layout
-from drivestyle.behaviour import FEWEST_WORDS
+from drivestyle.behaviour import layout
+from drivestyle.behaviour.verdicts import FEWEST_WORDS
 
 from .behaviour_words import FIRST_ROWS, VOCABULARY, Encoding, Integers, check_whole
 from .lexicon import MAX_LEXICON_BYTES, Table, WordTable, pack_lexicon

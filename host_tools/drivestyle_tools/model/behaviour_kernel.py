@@ -1,10 +1,10 @@
 """The core's behaviour estimator, run over recorded scenes."""
 
-from drivestyle.behaviour import behaviour_tick, restart_behaviour, settle_behaviour
-from drivestyle.port import Bytes, Ints
-from drivestyle.sampled import SCENE_END
-from drivestyle.scoring import TRACE_END, WORD
-from drivestyle.words import form_word
+from drivestyle.arithmetic.port import Bytes, Ints
+from drivestyle.behaviour.layout import TRACE_END, WORD
+from drivestyle.behaviour.verdicts import behaviour_tick, restart_behaviour, settle_behaviour
+from drivestyle.behaviour.words import form_word
+from drivestyle.sensing.sampled import SCENE_END
 
 
 def load_scene(scenes: Ints, tick: int, state: Ints) -> None:

@@ -5,10 +5,10 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from drivestyle import scoring as layout
-from drivestyle.sampled import SCENE_END, UNKNOWN
+from drivestyle.behaviour import layout
+from drivestyle.sensing.sampled import SCENE_END, UNKNOWN
 
-from ..native import kernel
+from ..linker.native import kernel
 from . import behaviour_kernel
 from .behaviour import BehaviourModel
 from .behaviour_words import Encoding, Integers

@@ -7,8 +7,8 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from drivestyle import scoring as layout
-from drivestyle.slope import MAX_SLOPE_TICKS, MEAN_TICKS
+from drivestyle.behaviour import layout
+from drivestyle.behaviour.slope import MAX_SLOPE_TICKS, MEAN_TICKS
 
 Integers = NDArray[np.integer]
 

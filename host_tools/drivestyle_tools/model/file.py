@@ -7,12 +7,12 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
-from drivestyle.gears import MAX_SECONDS
-from drivestyle.layout import RATIO_BINS
+from drivestyle.sensing.gears import MAX_SECONDS
+from drivestyle.sensing.layout import RATIO_BINS
 
 from ..errors import UserError
 from ..locations import DATA
-from ..outputs import replacing
+from ..output.files import replacing
 from .behaviour import BehaviourModel
 from .style import StyleModel
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from drivestyle import scoring as layout
+from drivestyle.behaviour import layout
 
 from .behaviour_words import FIRST_ROWS, Integers, features_of
 

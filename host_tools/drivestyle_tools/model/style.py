@@ -6,10 +6,10 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from drivestyle import style_layout as layout
-from drivestyle.fixed import ONE
-from drivestyle.sampled import UNKNOWN
-from drivestyle.style_forecast import MOST_FUEL
+from drivestyle.arithmetic.fixed import ONE
+from drivestyle.sensing.sampled import UNKNOWN
+from drivestyle.style import layout
+from drivestyle.style.forecast import MOST_FUEL
 
 from .style_json import MOST_COUNT, read_fields
 

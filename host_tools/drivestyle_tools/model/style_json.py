@@ -5,10 +5,10 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from drivestyle import style_layout as layout
-from drivestyle.floating import LIMIT
-from drivestyle.sampled import MAX_GEAR
-from drivestyle.style_forecast import MOST_FUEL
+from drivestyle.arithmetic.floating import LIMIT
+from drivestyle.sensing.sampled import MAX_GEAR
+from drivestyle.style import layout
+from drivestyle.style.forecast import MOST_FUEL
 
 FEWEST_STYLES = 2
 LONGEST_NAME = 60

@@ -1,10 +1,10 @@
 """The style step over a batch of samples, in the portable subset."""
 
-from drivestyle.fixed import Reals
-from drivestyle.port import Ints
-from drivestyle.sampled import SAMPLE_END, SAMPLE_FUEL
-from drivestyle.style import restart_style, style_step
-from drivestyle.style_layout import STYLE_OUTPUTS
+from drivestyle.arithmetic.fixed import Reals
+from drivestyle.arithmetic.port import Ints
+from drivestyle.sensing.sampled import SAMPLE_END, SAMPLE_FUEL
+from drivestyle.style.layout import STYLE_OUTPUTS
+from drivestyle.style.step import restart_style, style_step
 
 SAMPLE_FIELDS = SAMPLE_END - SAMPLE_FUEL
 

@@ -6,10 +6,10 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from drivestyle.sampled import SAMPLE_END, SAMPLE_FUEL
-from drivestyle.style_layout import STYLE_OUTPUTS
+from drivestyle.sensing.sampled import SAMPLE_END, SAMPLE_FUEL
+from drivestyle.style.layout import STYLE_OUTPUTS
 
-from ..native import kernel
+from ..linker.native import kernel
 from .style import StyleModel
 
 Samples = NDArray[np.int32]  # a trip: seconds x the SAMPLE_ fields

@@ -7,10 +7,10 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from drivestyle.layout import LEARNT_RATIOS, STATE_SIZE
-from drivestyle.sampled import UNKNOWN
-from drivestyle.scoring import TRIP_SCORES_END
-from drivestyle.style_layout import STYLE_OUTPUTS
+from drivestyle.behaviour.layout import TRIP_SCORES_END
+from drivestyle.sensing.layout import LEARNT_RATIOS, STATE_SIZE
+from drivestyle.sensing.sampled import UNKNOWN
+from drivestyle.style.layout import STYLE_OUTPUTS
 
 from ..errors import UserError
 from ..model.file import Model, model_checksum

@@ -1,9 +1,21 @@
 """The host's main loop: frames or readings and their times in, each tick and row recorded."""
 
-from drivestyle.decoder import on_frame
-from drivestyle.fixed import Reals
-from drivestyle.fuel import PLAIN, offer_fuel
-from drivestyle.layout import (
+from drivestyle.arithmetic.fixed import Reals
+from drivestyle.arithmetic.port import Bytes, Ints, Longs
+from drivestyle.behaviour.layout import TRACE_END
+from drivestyle.pipeline import (
+    ROW_READY,
+    TRIP_OVER,
+    begin_trip,
+    clear_trip,
+    end_trip,
+    is_at_work,
+    sense,
+    tick,
+)
+from drivestyle.sensing.decoder import on_frame
+from drivestyle.sensing.fuel import PLAIN, offer_fuel
+from drivestyle.sensing.layout import (
     BRAKE,
     BUS_HEARD,
     CURRENT,
@@ -17,21 +29,9 @@ from drivestyle.layout import (
     TICKS_PER_SECOND,
     TRIP_GAP_TICKS,
 )
-from drivestyle.pipeline import (
-    ROW_READY,
-    TRIP_OVER,
-    begin_trip,
-    clear_trip,
-    end_trip,
-    is_at_work,
-    sense,
-    tick,
-)
-from drivestyle.port import Bytes, Ints, Longs
-from drivestyle.sampled import SAMPLE_END, SCENE_END, UNKNOWN
-from drivestyle.scoring import TRACE_END
-from drivestyle.signals import count_problem, offer
-from drivestyle.style_layout import STYLE_OUTPUTS
+from drivestyle.sensing.sampled import SAMPLE_END, SCENE_END, UNKNOWN
+from drivestyle.sensing.signals import count_problem, offer
+from drivestyle.style.layout import STYLE_OUTPUTS
 
 TICK_US = 100_000
 CAPACITY_TICKS = 36_000

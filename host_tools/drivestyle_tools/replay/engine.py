@@ -7,12 +7,12 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from drivestyle.layout import QUIET_TICKS, TICKS_PER_SECOND
-from drivestyle.sampled import SCENE_END
-from drivestyle.scoring import TRACE_END
+from drivestyle.behaviour.layout import TRACE_END
+from drivestyle.sensing.layout import QUIET_TICKS, TICKS_PER_SECOND
+from drivestyle.sensing.sampled import SCENE_END
 
-from ..batches import Frames
-from ..native import kernel
+from ..linker.native import kernel
+from ..logs.batches import Frames
 from . import drive_kernel as loop
 from .buffers import Buffers
 from .intake import NOTHING

@@ -6,8 +6,8 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from ..batches import Frames
-from ..native import kernel
+from ..linker.native import kernel
+from ..logs.batches import Frames
 from ..vehicles.channels import Wiring
 from ..vehicles.vehicle import Vehicle
 from . import intake_kernel

@@ -1,8 +1,8 @@
 """Pick out the frames that a vehicle uses, and give them a clock that starts at 0 and never runs back."""
 
-from drivestyle.decoder import find_frame
-from drivestyle.frames import ERROR_FRAME
-from drivestyle.port import Ints, Longs
+from drivestyle.arithmetic.port import Ints, Longs
+from drivestyle.sensing.decoder import find_frame
+from drivestyle.sensing.frames import ERROR_FRAME
 
 # The other offset is that of the clock before its last step, which was left at LEFT_US.
 STARTED, OFFSET_US, LATEST_US, STEPS_BACK, OTHER_OFFSET_US, LEFT_US, CLOCK_SIZE = range(7)

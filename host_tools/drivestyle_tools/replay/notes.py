@@ -6,8 +6,8 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from drivestyle import layout
-from drivestyle.sampled import SLOW_MS
+from drivestyle.sensing import layout
+from drivestyle.sensing.sampled import SLOW_MS
 
 from ..vehicles.quantities import QUANTITIES
 from ..vehicles.vehicle import Vehicle

@@ -7,8 +7,8 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
-from drivestyle.layout import LEARNT_RATIOS
-from drivestyle.sampled import SAMPLE_END, SAMPLE_SPEED, SCENE_END, UNKNOWN
+from drivestyle.sensing.layout import LEARNT_RATIOS
+from drivestyle.sensing.sampled import SAMPLE_END, SAMPLE_SPEED, SCENE_END, UNKNOWN
 
 from ..vehicles.vehicle import Vehicle
 from .drive_kernel import ROW_AT_WORK

@@ -8,8 +8,8 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from ..errors import UserError
-from ..outputs import replacing
-from ..terminal import progress_bar
+from ..output.files import replacing
+from ..output.terminal import progress_bar
 from .jobs import Replayed, Settings, for_each, replay_file
 from .row_files import RowFormat
 from .rows import Rows

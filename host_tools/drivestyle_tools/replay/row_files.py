@@ -9,8 +9,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..errors import UserError
-from ..native import kernel
-from ..spreadsheet import as_text
+from ..linker.native import kernel
+from ..output.spreadsheet import as_text
 from . import row_kernel
 from .rows import WHOLE_NUMBERS, Rows
 

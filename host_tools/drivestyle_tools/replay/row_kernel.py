@@ -1,7 +1,7 @@
 """Spell out rows. Every number in them has at most four decimals, so this writes what `repr` would."""
 
-from drivestyle.floating import Floats
-from drivestyle.port import Bytes, Ints
+from drivestyle.arithmetic.floating import Floats
+from drivestyle.arithmetic.port import Bytes, Ints
 
 DECIMAL, WHOLE, TEXT = range(3)  # kinds of column; a text's cell holds its place among the texts
 UNKNOWN_TEXT, INFINITE_TEXT, LINE_END_TEXT, FIRST_PREFIX = range(4)  # then each column has its prefix

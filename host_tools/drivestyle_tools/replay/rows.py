@@ -6,8 +6,10 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from drivestyle import sampled, scoring, style_layout
-from drivestyle.sampled import CLEAR, UNKNOWN
+from drivestyle.behaviour import layout as scoring
+from drivestyle.sensing import sampled
+from drivestyle.sensing.sampled import CLEAR, UNKNOWN
+from drivestyle.style import layout as style_layout
 
 from ..model.behaviour import HINTS
 from ..model.file import Model

@@ -9,13 +9,13 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from drivestyle import layout, scoring
-from drivestyle.sampled import SAMPLE_CRUISE, SAMPLE_FUEL, UNKNOWN
-from drivestyle.style_layout import STYLE
+from drivestyle.behaviour import layout as scoring
+from drivestyle.sensing import layout
+from drivestyle.sensing.sampled import SAMPLE_CRUISE, SAMPLE_FUEL, UNKNOWN
+from drivestyle.style.layout import STYLE
 
-from ..batches import Frames, Readings
+from ..logs.batches import Frames, Readings
 from ..model.file import Model
-from ..reasons import Reasons
 from ..vehicles.columns import Columns
 from ..vehicles.vehicle import Vehicle
 from .buffers import make_buffers
@@ -23,6 +23,7 @@ from .drive_kernel import ROW_STYLE
 from .engine import Engine, Stretch
 from .intake import Intake, Mark
 from .notes import trip_notes
+from .reasons import Reasons
 from .rows import Rows, named_rows
 from .totals import PROBLEMS, trip_totals
 

@@ -3,8 +3,9 @@
 from collections.abc import Sequence
 from typing import Any
 
-from drivestyle import layout, scoring
-from drivestyle.sampled import UNKNOWN
+from drivestyle.behaviour import layout as scoring
+from drivestyle.sensing import layout
+from drivestyle.sensing.sampled import UNKNOWN
 
 PROBLEMS = {
     "short_frames": layout.SHORT_FRAMES,

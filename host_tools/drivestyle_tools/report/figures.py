@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from ..wording import supply_of
+from ..output.wording import supply_of
 
 Rows = Mapping[str, NDArray[Any]]
 

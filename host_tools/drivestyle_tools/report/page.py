@@ -11,8 +11,8 @@ import jinja2
 
 from ..display.tones import tones
 from ..locations import PACKAGE
-from ..outputs import replacing
-from ..wording import amount, clock, date, number, percent, span
+from ..output.files import replacing
+from ..output.wording import amount, clock, date, number, percent, span
 from .figures import Rows, describe
 
 ASSETS = Path(__file__).with_name("assets")

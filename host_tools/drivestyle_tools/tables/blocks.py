@@ -11,8 +11,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..errors import UserError
+from ..linker.native import kernel
 from ..logs.source import Source
-from ..native import kernel
 from . import scan
 from .header import MAX_LINE_BYTES, Header, shown, too_long
 

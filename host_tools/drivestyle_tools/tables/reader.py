@@ -7,8 +7,8 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
-from ..batches import Readings
 from ..errors import UserError
+from ..logs.batches import Readings
 from ..logs.source import Source
 from . import scan, times
 from .blocks import Block, CutOff, blocks

@@ -3,8 +3,8 @@
 Any other cell is handed back as text, with repeats recognised, so Python reads each wording only once.
 """
 
-from drivestyle.floating import Floats
-from drivestyle.port import Bytes, Ints
+from drivestyle.arithmetic.floating import Floats
+from drivestyle.arithmetic.port import Bytes, Ints
 
 ROWS = 1 << 15  # the most that one call reads; cell arrays are indexed by slot * ROWS + row
 RECENT_TEXTS = 1 << 10

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Collection, Sequence
 
-from drivestyle.scoring import MAX_LABELS, WORD_BYTES
+from drivestyle.behaviour.layout import MAX_LABELS, WORD_BYTES
 
 from ..errors import UserError
 from ..model.behaviour import BehaviourModel

@@ -5,7 +5,7 @@ from itertools import combinations
 import numpy as np
 from numpy.typing import NDArray
 
-from drivestyle import scoring as layout
+from drivestyle.behaviour import layout
 
 from ..model.behaviour_words import (
     ROW_SPANS,

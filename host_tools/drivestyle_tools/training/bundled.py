@@ -5,7 +5,7 @@ from pathlib import Path
 
 import numpy as np
 
-from drivestyle.sampled import SCENE_CRUISE
+from drivestyle.sensing.sampled import SCENE_CRUISE
 
 from ..locations import DATA
 from ..model.behaviour import BehaviourModel

@@ -9,8 +9,8 @@ import numpy as np
 from numpy.random import Generator
 from numpy.typing import NDArray
 
-from drivestyle.layout import TICKS_PER_SECOND
-from drivestyle.sampled import (
+from drivestyle.sensing.layout import TICKS_PER_SECOND
+from drivestyle.sensing.sampled import (
     CLEAR,
     SCENE_CRUISE,
     SCENE_LANE_OFFSET,

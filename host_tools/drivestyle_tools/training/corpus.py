@@ -7,14 +7,14 @@ from pathlib import Path
 
 import numpy as np
 
-from drivestyle.gears import MAX_SECONDS
+from drivestyle.sensing.gears import MAX_SECONDS
 
 from ..errors import UserError
-from ..labels import TripLabels, trip_name
+from ..output.terminal import progress_bar
 from ..replay.jobs import for_each
 from ..replay.recording import Recording, record
-from ..terminal import progress_bar
 from ..vehicles.vehicle import Vehicle
+from .labels import TripLabels, trip_name
 
 
 @dataclass

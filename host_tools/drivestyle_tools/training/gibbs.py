@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.special import gammaln
 
-from ..native import kernel
+from ..linker.native import kernel
 from . import gibbs_kernel
 from .gibbs_kernel import LONGEST_RUN, MOST_TOPICS
 

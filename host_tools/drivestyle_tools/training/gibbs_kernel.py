@@ -10,8 +10,8 @@ falls under the true weight, which needs computing only for the few points above
 rejection sampling: the draws are exact.
 """
 
-from drivestyle.floating import Floats
-from drivestyle.port import Bytes, Ints, Longs
+from drivestyle.arithmetic.floating import Floats
+from drivestyle.arithmetic.port import Bytes, Ints, Longs
 
 MOST_TOPICS = 8  # the length of every row of counts
 

@@ -4,14 +4,14 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from drivestyle.sampled import SAMPLE_SPEED, SCENE_END, UNKNOWN
+from drivestyle.sensing.sampled import SAMPLE_SPEED, SCENE_END, UNKNOWN
 
-from ..labels import TripLabels, trip_name
 from ..model.file import Model, bundled_model
-from ..terminal import progress_bar
-from ..wording import count_of
+from ..output.terminal import progress_bar
+from ..output.wording import count_of
 from .behaviour import train_behaviour
 from .corpus import Corpus
+from .labels import TripLabels, trip_name
 from .style import train_style
 
 

@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from scipy.stats import rankdata
 
 from ..errors import UserError
-from ..labels import TripLabels
+from .labels import TripLabels
 
 LEVELS = ("careful", "moderate", "aggressive")
 MOVING_MPS = 1.5

@@ -6,9 +6,9 @@ from dataclasses import replace
 import numpy as np
 from numpy.random import Generator
 
-from drivestyle import sampled
-from drivestyle import style_layout as layout
-from drivestyle.floating import LIMIT
+from drivestyle.arithmetic.floating import LIMIT
+from drivestyle.sensing import sampled
+from drivestyle.style import layout
 
 from ..errors import UserError
 from ..model.style import StyleModel

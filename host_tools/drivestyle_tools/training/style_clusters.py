@@ -8,7 +8,7 @@ from sklearn.cluster import KMeans
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.metrics import pairwise_distances, silhouette_score
 
-from drivestyle.style_layout import MAX_STYLES
+from drivestyle.style.layout import MAX_STYLES
 
 from ..model.style import Floats
 from ..model.style_json import FEWEST_STYLES

@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from drivestyle import style_layout as layout
-from drivestyle.floating import LEAST_VARIANCE, LIMIT
+from drivestyle.arithmetic.floating import LEAST_VARIANCE, LIMIT
+from drivestyle.style import layout
 
 from ..model.style import DEFAULT, Floats, StyleModel
 from ..model.style_json import MOST_COUNT

@@ -3,8 +3,8 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from drivestyle import style_layout as layout
-from drivestyle.floating import LIMIT
+from drivestyle.arithmetic.floating import LIMIT
+from drivestyle.style import layout
 
 from ..model.style import Floats
 from .style_samples import CHANGES

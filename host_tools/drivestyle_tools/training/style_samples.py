@@ -6,9 +6,9 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from drivestyle import sampled
-from drivestyle import style_layout as layout
-from drivestyle.style_forecast import MOST_FUEL
+from drivestyle.sensing import sampled
+from drivestyle.style import layout
+from drivestyle.style.forecast import MOST_FUEL
 
 from ..model.style import Floats
 from ..model.style_run import Samples

@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.random import Generator
 
-from drivestyle import style_layout as layout
+from drivestyle.style import layout
 
 from ..model.style import Floats, usual_shifts
 from ..model.style_json import MOST_COUNT

@@ -5,8 +5,8 @@ from collections.abc import Sequence
 import numpy as np
 from numpy.typing import NDArray
 
-from ..batches import Frames
 from ..errors import UserError
+from ..logs.batches import Frames
 from .frames import Frame
 from .vehicle import Vehicle
 

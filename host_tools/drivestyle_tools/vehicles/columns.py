@@ -7,11 +7,11 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
-from drivestyle.fuel import AMOUNT, COUNTER
-from drivestyle.layout import GEAR, LEAD, MAX_FUEL, NOT_AVAILABLE, OUT_OF_RANGE, TICK_MS, TURN_SIGNAL
-from drivestyle.sampled import CLEAR, UNKNOWN
+from drivestyle.sensing.fuel import AMOUNT, COUNTER
+from drivestyle.sensing.layout import GEAR, LEAD, MAX_FUEL, NOT_AVAILABLE, OUT_OF_RANGE, TICK_MS, TURN_SIGNAL
+from drivestyle.sensing.sampled import CLEAR, UNKNOWN
 
-from ..batches import Readings
+from ..logs.batches import Readings
 from ..tables.header import key
 from ..tables.reader import Table
 from .profile import Binding, Profile

@@ -9,12 +9,12 @@ from functools import cached_property, partial
 from itertools import chain, repeat
 from typing import TYPE_CHECKING
 
-from drivestyle import decoder
-from drivestyle.frames import EXTENDED
-from drivestyle.layout import MAX_OBJECTS
+from drivestyle.sensing import decoder
+from drivestyle.sensing.frames import EXTENDED
+from drivestyle.sensing.layout import MAX_OBJECTS
 from drivestyle_firmware.poller import REPLY_11_BIT, REPLY_29_BIT
 
-from ..dbc_files import DbcFile, load_dbc
+from .dbc_files import DbcFile, load_dbc
 from .keys import suggestion
 from .profile import Binding, Profile, Radar
 from .rules import HALF_BITS, Rule, check_layout, field_of, length_of, rules_for

@@ -5,7 +5,7 @@ from collections.abc import Collection
 from typing import Any, TypeVar
 
 from ..errors import UserError
-from ..wording import did_you_mean
+from ..output.wording import did_you_mean
 
 Kind = TypeVar("Kind")
 _KINDS = {

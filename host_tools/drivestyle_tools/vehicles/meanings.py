@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from drivestyle.layout import GEAR, NOT_AVAILABLE, OUT_OF_RANGE, TURN_SIGNAL
-from drivestyle.sampled import UNKNOWN
+from drivestyle.sensing.layout import GEAR, NOT_AVAILABLE, OUT_OF_RANGE, TURN_SIGNAL
+from drivestyle.sensing.sampled import UNKNOWN
 
 from . import quantities
 from .profile import Binding

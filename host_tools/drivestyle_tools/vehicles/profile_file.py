@@ -5,8 +5,8 @@ import tomllib
 from pathlib import Path
 from typing import Any
 
-from drivestyle.frames import MAX_PAYLOAD
-from drivestyle.sampled import MAX_GEAR
+from drivestyle.sensing.frames import MAX_PAYLOAD
+from drivestyle.sensing.sampled import MAX_GEAR
 
 from ..errors import UserError
 from ..locations import DBC

@@ -7,8 +7,8 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from functools import cache
 
-from drivestyle import fuel, layout
-from drivestyle.sampled import MAX_GEAR, NO_TURN, TURN_LEFT, TURN_RIGHT
+from drivestyle.sensing import fuel, layout
+from drivestyle.sensing.sampled import MAX_GEAR, NO_TURN, TURN_LEFT, TURN_RIGHT
 
 DENSITY_G_PER_ML = {"petrol": 0.745, "diesel": 0.835}
 AIR_TO_PETROL = 14.7

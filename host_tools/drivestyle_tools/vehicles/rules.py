@@ -9,11 +9,11 @@ from fractions import Fraction
 from itertools import groupby
 from typing import TYPE_CHECKING
 
-from drivestyle import decoder
-from drivestyle.decoder import FAILS_INSIDE, NOTHING_THERE, OTHER_PAGE
-from drivestyle.fuel import COUNTER
-from drivestyle.layout import NOT_AVAILABLE, SHORT_FRAMES
-from drivestyle.sampled import UNKNOWN
+from drivestyle.sensing import decoder
+from drivestyle.sensing.decoder import FAILS_INSIDE, NOTHING_THERE, OTHER_PAGE
+from drivestyle.sensing.fuel import COUNTER
+from drivestyle.sensing.layout import NOT_AVAILABLE, SHORT_FRAMES
+from drivestyle.sensing.sampled import UNKNOWN
 from drivestyle_firmware.poller import CURRENT_DATA_REPLY
 
 from . import quantities

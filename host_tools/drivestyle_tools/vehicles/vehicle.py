@@ -7,9 +7,9 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
-from drivestyle import decoder, layout
-from drivestyle.frames import CLASSIC_PAYLOAD
-from drivestyle.sampled import UNKNOWN
+from drivestyle.sensing import decoder, layout
+from drivestyle.sensing.frames import CLASSIC_PAYLOAD
+from drivestyle.sensing.sampled import UNKNOWN
 
 from ..errors import UserError
 from .frames import OBD_REPLIES, WHOLE_ID, Catalogue, Frame, identifier_of

@@ -1,7 +1,7 @@
 from hypothesis import given
 from hypothesis import strategies as st
 
-from drivestyle.frames import EXTENDED
+from drivestyle.sensing.frames import EXTENDED
 from drivestyle_tools.boards.filters import merged
 
 standard = st.tuples(st.integers(0, 0x7FF), st.sampled_from([0x7FF, 0x7F8]))

@@ -7,7 +7,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from drivestyle.sampled import UNKNOWN
+from drivestyle.sensing.sampled import UNKNOWN
 from drivestyle_firmware.status import IN_SCORING, IN_STATE, IN_STYLING, ROUND_TICKS, status_checksum
 from drivestyle_tools.boards.status import DEFAULT_ID, StatusReader, status_messages
 from drivestyle_tools.boards.status_plan import SOURCES, StatusWriter, model_id, status_plan

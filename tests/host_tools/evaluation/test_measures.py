@@ -3,7 +3,8 @@
 import numpy as np
 import pytest
 
-from drivestyle import sampled, style_layout
+from drivestyle.sensing import sampled
+from drivestyle.style import layout as style_layout
 from drivestyle_tools.evaluation.clusters import compare_clusters
 from drivestyle_tools.evaluation.holdout import deal, group_trips
 from drivestyle_tools.evaluation.scores import UNKNOWN, score

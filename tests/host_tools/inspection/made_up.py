@@ -6,8 +6,8 @@ from types import SimpleNamespace
 import numpy as np
 
 from drivestyle_tools.cli import main
-from drivestyle_tools.dbc_files import load_dbc
 from drivestyle_tools.replay.jobs import Settings, replay_file
+from drivestyle_tools.vehicles.dbc_files import load_dbc
 from drivestyle_tools.vehicles.vehicle import load_vehicle
 
 RATE_HZ = 10

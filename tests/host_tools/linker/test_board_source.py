@@ -8,8 +8,8 @@ from drivestyle_tools.linker.board import board_source
 from tests.interpreters import on_both
 
 AWKWARD = """
-from drivestyle.fixed import div, exp_minus, log, mul
-from drivestyle.port import Ints, hot
+from drivestyle.arithmetic.fixed import div, exp_minus, log, mul
+from drivestyle.arithmetic.port import Ints, hot
 
 @hot
 def skew(a: int, b: int) -> int:

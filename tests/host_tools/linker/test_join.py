@@ -45,7 +45,7 @@ def test_only_what_is_reached_is_kept(package):
 
 @pytest.mark.parametrize(("fixed", "quarter"), [(True, 1 << 20), (False, 0.25)])
 def test_the_arithmetic_is_chosen_at_link_time(package, fixed, quarter):
-    package(main="from drivestyle.fixed import ONE, div\ndef f():\n    return div(ONE, 4 * ONE)")
+    package(main="from drivestyle.arithmetic.fixed import ONE, div\ndef f():\n    return div(ONE, 4 * ONE)")
     assert linked(fixed)["f"]() == quarter
 
 

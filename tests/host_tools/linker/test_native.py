@@ -3,12 +3,11 @@ from concurrent.futures import ThreadPoolExecutor
 import numpy as np
 import pytest
 
-from drivestyle_tools import native
-from drivestyle_tools.linker import host
+from drivestyle_tools.linker import host, native
 
 HELPER = "SCALE = 3\ndef scaled(value: int) -> int:\n    return value * SCALE"
 MAIN = """
-    from drivestyle.port import Bytes, Ints
+    from drivestyle.arithmetic.port import Bytes, Ints
     from .helper import scaled
 
     def total(data: Bytes, count: int, out: Ints) -> int:
@@ -80,7 +79,8 @@ def test_without_numba_the_result_is_the_same(cache, compiled, monkeypatch):
 
 def test_the_two_arithmetics_never_share_code(cache, package):
     package(
-        main="from drivestyle.fixed import ONE, Real, div\ndef third() -> Real:\n    return div(ONE, 3 * ONE)"
+        main="from drivestyle.arithmetic.fixed import ONE, Real, div\n"
+        "def third() -> Real:\n    return div(ONE, 3 * ONE)"
     )
     assert [load("third", fixed=fixed)() for fixed in (True, False, True)] == [1398101, 1 / 3, 1398101]
 

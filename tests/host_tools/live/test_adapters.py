@@ -11,7 +11,7 @@ import pytest
 from can.interfaces import cantact
 from can.interfaces.pcan import basic, pcan
 
-from drivestyle.frames import EXTENDED
+from drivestyle.sensing.frames import EXTENDED
 from drivestyle_tools.errors import UserError
 from drivestyle_tools.live import socketcan
 from drivestyle_tools.live.adapters import PASSIVE, open_bus

@@ -6,7 +6,7 @@ import can
 import numpy as np
 import pytest
 
-from drivestyle.frames import ERROR_FRAME, EXTENDED, REMOTE_FRAME
+from drivestyle.sensing.frames import ERROR_FRAME, EXTENDED, REMOTE_FRAME
 from drivestyle_tools.live import link as link_module
 from drivestyle_tools.live.clocks import ArrivalClock, SenderClock
 from drivestyle_tools.live.link import Link

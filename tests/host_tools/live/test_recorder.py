@@ -4,10 +4,10 @@ import threading
 
 import numpy as np
 
-from drivestyle.frames import ERROR_FRAME, EXTENDED, REMOTE_FRAME
-from drivestyle_tools.batches import Frames
+from drivestyle.sensing.frames import ERROR_FRAME, EXTENDED, REMOTE_FRAME
 from drivestyle_tools.live import background
 from drivestyle_tools.live.recorder import Recorder
+from drivestyle_tools.logs.batches import Frames
 from drivestyle_tools.logs.reader import open_log
 
 START_US = 1_700_000_000_000_000

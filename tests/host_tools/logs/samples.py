@@ -8,9 +8,9 @@ from unittest.mock import patch
 
 import can
 
-from drivestyle.frames import ERROR_FRAME, EXTENDED, REMOTE_FRAME
-from drivestyle_tools import native
+from drivestyle.sensing.frames import ERROR_FRAME, EXTENDED, REMOTE_FRAME
 from drivestyle_tools.errors import UserError
+from drivestyle_tools.linker import native
 from drivestyle_tools.logs import blf, text
 from drivestyle_tools.logs.mf4 import records
 from drivestyle_tools.logs.reader import open_log

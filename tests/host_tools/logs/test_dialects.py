@@ -4,7 +4,7 @@ from datetime import UTC, datetime
 
 import pytest
 
-from drivestyle.frames import ERROR_FRAME, EXTENDED, REMOTE_FRAME
+from drivestyle.sensing.frames import ERROR_FRAME, EXTENDED, REMOTE_FRAME
 
 from .samples import read
 

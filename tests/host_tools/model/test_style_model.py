@@ -5,8 +5,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from drivestyle import style_layout as layout
-from drivestyle.sampled import MAX_GEAR
+from drivestyle.sensing.sampled import MAX_GEAR
+from drivestyle.style import layout
 from drivestyle_tools.model.style import StyleModel
 from drivestyle_tools.model.style_run import run_style, step_through
 from tests.edge.style_drives import GEARS, drive, trained

@@ -1,6 +1,6 @@
 import pytest
 
-from drivestyle.sampled import SAMPLE_SPEED, SCENE_END, UNKNOWN
+from drivestyle.sensing.sampled import SAMPLE_SPEED, SCENE_END, UNKNOWN
 from drivestyle_tools.errors import UserError
 from drivestyle_tools.replay.recording import record
 from tests.edge.bench_top import message, vehicle_of

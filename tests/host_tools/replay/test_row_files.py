@@ -10,9 +10,9 @@ import numpy as np
 from hypothesis import given
 from hypothesis import strategies as st
 
+from drivestyle_tools.output.spreadsheet import from_text
 from drivestyle_tools.replay.row_files import RowFormat
 from drivestyle_tools.replay.rows import each_row
-from drivestyle_tools.spreadsheet import from_text
 
 WHOLE = st.integers(-(1 << 30), 1 << 30) | st.just(math.nan)
 NUMBERS = st.builds(lambda a, b: a / b, WHOLE, st.sampled_from([1, 100, 1000, 10_000])) | st.just(math.inf)

@@ -10,10 +10,10 @@ import numpy as np
 import pytest
 
 from drivestyle_tools.cli import main
-from drivestyle_tools.labels import read_labels
 from drivestyle_tools.locations import DBC
 from drivestyle_tools.simulation.canlog import write_log
 from drivestyle_tools.simulation.trips import Trip, simulate
+from drivestyle_tools.training.labels import read_labels
 
 ALL_ROADS = ("town", "country", "motorway")
 

@@ -5,7 +5,7 @@ from functools import cache
 import numpy as np
 import pytest
 
-from drivestyle.sampled import CLEAR, SCENE_CRUISE, SCENE_LANE_OFFSET, SCENE_LEAD
+from drivestyle.sensing.sampled import CLEAR, SCENE_CRUISE, SCENE_LANE_OFFSET, SCENE_LEAD
 from drivestyle_tools.errors import UserError
 from drivestyle_tools.model.behaviour_runs import converged_shares, score_trip, words_of
 from drivestyle_tools.model.behaviour_words import features_of, without

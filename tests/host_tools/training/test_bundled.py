@@ -4,8 +4,8 @@ import numpy as np
 import pytest
 from sklearn.metrics import roc_auc_score
 
-from drivestyle.sampled import SCENE_CRUISE, SCENE_LEAD, SCENE_SPEED, UNKNOWN
-from drivestyle.scoring import SHARES
+from drivestyle.behaviour.layout import SHARES
+from drivestyle.sensing.sampled import SCENE_CRUISE, SCENE_LEAD, SCENE_SPEED, UNKNOWN
 from drivestyle_tools.model.behaviour_runs import score_trip
 from drivestyle_tools.model.file import CLASSES, bundled_model
 from drivestyle_tools.replay.recording import record

@@ -5,7 +5,7 @@ from math import exp, lgamma
 import numpy as np
 import pytest
 
-from drivestyle_tools import native
+from drivestyle_tools.linker import native
 from drivestyle_tools.training import gibbs
 from drivestyle_tools.training.gibbs import Sampler, fit_topics
 from tests.host_tools.training.corpora import planted, tomotopy_model, tomotopy_table

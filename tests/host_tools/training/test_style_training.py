@@ -1,8 +1,8 @@
 import numpy as np
 import pytest
 
-from drivestyle import style_layout as layout
-from drivestyle.sampled import UNKNOWN
+from drivestyle.sensing.sampled import UNKNOWN
+from drivestyle.style import layout
 from drivestyle_tools.errors import UserError
 from drivestyle_tools.model.style_run import run_style
 from drivestyle_tools.training.style import train_style

@@ -4,9 +4,9 @@ import numpy as np
 import pytest
 
 from drivestyle_tools.cli import main
-from drivestyle_tools.labels import read_labels
 from drivestyle_tools.model.file import bundled_model, load_model
 from drivestyle_tools.replay.jobs import Settings, replay_file
+from drivestyle_tools.training.labels import read_labels
 
 
 def drive(path, surge_kph, seconds=300):

@@ -1,7 +1,7 @@
 import pytest
 
-from drivestyle.layout import LEAD, PEDAL
-from drivestyle.sampled import CLEAR
+from drivestyle.sensing.layout import LEAD, PEDAL
+from drivestyle.sensing.sampled import CLEAR
 from drivestyle_tools.errors import UserError
 from drivestyle_tools.vehicles.quantities import NOT_AVAILABLE, QUANTITIES
 from tests.edge.bench_top import BenchTop, message, vehicle_of

@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from drivestyle.frames import EXTENDED
+from drivestyle.sensing.frames import EXTENDED
 from drivestyle_tools.errors import UserError
 from drivestyle_tools.locations import DBC
 from drivestyle_tools.vehicles.profile_file import built_in_names, parse_profile

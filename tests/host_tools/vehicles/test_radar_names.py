@@ -1,6 +1,6 @@
 import pytest
 
-from drivestyle.sampled import SCENE_LEAD
+from drivestyle.sensing.sampled import SCENE_LEAD
 from tests.edge.bench_top import BenchTop, message, vehicle_of
 
 

@@ -6,7 +6,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from drivestyle.sampled import MAX_GEAR
+from drivestyle.sensing.sampled import MAX_GEAR
 
 from ...vehicles.quantities import QUANTITIES
 from ...vehicles.rules import MAX_MAPPED_BITS

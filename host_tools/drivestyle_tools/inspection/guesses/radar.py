@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from drivestyle.layout import MAX_OBJECTS
+from drivestyle.sensing.layout import MAX_OBJECTS
 
 from ...vehicles.quantities import RADAR_QUANTITIES
 from ..traces import Series, Trace, words_of

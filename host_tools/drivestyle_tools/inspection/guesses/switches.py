@@ -6,7 +6,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from drivestyle.sampled import TURN_LEFT, TURN_RIGHT
+from drivestyle.sensing.sampled import TURN_LEFT, TURN_RIGHT
 
 from ...vehicles.quantities import FLAG, QUANTITIES
 from ..traces import Trace, correlation, words_of

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from drivestyle.frames import ERROR_FRAME, REMOTE_FRAME
+from drivestyle.sensing.frames import ERROR_FRAME, REMOTE_FRAME
 
 from .blocks import Block, Mdf
 

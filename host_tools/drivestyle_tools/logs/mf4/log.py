@@ -7,7 +7,7 @@ from io import BufferedIOBase
 
 import numpy as np
 
-from ...batches import Frames
+from ..batches import Frames
 from ..log import Log
 from ..scan.batch import BATCH_FRAMES
 from ..source import Source, check_expansion

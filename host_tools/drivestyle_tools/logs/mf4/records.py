@@ -6,9 +6,9 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from drivestyle.frames import CLASSIC_PAYLOAD, EXTENDED, MAX_PAYLOAD
+from drivestyle.sensing.frames import CLASSIC_PAYLOAD, EXTENDED, MAX_PAYLOAD
 
-from ...native import kernel
+from ...linker.native import kernel
 from ..scan import mf4 as scan
 from ..scan.batch import MAX_STANDARD_ID, MAX_TIME_US, fd_length
 from .blocks import Mdf

@@ -1,1 +1,1 @@
-"""Native kernels that turn a log's bytes into frames. See `drivestyle_tools.native` for their rules."""
+"""Native kernels that turn a log's bytes into frames. See `linker.native` for their rules."""

@@ -4,8 +4,8 @@
 30.005071 CANFD   2 Rx   18FEF100x  CCVS1   1 0 8  8 01 02 03 04 05 06 07 08   102203  133   303000 ...
 """
 
-from drivestyle.frames import REMOTE_FRAME
-from drivestyle.port import Bytes, Ints, Longs
+from drivestyle.arithmetic.port import Bytes, Ints, Longs
+from drivestyle.sensing.frames import REMOTE_FRAME
 
 from .batch import AT, LENGTH
 from .fields import (

@@ -1,7 +1,7 @@
 """The batch that every scanner fills, and the start of the `state` buffer that they all keep."""
 
-from drivestyle.frames import CLASSIC_PAYLOAD, EXTENDED, MAX_PAYLOAD
-from drivestyle.port import Ints, Longs
+from drivestyle.arithmetic.port import Ints, Longs
+from drivestyle.sensing.frames import CLASSIC_PAYLOAD, EXTENDED, MAX_PAYLOAD
 
 BATCH_FRAMES = 1 << 16
 MAX_TIME_US = 250_000_000_000_000_000  # just short of the year 10,000

@@ -1,6 +1,6 @@
 """What the scanners of binary logs share."""
 
-from drivestyle.port import Bytes
+from drivestyle.arithmetic.port import Bytes
 
 
 def unsigned(content: Bytes, at: int, count: int) -> int:

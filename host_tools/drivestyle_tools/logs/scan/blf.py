@@ -1,7 +1,7 @@
 """The objects of Vector BLF, once out of their containers."""
 
-from drivestyle.frames import CLASSIC_PAYLOAD, ERROR_FRAME, EXTENDED, MAX_PAYLOAD, REMOTE_FRAME
-from drivestyle.port import Bytes, Ints, Longs
+from drivestyle.arithmetic.port import Bytes, Ints, Longs
+from drivestyle.sensing.frames import CLASSIC_PAYLOAD, ERROR_FRAME, EXTENDED, MAX_PAYLOAD, REMOTE_FRAME
 
 from .batch import (
     AT,

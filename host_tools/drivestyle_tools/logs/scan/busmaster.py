@@ -4,8 +4,8 @@
 13:19:55:2009 1 1cea2000 0x00EA00 RQST 00  20  007 Tx 3 00 EE 00
 """
 
-from drivestyle.frames import CLASSIC_PAYLOAD, REMOTE_FRAME
-from drivestyle.port import Bytes, Ints, Longs
+from drivestyle.arithmetic.port import Bytes, Ints, Longs
+from drivestyle.sensing.frames import CLASSIC_PAYLOAD, REMOTE_FRAME
 
 from .batch import AT, LENGTH
 from .fields import (

@@ -4,8 +4,8 @@
 (2019-05-07 21:48:36.818982)  can0  RX - -  0B4   [8]  00 00 00 00 1D 0B 7A 5E   '......z^'
 """
 
-from drivestyle.frames import CLASSIC_PAYLOAD, MAX_PAYLOAD, REMOTE_FRAME
-from drivestyle.port import Bytes, Ints, Longs
+from drivestyle.arithmetic.port import Bytes, Ints, Longs
+from drivestyle.sensing.frames import CLASSIC_PAYLOAD, MAX_PAYLOAD, REMOTE_FRAME
 
 from .batch import AT, DATA_END, LENGTH, is_fd_length
 from .fields import (

@@ -1,7 +1,7 @@
 """The fields that text logs are made of. Each reader starts at the cursor and leaves it after the field."""
 
-from drivestyle.frames import CLASSIC_PAYLOAD, ERROR_FRAME, EXTENDED, MAX_PAYLOAD
-from drivestyle.port import Bytes, Longs
+from drivestyle.arithmetic.port import Bytes, Longs
+from drivestyle.sensing.frames import CLASSIC_PAYLOAD, ERROR_FRAME, EXTENDED, MAX_PAYLOAD
 
 from .batch import (
     AT,

@@ -4,7 +4,7 @@ A format's scanner reads the fields of one line. A field that is wrong marks the
 scanner carries on, so that it reads like the format's grammar. Nothing moves past the end of the line.
 """
 
-from drivestyle.port import Bytes, Ints, Longs
+from drivestyle.arithmetic.port import Bytes, Ints, Longs
 
 from .batch import AT, BATCH_FIELDS, BATCH_FRAMES, CHANNEL, FRAMES, keep_frame
 

@@ -1,6 +1,6 @@
 """The walk through MDF 4 records of mixed kinds, in which only each record tells where the next begins."""
 
-from drivestyle.port import Bytes, Ints, Longs
+from drivestyle.arithmetic.port import Bytes, Ints, Longs
 
 from .binary import copy, unsigned
 

@@ -3,8 +3,8 @@
 1483389946.197,0xdadada,1,0,0,6,W3Rlc3Rd
 """
 
-from drivestyle.frames import CLASSIC_PAYLOAD, MAX_PAYLOAD, REMOTE_FRAME
-from drivestyle.port import Bytes, Ints, Longs
+from drivestyle.arithmetic.port import Bytes, Ints, Longs
+from drivestyle.sensing.frames import CLASSIC_PAYLOAD, MAX_PAYLOAD, REMOTE_FRAME
 
 from .batch import AT, DATA_END, LENGTH, fd_length
 from .fields import (

@@ -3,7 +3,7 @@
 166064000,0000021A,false,Rx,0,8,FE,36,12,FE,69,05,07,AD,
 """
 
-from drivestyle.port import Bytes, Ints, Longs
+from drivestyle.arithmetic.port import Bytes, Ints, Longs
 
 from .batch import AT
 from .fields import (

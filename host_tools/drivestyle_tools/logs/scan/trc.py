@@ -4,8 +4,8 @@
  2     17876.708 DT 1      06F9 Rx -  8    05 0C 00 00 00 00 00 00
 """
 
-from drivestyle.frames import MAX_PAYLOAD, REMOTE_FRAME
-from drivestyle.port import Bytes, Ints, Longs
+from drivestyle.arithmetic.port import Bytes, Ints, Longs
+from drivestyle.sensing.frames import MAX_PAYLOAD, REMOTE_FRAME
 
 from .batch import AT, LENGTH, fd_length
 from .fields import (

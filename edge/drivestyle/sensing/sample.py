@@ -1,5 +1,6 @@
 """The sample that the style is estimated from, once a second."""
 
+from ..arithmetic.port import Ints
 from .gears import IDLE_RPM, gear_from_ratio
 from .layout import (
     ACCELERATION_SENSOR,
@@ -25,7 +26,6 @@ from .layout import (
     SAMPLE_ENGINE_SPEED,
     SPEED,
 )
-from .port import Ints
 from .sampled import (
     SAMPLE_CRUISE,
     SAMPLE_FUEL,

@@ -9,8 +9,8 @@ from rich.console import Console
 from rich.progress_bar import ProgressBar
 from rich.table import Table
 
-from drivestyle.behaviour import FEWEST_TRIP_WORDS
-from drivestyle.layout import TICKS_PER_SECOND
+from drivestyle.behaviour.verdicts import FEWEST_TRIP_WORDS
+from drivestyle.sensing.layout import TICKS_PER_SECOND
 
 from .wording import clock, counted, date, supply_of
 

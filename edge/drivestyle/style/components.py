@@ -3,9 +3,9 @@
 A mean, a covariance and a count are the paper's V and kappa in a form that neither grows nor cancels.
 """
 
-from .fixed import LEAST_VARIANCE, ONE, ZERO, Real, Reals, div, log, mul, saturate, shrink
-from .port import Ints, hot
-from .style_layout import (
+from ..arithmetic.fixed import LEAST_VARIANCE, ONE, ZERO, Real, Reals, div, log, mul, saturate, shrink
+from ..arithmetic.port import Ints, hot
+from .layout import (
     BASE_COST,
     CENTRE,
     COMPONENT_SIZE,

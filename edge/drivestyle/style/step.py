@@ -1,11 +1,19 @@
 """The style, once a second: a recursive mixture with a data-dependent pointer. See docs/style.md."""
 
-from .fixed import ONE, ZERO, Reals, div, saturate, to_integer
-from .port import Ints, hot
-from .sampled import SAMPLE_CRUISE, SAMPLE_FUEL, SAMPLE_GEAR, SAMPLE_PEDAL, SAMPLE_SLOW, SAMPLE_SPEED, UNKNOWN
-from .style_components import cost_components
-from .style_forecast import forecast_next, learn_forecast
-from .style_layout import (
+from ..arithmetic.fixed import ONE, ZERO, Reals, div, saturate, to_integer
+from ..arithmetic.port import Ints, hot
+from ..sensing.sampled import (
+    SAMPLE_CRUISE,
+    SAMPLE_FUEL,
+    SAMPLE_GEAR,
+    SAMPLE_PEDAL,
+    SAMPLE_SLOW,
+    SAMPLE_SPEED,
+    UNKNOWN,
+)
+from .components import cost_components
+from .forecast import forecast_next, learn_forecast
+from .layout import (
     ACCELERATION,
     BAND,
     ECONOMIES,
@@ -50,7 +58,7 @@ from .style_layout import (
     WHOLE_SHARE,
     WORK_AT,
 )
-from .style_pointer import learn_mixture, predict_styles, weigh_styles
+from .pointer import learn_mixture, predict_styles, weigh_styles
 
 LAG_S = 5
 

@@ -1,5 +1,6 @@
 """Each signal's latest reading, and whether it can still be trusted."""
 
+from ..arithmetic.port import Ints, hot
 from .layout import (
     AGE_MS,
     BUS_HEARD,
@@ -31,7 +32,6 @@ from .layout import (
     TICK_MS,
     VALUE,
 )
-from .port import Ints, hot
 from .sampled import CLEAR, UNKNOWN
 
 MAX_PROBLEMS = 1 << 29

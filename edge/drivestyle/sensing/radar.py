@@ -1,5 +1,6 @@
 """From radar objects to the six obstacle blocks and the distance to the vehicle ahead."""
 
+from ..arithmetic.port import Ints, hot
 from .layout import (
     LEAD,
     OBJECT_AGE_TICKS,
@@ -14,7 +15,6 @@ from .layout import (
     RADAR_POLAR,
     RADAR_SLOTS,
 )
-from .port import Ints, hot
 from .sampled import CLEAR, CLOSE_FRONT, CLOSE_LEFT, CLOSE_RIGHT, UNKNOWN
 from .signals import offer
 

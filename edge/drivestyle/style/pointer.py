@@ -3,10 +3,10 @@
 A row of Dirichlet counts is kept as its sum and its probabilities.
 """
 
-from .fixed import TINY, ZERO, Real, Reals, div, exp_minus, mul
-from .port import Ints, hot
-from .style_components import count_in, learn_component
-from .style_layout import (
+from ..arithmetic.fixed import TINY, ZERO, Real, Reals, div, exp_minus, mul
+from ..arithmetic.port import Ints, hot
+from .components import count_in, learn_component
+from .layout import (
     BAND,
     CHANCES,
     COST,

@@ -1,7 +1,7 @@
 """A word's code: the entry of the codebook that is nearest to the word's likelihood under each label."""
 
-from .port import Bytes, Ints, hot
-from .scoring import (
+from ..arithmetic.port import Bytes, Ints, hot
+from .layout import (
     CODE,
     CODE_COUNT,
     CODED_WORD,

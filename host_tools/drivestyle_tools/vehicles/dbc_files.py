@@ -10,9 +10,9 @@ from itertools import chain
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from ..errors import UserError
+from ..output.wording import did_you_mean
 from .dbc_statements import Definition, Statement, definitions
-from .errors import UserError
-from .wording import did_you_mean
 
 if TYPE_CHECKING:
     from cantools.database.can import Message

@@ -1,10 +1,10 @@
 """Behaviour: one word a tick, the labels' shares of the last minute and of the trip, and the verdicts."""
 
+from ..arithmetic.port import Bytes, Ints
+from ..sensing.sampled import SCENE_SPEED, UNKNOWN
 from .codes import code_of_word
 from .hints import counted_up, drop_hint, update_hint
-from .port import Bytes, Ints
-from .sampled import SCENE_SPEED, UNKNOWN
-from .scoring import (
+from .layout import (
     CHALLENGE_TICKS,
     CODE_COUNT,
     CODE_COUNTS,

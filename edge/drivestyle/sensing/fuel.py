@@ -1,5 +1,6 @@
 """Fuel rate from whatever the vehicle reports in its place: amounts, air flow, or battery current."""
 
+from ..arithmetic.port import Ints, hot
 from .layout import (
     BURNS_PETROL,
     CURRENT,
@@ -22,7 +23,6 @@ from .layout import (
     VALUE,
     VOLTAGE,
 )
-from .port import Ints, hot
 from .sampled import UNKNOWN
 from .signals import count_problem, offer
 

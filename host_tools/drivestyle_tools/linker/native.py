@@ -18,9 +18,9 @@ from typing import Any
 import numpy as np
 from platformdirs import user_cache_path
 
-from .errors import UserError
-from .linker.sources import ENTRY_SYMBOL, closure, source_of
-from .outputs import replacing
+from ..errors import UserError
+from ..output.files import replacing
+from .sources import ENTRY_SYMBOL, closure, source_of
 
 SCALARS = {"int": ctypes.c_int64, "float": ctypes.c_double, "bool": ctypes.c_bool, "None": None}
 ELEMENTS = {"Bytes": np.uint8, "Ints": np.int32, "Longs": np.int64, "Floats": np.float64}
@@ -33,7 +33,7 @@ def is_compiled() -> bool:
 
 
 def _object_code(module: str, entry: str, fixed: bool, machine_name: str) -> tuple[bytes, str]:
-    modules = [*closure(module, fixed), *(f"{__package__}.linker.{name}" for name in _BUILDERS)]
+    modules = [*closure(module, fixed), *(f"{__package__}.{name}" for name in _BUILDERS)]
     key = hashlib.sha256("\0".join([machine_name, entry, *map(source_of, modules)]).encode()).hexdigest()
     path = user_cache_path("drivestyle") / f"{entry}-{key[:32]}.o"
     with suppress(OSError, ValueError):
@@ -41,7 +41,7 @@ def _object_code(module: str, entry: str, fixed: bool, machine_name: str) -> tup
         if digest.decode() == hashlib.sha256(types + code).hexdigest():
             return code, types.decode()
 
-    from .linker.host import machine_code
+    from .host import machine_code
 
     _announce_compiling()
     code, signature = machine_code(module, entry, fixed)
@@ -85,7 +85,7 @@ def kernel(module: str, entry: str, *, fixed: bool = False) -> Callable[..., Any
         with _LOADING:
             function, signature = _load(module, entry, fixed)
     else:
-        from .linker.host import plain_function
+        from .host import plain_function
 
         function, signature = plain_function(module, entry, fixed)
     elements = [ELEMENTS.get(kind) for kind in signature[:-1]]

@@ -10,12 +10,12 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from drivestyle.layout import TICKS_PER_SECOND
-from drivestyle.sampled import CLEAR, SCENE_ACCELERATION, SCENE_LEAD, SCENE_SPEED, UNKNOWN
-from drivestyle.scoring import ACCELERATION, FRONT_ROW, LEFT_CHANGE, RIGHT_CHANGE, SIGNAL_ROW, WORD
+from drivestyle.behaviour.layout import ACCELERATION, FRONT_ROW, LEFT_CHANGE, RIGHT_CHANGE, SIGNAL_ROW, WORD
+from drivestyle.sensing.layout import TICKS_PER_SECOND
+from drivestyle.sensing.sampled import CLEAR, SCENE_ACCELERATION, SCENE_LEAD, SCENE_SPEED, UNKNOWN
 
-from .model.behaviour import BehaviourModel
-from .model.behaviour_words import STEADY_MM_S2, Integers, features_of, remarkable_part
+from ..model.behaviour import BehaviourModel
+from ..model.behaviour_words import STEADY_MM_S2, Integers, features_of, remarkable_part
 
 MOST_OF_A_KIND = 30
 FREQUENT_WORDS = 10

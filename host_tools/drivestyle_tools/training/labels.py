@@ -7,14 +7,14 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from pathlib import Path, PureWindowsPath
 
-from drivestyle.scoring import MAX_LABELS
+from drivestyle.behaviour.layout import MAX_LABELS
 
-from .errors import UserError
-from .logs.source import Source
-from .model.behaviour import MAX_NAME_CHARACTERS
-from .outputs import replacing
-from .spreadsheet import as_text, from_text
-from .tables.header import HEAD_BYTES, MAX_LINE_BYTES, find_header, shown, too_long
+from ..errors import UserError
+from ..logs.source import Source
+from ..model.behaviour import MAX_NAME_CHARACTERS
+from ..output.files import replacing
+from ..output.spreadsheet import as_text, from_text
+from ..tables.header import HEAD_BYTES, MAX_LINE_BYTES, find_header, shown, too_long
 
 MAX_FILE_BYTES = 16 << 20
 MAX_FILE_LINES = 200_000

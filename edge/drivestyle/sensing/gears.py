@@ -1,5 +1,6 @@
 """The gear of a vehicle that does not report it, from peaks in a histogram of rpm over speed."""
 
+from ..arithmetic.port import Ints
 from .layout import (
     LEARNT_RATIOS,
     RATIO_BIN,
@@ -9,7 +10,6 @@ from .layout import (
     SAMPLE_ENGINE_SPEED,
     TOP_GEAR,
 )
-from .port import Ints
 from .sampled import SAMPLE_SPEED, UNKNOWN
 
 # Bins are 1/16 of an octave wide. Ratios are in 1/1024 rpm per km/h.

@@ -1,8 +1,17 @@
 """Advice for the driver. It waits until its cause has lasted, and stays long enough to be read."""
 
-from .port import Ints
-from .sampled import SCENE_SPEED, UNKNOWN
-from .scoring import ACCELERATION, CLOSE_TICKS, EASE_OFF, HARD_TICKS, HINT, HINT_TICKS, LEAVE_ROOM, NO_HINT
+from ..arithmetic.port import Ints
+from ..sensing.sampled import SCENE_SPEED, UNKNOWN
+from .layout import (
+    ACCELERATION,
+    CLOSE_TICKS,
+    EASE_OFF,
+    HARD_TICKS,
+    HINT,
+    HINT_TICKS,
+    LEAVE_ROOM,
+    NO_HINT,
+)
 from .words import headway_ms
 
 FOLLOWING_SPEED = 3000  # 0.01 km/h; queues are slower

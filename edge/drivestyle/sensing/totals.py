@@ -1,5 +1,6 @@
 """Distance, fuel and idling, by the trapezoid rule between readings. Nothing is added across a gap."""
 
+from ..arithmetic.port import Ints, hot
 from .layout import (
     CURRENT,
     ENGINE_SPEED,
@@ -17,7 +18,6 @@ from .layout import (
     TRIP_IDLE_TICKS,
     VALUE,
 )
-from .port import Ints, hot
 from .sampled import UNKNOWN
 
 STANDING = 100  # 1 km/h

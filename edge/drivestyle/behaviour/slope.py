@@ -3,9 +3,9 @@
 Means over whole seconds give the same slope for speed that is read once a second as for a fast sensor.
 """
 
-from .port import Ints
-from .sampled import UNKNOWN
-from .scoring import LAST_SPEED, SLOPE_TICKS, SPEED_SUMS, SPEEDS_HELD, SUM_HEAD, SUM_RING
+from ..arithmetic.port import Ints
+from ..sensing.sampled import UNKNOWN
+from .layout import LAST_SPEED, SLOPE_TICKS, SPEED_SUMS, SPEEDS_HELD, SUM_HEAD, SUM_RING
 
 MEAN_TICKS = 10
 MAX_SLOPE_TICKS = SUM_RING - 1 - MEAN_TICKS

@@ -4,6 +4,7 @@ Raw values are read 16 bits at a time, and counted from the lowest valid one, so
 never needs a 32-bit integer.
 """
 
+from ..arithmetic.port import Bytes, Ints, hot
 from .frames import ERROR_FRAME, REMOTE_FRAME
 from .fuel import COUNTER, OBJECT_DISTANCE, PLAIN, counter_step, offer_fuel
 from .layout import (
@@ -22,7 +23,6 @@ from .layout import (
     REMOTE_FRAMES,
     SHORT_FRAMES,
 )
-from .port import Bytes, Ints, hot
 from .sampled import CLEAR, UNKNOWN
 from .signals import count_problem, offer
 

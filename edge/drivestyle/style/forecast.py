@@ -1,9 +1,9 @@
 """The next second's speed, fuel rate, pedal and gear."""
 
-from .fixed import ONE, ZERO, Real, Reals, div, mul, saturate, shrink, to_integer
-from .port import Ints, hot
-from .sampled import UNKNOWN
-from .style_layout import (
+from ..arithmetic.fixed import ONE, ZERO, Real, Reals, div, mul, saturate, shrink, to_integer
+from ..arithmetic.port import Ints, hot
+from ..sensing.sampled import UNKNOWN
+from .layout import (
     ACCELERATION,
     CENTRE,
     CHANCES,
@@ -50,7 +50,7 @@ from .style_layout import (
     VALUES,
     WORK_AT,
 )
-from .style_pointer import shifts_from
+from .pointer import shifts_from
 
 MOST_SPEED = 40000
 MOST_FUEL = 2000000

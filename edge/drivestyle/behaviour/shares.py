@@ -4,8 +4,8 @@ Each call of `refine_weights` is one step of expectation-maximisation over all t
 in only once, as it comes, would not converge to the same shares.
 """
 
-from .port import Bytes, Ints, hot
-from .scoring import (
+from ..arithmetic.port import Bytes, Ints, hot
+from .layout import (
     CODE_COUNT,
     CODE_COUNTS,
     LABEL_COUNT,

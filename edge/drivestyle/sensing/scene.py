@@ -1,5 +1,6 @@
 """The scene that words are made from, ten times a second."""
 
+from ..arithmetic.port import Ints, hot
 from .layout import (
     ACCELERATION_SENSOR,
     CRUISE,
@@ -21,7 +22,6 @@ from .layout import (
     TICK_MS,
     TURN_SIGNAL,
 )
-from .port import Ints, hot
 from .radar import RADAR_SOURCE
 from .sampled import (
     NO_TURN,

@@ -1,8 +1,8 @@
 """A scene as a word: speed, acceleration, front, sides, signal and lane, each cut into a few values."""
 
-from .port import Ints
-from .radar import CLOSE_MM, FAR_MM
-from .sampled import (
+from ..arithmetic.port import Ints
+from ..sensing.radar import CLOSE_MM, FAR_MM
+from ..sensing.sampled import (
     CLEAR,
     CLOSE_FRONT,
     CLOSE_LEFT,
@@ -24,7 +24,7 @@ from .sampled import (
     TURN_LEFT,
     UNKNOWN,
 )
-from .scoring import (
+from .layout import (
     ACCELERATION,
     ACCELERATION_BANDS,
     ACCELERATION_EDGES,

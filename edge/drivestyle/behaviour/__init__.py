@@ -1,0 +1,1 @@
+"""The behaviour: MCAM words, scored by the Labeled LDA table of Chen and others."""

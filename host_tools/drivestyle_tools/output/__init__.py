@@ -1,0 +1,1 @@
+"""What commands write: files, and text for a terminal or a spreadsheet."""
