@@ -26,3 +26,8 @@ else:
 def hot(function: "Function") -> "Function":
     """Mark a function that the board build compiles to machine code."""
     return function
+
+
+def inline(function: "Function") -> "Function":
+    """Mark an accessor: a function of one expression, which every build puts in the place of its calls."""
+    return function

@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Collection
 from copy import deepcopy
 
-from .inline import Functions, InlineFormulas, inline_body, load
+from .inline import Functions, InlineFormulas, inline_accessors, inline_body, load
 from .join import annotations_of, join, names_in
 from .viper import make_viper
 
@@ -78,7 +78,7 @@ def board_source(entry: str, *, fixed: bool = True, native_bits: int = 32, keep:
 
     With `keep`, only those names are sure to exist in it.
     """
-    tree: ast.Module = _SplitPairs().visit(join(entry, fixed=fixed, keep=keep))
+    tree: ast.Module = _SplitPairs().visit(inline_accessors(join(entry, fixed=fixed, keep=keep), keep))
     functions = deepcopy(_functions_of(tree))
     hot = _hot_names(functions, fixed)
     for name, node in _functions_of(tree).items():

@@ -9,13 +9,14 @@ from graphlib import TopologicalSorter
 from pathlib import Path
 from typing import Any
 
+from .inline import inline_accessors
 from .join import WrapLoads, annotations_of, join, names_in
 from .sources import ENTRY_SYMBOL
 
 
 def _linked(module: str, entry: str, fixed: bool, load: str) -> tuple[str, dict[str, list[str]]]:
     """The source, and each function's parameter types and result type, callees first."""
-    tree = join(module, fixed=fixed, keep=[entry])
+    tree = inline_accessors(join(module, fixed=fixed, keep=[entry]), [entry])
     functions = {node.name: node for node in tree.body if isinstance(node, ast.FunctionDef)}
     real = {"Real": "int", "Reals": "Ints"} if fixed else {"Real": "float", "Reals": "Floats"}
     calls = {name: sorted(names_in(node) & functions.keys()) for name, node in functions.items()}

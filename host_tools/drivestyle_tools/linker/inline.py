@@ -5,7 +5,7 @@ On a board a call costs hundreds of instructions, and a function a hundred bytes
 
 import ast
 from collections import Counter
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Collection, Iterator
 from copy import deepcopy
 from typing import Any
 
@@ -116,6 +116,21 @@ class InlineFormulas(ast.NodeTransformer):
         return not all(
             name in self.functions and _takes_only_numbers(self.functions[name]) for name in called
         )
+
+
+def inline_accessors(tree: ast.Module, keep: Collection[str]) -> ast.Module:
+    """Inline the functions marked `inline`. One that cannot go everywhere stays, as a hot function."""
+    marked = {
+        node.name: node
+        for node in tree.body
+        if isinstance(node, ast.FunctionDef) and "inline" in map(ast.unparse, node.decorator_list)
+    }
+    InlineFormulas(deepcopy(marked)).visit(tree)
+    gone = marked.keys() - {*keep, *names_in(tree)}
+    tree.body = [node for node in tree.body if getattr(node, "name", None) not in gone]
+    for node in marked.values():
+        node.decorator_list = [load("hot")]
+    return tree
 
 
 class _Returns(ast.NodeTransformer):

@@ -52,7 +52,7 @@ def _names_bound_by(node: ast.stmt) -> set[str]:
 
 def _is_only_a_marker(node: ast.stmt) -> bool:
     if isinstance(node, ast.FunctionDef):
-        return node.name == "hot"
+        return node.name in ("hot", "inline")
     if isinstance(node, ast.Assign):
         return ast.unparse(node.targets[0]) in ("Real", "Reals")
     return isinstance(node, ast.If) and ast.unparse(node.test) == "TYPE_CHECKING"
