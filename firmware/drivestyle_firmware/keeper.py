@@ -30,7 +30,7 @@ class Keeper:
         self.state, self.scoring, self.status = state, scoring, status
         self.heap = heap
         self.trips = zeros(TRIPS_SIZE)
-        learnt_mixture = memoryview(mixture)[: settings["learnt_size"]]
+        learnt_mixture = memoryview(mixture)[-settings["learnt_size"] :]
         self.parts = self.trips, memoryview(state)[LEARNT:STATE_SIZE], learnt_mixture
         self.clock = SaveClock()
         self.moved = False  # in this trip. A door that wakes the bus makes no trip worth keeping.

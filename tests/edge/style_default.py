@@ -34,7 +34,7 @@ def cost(errors, covariance, known):
         explained = slopes @ covariance[given, signal]
         variance = max(covariance[signal, signal] - explained, 0.15**2)
         covariance[signal, signal] = explained + variance
-        trust, error = DEFAULT.trusts[signal], errors[signal] - slopes @ errors[given]
+        trust, error = DEFAULT.density_powers[signal], errors[signal] - slopes @ errors[given]
         total += trust * np.log(variance) / 2 + min(
             trust * error**2 / variance / 2, DEFAULT.cost_caps[signal]
         )
@@ -93,16 +93,18 @@ class Default:
                 count_transition(shifts[style], self.slot - 1, self.w[style])
 
     def _learn_component(self, component, style, y, known):
-        gain, freedom = gain_of(component, self.w[style]), DEFAULT.spread_freedom
+        gain, freedom = gain_of(component, self.w[style]), DEFAULT.covariance_adaptation
         self.moved[style] += gain
         errors, centre = np.nan_to_num(y - component[1:5]), self.model.centres[style]
-        component[1:5] += gain * np.nan_to_num(centre + DEFAULT.freedoms * (y - centre) - component[1:5])
+        component[1:5] += gain * np.nan_to_num(
+            centre + DEFAULT.mean_adaptations * (y - centre) - component[1:5]
+        )
         spread = (1 - gain) * (component[5:] + gain * freedom * np.outer(errors, errors)[LOWER])
         spread += gain * (1 - freedom) * self.model.spreads[style]
         component[5:] = np.where((known | known[:, None])[LOWER], spread, component[5:])
 
     def _forecast(self, values):
-        changes = [layout.ACCELERATION, layout.FUEL_CHANGE, layout.PEDAL_CHANGE]
+        changes = [layout.Y_ACCELERATION, layout.Y_FUEL_CHANGE, layout.Y_PEDAL_CHANGE]
         if self.last_forecast:
             style, x, forecast = self.last_forecast
             misses = np.nan_to_num(values[changes] - forecast)

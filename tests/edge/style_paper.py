@@ -6,7 +6,7 @@ from scipy.stats import multivariate_normal
 from drivestyle.style import layout
 from drivestyle_tools.training.style_components import normal_of
 
-FUEL_SPEED_PEDAL = [layout.FUEL, layout.SPEED, layout.PEDAL]
+FUEL_SPEED_PEDAL = [layout.Y_FUEL, layout.Y_SPEED, layout.Y_PEDAL]
 
 
 def by_row(counts):
@@ -20,7 +20,7 @@ class Paper:
         scale = np.array(model.scales)[FUEL_SPEED_PEDAL]
         self.least_variances = (floor * scale) ** 2
         components = model.components[layout.REVERSE_SLOT :]
-        self.kappa = components[..., layout.COUNT].copy()
+        self.kappa = components[..., layout.KAPPA].copy()
         self.V = np.empty((*self.kappa.shape, 4, 4))
         for index in np.ndindex(self.kappa.shape):
             mean, covariance = normal_of(components[index])

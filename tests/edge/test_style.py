@@ -38,8 +38,8 @@ def run(trip, fixed=False, model=None):
 
 def learnt_from(trip, fixed=False, model=None):
     model = model or trained()
-    styling, mixture = model.buffers(GEARS, fixed)
-    step_through(trip, styling, mixture)
+    style_fields, mixture = model.buffers(GEARS, fixed)
+    step_through(trip, style_fields, mixture)
     return model.with_learnt(mixture, GEARS, fixed)
 
 
@@ -64,12 +64,12 @@ def test_fuel_and_pedal_decide_where_the_motion_is_the_same(field):
     trip[:, SPEED], trip[:, field] = 8000, np.random.default_rng(0).normal(2000 + 4000 * uphill, 200)
     model, _ = train_style([trip[:400]], styles=2)
     styles = run(trip[400:], model=model)[:, layout.STYLE]
-    assert np.mean((styles == model.centres[:, layout.FUEL :].sum(axis=1).argmax()) == uphill[400:]) > 0.9
+    assert np.mean((styles == model.centres[:, layout.Y_FUEL :].sum(axis=1).argmax()) == uphill[400:]) > 0.9
 
 
 def test_an_absent_signal_is_not_learnt():
     before, after = trained().components, learnt_from(with_field(TRIP, PEDAL, UNKNOWN)).components
-    pedal, speed = layout.MEAN + layout.PEDAL, layout.MEAN + layout.SPEED
+    pedal, speed = layout.MEAN + layout.Y_PEDAL, layout.MEAN + layout.Y_SPEED
     np.testing.assert_allclose(after[..., [pedal, -1]], before[..., [pedal, -1]], atol=1e-12)
     assert not np.allclose(after[..., speed], before[..., speed])
 
@@ -139,22 +139,22 @@ def test_counts_stop_at_their_cap_and_means_part_of_the_way_from_their_anchor():
     model, sample = trained(), np.int32([20_000, 13_000, 5000, 6, 0, 0])
     after = learnt_from(np.tile(sample, (10 * int(DEFAULT.count_cap), 1)))
     for part in (after.components, after.switches, after.shifts):
-        assert part[..., layout.COUNT].max() == DEFAULT.count_cap
-    style = np.argmax(model.centres[:, layout.SPEED])
-    values = np.divide([sample[SPEED], 0, sample[FUEL], sample[PEDAL]], model.scales[: layout.SIGNALS])
+        assert part[..., layout.KAPPA].max() == DEFAULT.count_cap
+    style = np.argmax(model.centres[:, layout.Y_SPEED])
+    values = np.divide([sample[SPEED], 0, sample[FUEL], sample[PEDAL]], model.scales[: layout.Y_SIZE])
     moved = after.components[-1, style, layout.MEAN : layout.COVARIANCE] - model.centres[style]
-    np.testing.assert_allclose(moved, DEFAULT.freedoms * (values - model.centres[style]), atol=0.001)
+    np.testing.assert_allclose(moved, DEFAULT.mean_adaptations * (values - model.centres[style]), atol=0.001)
 
 
 @pytest.mark.parametrize("paper", [False, True])
 def test_float32_gives_the_same_styles(paper):
-    styling, mixture = trained(paper).buffers(GEARS, fixed=False)
+    style_fields, mixture = trained(paper).buffers(GEARS, fixed=False)
     step, _ = plain_function("drivestyle.style.step", "style_step", False)
     state, single, outputs = np.zeros(SAMPLE_END, np.int32), mixture.astype(np.float32), []
     for sample in TRIP[:1000]:
         state[SAMPLE_FUEL:] = sample
-        step(state.data, styling.data, single)  # numpy's own scalars, so the arithmetic is single too
-        outputs.append(styling[: layout.STYLE_OUTPUTS].copy())
+        step(state.data, style_fields.data, single)  # numpy's own scalars, so the arithmetic is single too
+        outputs.append(style_fields[: layout.STYLE_OUTPUTS].copy())
     alike = np.abs(outputs - run(TRIP[:1000], model=trained(paper))) <= [0, 50, 0, 50, 5, 1, 1, 0]
     assert alike.all(axis=1).mean() > 0.99
     trained(paper).with_learnt(single, GEARS, fixed=False)

@@ -47,19 +47,21 @@ def test_follows_the_transcription_for_1500_steps(model, data):
     samples, floor = drawn(1500, 1)[0], 0
     if "drive" in data:
         model, samples, floor = trained(paper=True), drive(1500, 1), 0.15
-    paper, (styling, mixture) = Paper(model, floor), model.buffers(model.gears, fixed=False)
+    paper, (style_fields, mixture) = Paper(model, floor), model.buffers(model.gears, fixed=False)
     step, _ = plain_function("drivestyle.style.step", "style_step", False)
     state = np.zeros(SAMPLE_END, np.int32)
-    weights = mixture[styling[layout.WORK_AT] + layout.RECORDS + layout.WEIGHT :: layout.RECORD_SIZE]
+    weights = mixture[layout.W :][: style_fields[layout.STYLES]]
     doubtful = 0
     for sample in samples:
         state[SAMPLE_FUEL:] = sample
-        step(state.data, styling.data, mixture.data)
+        step(state.data, style_fields.data, mixture.data)
         next_y, next_gear = paper.step(sample[:3].astype(float), sample[3] + 1)
         assert np.abs(weights - paper.w).max() < 1e-6
-        assert styling[layout.STYLE] == paper.w.argmax()
-        assert np.abs(styling[layout.NEXT_FUEL : layout.NEXT_GEAR] - next_y).max() <= 0.5 + 1e-6  # rounded
-        assert styling[layout.NEXT_GEAR] == next_gear - 1
+        assert style_fields[layout.STYLE] == paper.w.argmax()
+        assert (
+            np.abs(style_fields[layout.NEXT_FUEL : layout.NEXT_GEAR] - next_y).max() <= 0.5 + 1e-6
+        )  # rounded
+        assert style_fields[layout.NEXT_GEAR] == next_gear - 1
         doubtful += paper.w.max() < 0.99
     assert doubtful > 20
 
@@ -76,8 +78,8 @@ def test_follows_the_transcription_for_1500_steps(model, data):
 @pytest.mark.parametrize("fixed", [False, True])
 def test_recovers_a_known_mixture(model, fixed):
     samples, styles = drawn(30_000, 2)
-    styling, mixture = model.buffers(GEARS, fixed)
-    outputs = step_through(samples, styling, mixture)
+    style_fields, mixture = model.buffers(GEARS, fixed)
+    outputs = step_through(samples, style_fields, mixture)
     assert np.mean(outputs[:, layout.STYLE] == styles) > 0.99
 
     found = Paper(model.with_learnt(mixture, GEARS, fixed))

@@ -51,14 +51,14 @@ def extreme_case(seed, seconds):
         "economies": numbers(0, 10_000, styles).astype(int),
         "paper": seed % 2 == 1,
         "electric": seed % 3 == 1,
-        "scales": numbers(1, 2_000_000, layout.VALUES).astype(int),
+        "scales": numbers(1, 2_000_000, layout.Y_EXTENDED_SIZE).astype(int),
         "fuel_bands": numbers(-2_000_000, 2_000_000, 2).astype(int),
-        "centres": numbers(-8, 8, styles, layout.SIGNALS),
-        "spreads": numbers(-8, 8, styles, layout.PAIRS),
+        "centres": numbers(-8, 8, styles, layout.Y_SIZE),
+        "spreads": numbers(-8, 8, styles, layout.Y_PAIRS),
         "components": counted(numbers(-8, 8, slots, styles, layout.COMPONENT_SIZE - 1)),
         "switches": chances(layout.BANDS, styles, styles),
         "shifts": chances(slots - 1, styles, slots - 1),
-        "regressions": numbers(-8, 8, styles, layout.ROWS, layout.REGRESSORS),
+        "regressions": numbers(-8, 8, styles, layout.REGRESSION_ROWS, layout.REGRESSORS),
     }
     model = StyleModel.from_json({name: np.asarray(value).tolist() for name, value in fields.items()})
     samples = np.column_stack(
@@ -76,11 +76,11 @@ def test_the_watch_sees_an_overflow(watched):
 @pytest.mark.parametrize("seed", range(60))
 def test_every_operation_stays_within_31_bits(watched, seed):
     model, gears, samples = extreme_case(seed, 30)
-    styling, mixture = (buffer.tolist() for buffer in model.buffers(gears, fixed=True))
+    style_fields, mixture = (buffer.tolist() for buffer in model.buffers(gears, fixed=True))
     compiled = step_through(samples, *model.buffers(gears, fixed=True))
     for sample, expected in zip(samples.tolist(), compiled.tolist(), strict=True):
-        watched["style_step"]([0] * SAMPLE_FUEL + sample, styling, mixture)
-        assert styling[: layout.STYLE_OUTPUTS] == expected
+        watched["style_step"]([0] * SAMPLE_FUEL + sample, style_fields, mixture)
+        assert style_fields[: layout.STYLE_OUTPUTS] == expected
     model.with_learnt(np.array(mixture), gears, fixed=True)
 
 
@@ -88,8 +88,8 @@ def test_every_operation_stays_within_31_bits(watched, seed):
 def test_long_runs_leave_a_model_that_loads_and_outputs_in_range(fixed):
     for seed in range(100, 200):
         model, gears, samples = extreme_case(seed, 3000)
-        styling, mixture = model.buffers(gears, fixed)
-        outputs = step_through(samples, styling, mixture)
+        style_fields, mixture = model.buffers(gears, fixed)
+        outputs = step_through(samples, style_fields, mixture)
         assert np.isfinite(mixture).all()
         model.with_learnt(mixture, gears, fixed)
         styles = len(model.names)
@@ -103,15 +103,15 @@ import json, micropython
 from array import array
 from core import style_step
 
-def run(styling, mixture, samples, outputs):
+def run(style_fields, mixture, samples, outputs):
     state = array("i", [0] * {SAMPLE_END})
     micropython.heap_lock()
     for second in range(len(samples) // 6):
         for field in range(6):
             state[{SAMPLE_FUEL} + field] = samples[6 * second + field]
-        style_step(state, styling, mixture)
+        style_step(state, style_fields, mixture)
         for output in range({layout.STYLE_OUTPUTS}):
-            outputs[{layout.STYLE_OUTPUTS} * second + output] = styling[output]
+            outputs[{layout.STYLE_OUTPUTS} * second + output] = style_fields[output]
     micropython.heap_unlock()
     print([list(outputs), list(mixture)])
 
@@ -127,9 +127,11 @@ def test_micropython_gives_the_same_bits_with_its_heap_locked(micropython, tmp_p
     cases, expected = [], []
     for seed in range(200, 212):
         model, gears, samples = extreme_case(seed, 100)
-        styling, mixture = model.buffers(gears, fixed=True)
+        style_fields, mixture = model.buffers(gears, fixed=True)
         blank = [0] * layout.STYLE_OUTPUTS * len(samples)
-        cases.append(str([styling.tolist(), mixture.tolist(), samples.ravel().tolist(), blank]))
-        expected.append(str([step_through(samples, styling, mixture).ravel().tolist(), mixture.tolist()]))
+        cases.append(str([style_fields.tolist(), mixture.tolist(), samples.ravel().tolist(), blank]))
+        expected.append(
+            str([step_through(samples, style_fields, mixture).ravel().tolist(), mixture.tolist()])
+        )
     (tmp_path / "cases").write_text("\n".join(cases))
     assert micropython.run(LOCKED_RUN, tmp_path, heap_bytes=16 << 20).splitlines() == expected

@@ -32,26 +32,26 @@ class Stepper:
     """The core's own files in fixed point."""
 
     def __init__(self, model=MODEL):
-        self.styling, self.mixture = (buffer.tolist() for buffer in model.buffers(GEARS, fixed=True))
+        self.style_fields, self.mixture = (buffer.tolist() for buffer in model.buffers(GEARS, fixed=True))
 
     def step(self, speed, fuel=UNKNOWN, pedal=UNKNOWN, gear=UNKNOWN, slow=0):
-        style_step([0] * SAMPLE_FUEL + [fuel, speed, pedal, gear, 0, slow], self.styling, self.mixture)
-        return self.styling[: layout.STYLE_OUTPUTS]
+        style_step([0] * SAMPLE_FUEL + [fuel, speed, pedal, gear, 0, slow], self.style_fields, self.mixture)
+        return self.style_fields[: layout.STYLE_OUTPUTS]
 
     def seen(self, value):
         """In the units of a sample."""
-        standard = self.mixture[self.styling[layout.WORK_AT] + layout.SAMPLE_VALUES + value]
-        return round(standard / ONE * self.styling[layout.SCALES + value])
+        standard = self.mixture[layout.Y + value]
+        return round(standard / ONE * self.style_fields[layout.SCALES + value])
 
 
 @pytest.mark.parametrize(("fixed", "tolerance"), [(False, 1e-9), (True, 2e-3)])
 def test_follows_the_documented_equations(fixed, tolerance):
-    reference, (styling, mixture) = Default(MODEL), MODEL.buffers(GEARS, fixed)
-    weights = mixture[styling[layout.WORK_AT] + layout.RECORDS + layout.WEIGHT :: layout.RECORD_SIZE]
+    reference, (style_fields, mixture) = Default(MODEL), MODEL.buffers(GEARS, fixed)
+    weights = mixture[layout.W :][: len(MODEL.names)]
     step = style_step if fixed else plain_function("drivestyle.style.step", "style_step", fixed)[0]
-    outputs = styling[: layout.STYLE_OUTPUTS]
+    outputs = style_fields[: layout.STYLE_OUTPUTS]
     for sample in patchy_drive():
-        step([0] * SAMPLE_FUEL + sample.tolist(), styling.data, mixture.data)
+        step([0] * SAMPLE_FUEL + sample.tolist(), style_fields.data, mixture.data)
         forecasts, chances = reference.step(sample)
         assert np.abs(weights / (ONE if fixed else 1) - reference.w).max() < tolerance
         assert outputs[layout.STYLE] == reference.w.argmax()
@@ -73,7 +73,7 @@ def test_follows_the_documented_equations(fixed, tolerance):
 def test_the_last_6_kph_count_fivefold(speed, counted_as):
     stepper = Stepper()
     stepper.step(speed)
-    assert stepper.seen(layout.SPEED) == counted_as
+    assert stepper.seen(layout.Y_SPEED) == counted_as
 
 
 @pytest.mark.parametrize("first_is_slow", [0, 1])
@@ -82,7 +82,7 @@ def test_a_step_in_a_slow_speed_is_spread_over_about_five_seconds(first_is_slow)
     stepper.step(5000, slow=first_is_slow)
     for _ in range(3):
         stepper.step(6000, slow=1)
-        accelerations.append(stepper.seen(layout.ACCELERATION))
+        accelerations.append(stepper.seen(layout.Y_ACCELERATION))
     assert accelerations == [200, 160, 128]
 
 
@@ -91,13 +91,13 @@ def test_a_restart_forgets_all_but_what_was_learnt(slow):
     used, fresh = Stepper(), Stepper()
     for speed in (9000, 9100, 9200):
         used.step(speed, 9000, 4000, 5)
-    restart_style(used.styling, used.mixture)
-    assert used.styling[: layout.STYLE_OUTPUTS] == [UNKNOWN] * layout.STYLE_OUTPUTS
+    restart_style(used.style_fields, used.mixture)
+    assert used.style_fields[: layout.STYLE_OUTPUTS] == [UNKNOWN] * layout.STYLE_OUTPUTS
     size = MODEL.learnt_size(GEARS)
-    fresh.mixture[:size] = used.mixture[:size]
+    fresh.mixture[-size:] = used.mixture[-size:]
     for speed in (3000, 3100):
         assert used.step(speed, 2000, 1000, 5, slow) == fresh.step(speed, 2000, 1000, 5, slow)
-    assert used.mixture[:size] == fresh.mixture[:size]
+    assert used.mixture[-size:] == fresh.mixture[-size:]
 
 
 @pytest.mark.parametrize(
@@ -132,14 +132,14 @@ def test_rounded_shares_give_no_economy_above_the_best():
 
 
 def test_a_slow_sample_gets_no_forecast_and_breaks_the_chain_of_learning():
-    stepper, learnt = Stepper(), slice(MODEL.learnt_size(GEARS))
+    stepper, learnt = Stepper(), slice(-MODEL.learnt_size(GEARS), None)
     stepper.step(5000, 2000, 1000, 3)
     before = stepper.mixture[learnt]
     assert stepper.step(5100, 2500, 1500, 3, slow=1)[layout.NEXT_FUEL :] == [UNKNOWN] * 4
     assert stepper.mixture[learnt] == before
     stepper.step(5300, 3000, 2000, 3)
-    regressions = stepper.styling[layout.REGRESSIONS_AT]
-    assert stepper.mixture[learnt][regressions:] == before[regressions:]
+    regressions = MODEL.regressions.size
+    assert stepper.mixture[-regressions:] == before[-regressions:]
 
 
 def test_a_restart_takes_up_a_mixture_that_was_loaded_meanwhile():
@@ -147,8 +147,8 @@ def test_a_restart_takes_up_a_mixture_that_was_loaded_meanwhile():
     components[..., layout.COVARIANCE :] *= 9
     used, fresh, size = Stepper(), Stepper(replace(MODEL, components=components)), MODEL.learnt_size(GEARS)
     used.step(5000, gear=3)
-    used.mixture[:size] = fresh.mixture[:size]
-    restart_style(used.styling, used.mixture)
+    used.mixture[-size:] = fresh.mixture[-size:]
+    restart_style(used.style_fields, used.mixture)
     assert used.step(5000, gear=3) == fresh.step(5000, gear=3)
 
 
@@ -160,7 +160,7 @@ def test_of_equal_styles_the_first_is_named():
 def test_the_paper_forecasts_this_gears_means_and_the_likeliest_gear():
     components, shifts = MODEL.components.copy(), MODEL.shifts.copy()
     components[3 + layout.NEUTRAL_SLOT, :, layout.MEAN : layout.COVARIANCE] = 1, 0, 0.5, 2
-    components[..., layout.COUNT] = 100_000
+    components[..., layout.KAPPA] = 100_000
     shifts[..., layout.CHANCES :] = [0, 0, 0.4, 0.3, 0.1, 0.2, 0, 0]  # from reverse up
     stepper = Stepper(replace(MODEL, components=components, shifts=shifts, paper=True))
     speed, _, fuel, pedal, *_ = MODEL.scales
@@ -170,9 +170,9 @@ def test_the_paper_forecasts_this_gears_means_and_the_likeliest_gear():
 
 def test_a_forecast_saturates_at_8_standard_units_after_each_term():
     regressions = np.zeros_like(MODEL.regressions)
-    regressions[:, layout.SPEED_ROW, [layout.SPEED, -1]] = 8, -1
+    regressions[:, layout.SPEED_ROW, [layout.Y_SPEED, -1]] = 8, -1
     outputs = Stepper(replace(MODEL, regressions=regressions)).step(25_000)
-    assert outputs[layout.NEXT_SPEED] == 25_000 + 7 * MODEL.scales[layout.ACCELERATION]
+    assert outputs[layout.NEXT_SPEED] == 25_000 + 7 * MODEL.scales[layout.Y_ACCELERATION]
 
 
 def test_the_paper_still_names_a_style_after_a_shift_that_it_holds_impossible():
@@ -185,7 +185,7 @@ def test_the_paper_still_names_a_style_after_a_shift_that_it_holds_impossible():
 
 def test_a_covariance_is_factored_again_only_once_it_has_moved(monkeypatch):
     components = MODEL.components.copy()
-    components[..., layout.COUNT] = 300  # so five samples move it by 1/64
+    components[..., layout.KAPPA] = 300  # so five samples move it by 1/64
     stepper, factorise, counts = Stepper(replace(MODEL, components=components)), Mock(wraps=_factorise), []
     monkeypatch.setattr("drivestyle.style.components._factorise", factorise)
     for _ in range(12):

@@ -1,148 +1,145 @@
-"""The normal components: how well each explains a sample, and what each learns from it.
+"""The normal components N_i(y): how well each explains a sample, and what each learns from it.
 
-A mean, a covariance and a count are the paper's V and kappa in a form that neither grows nor cancels.
+The paper keeps sums of squares V and a count kappa, and derives the mean theta and the covariance r from
+them. Here theta and r are updated directly. That is the same estimator, but neither grows nor cancels.
 """
 
 from ..arithmetic.fixed import LEAST_VARIANCE, ONE, ZERO, Real, Reals, div, log, mul, saturate, shrink
 from ..arithmetic.port import Ints, hot
+from .inputs import is_present
 from .layout import (
     BASE_COST,
-    CENTRE,
-    COMPONENT_SIZE,
-    COST,
     COST_CAPS,
-    COUNT,
     COUNT_BITS,
     COUNT_CAP,
-    COVARIANCE,
-    ERRORS,
-    FACTOR,
+    COVARIANCE_ADAPTATION,
+    DENSITY_POWERS,
+    DRIFT,
     FACTORED_FOR,
-    FREEDOMS,
-    MEAN,
+    GEAR_SLOT,
+    MEAN_ADAPTATIONS,
     NEGLIGIBLE,
     PIVOTS,
     PRESENT,
-    RECORD_SIZE,
-    RECORDS,
-    SAMPLE_VALUES,
-    SIGNALS,
-    SLOT,
-    SPREAD,
-    SPREAD_FREEDOM,
-    STALENESS,
+    SCALED_ROW,
     STYLES,
-    TRUSTS,
-    WORK_AT,
+    Y_SIZE,
+)
+from .symbols import (
+    anchor_r,
+    anchor_theta,
+    component_of,
+    cost,
+    error,
+    kappa,
+    precision,
+    r,
+    record_of,
+    slope,
+    theta,
+    y,
 )
 
-QUOTIENT_BITS = 7  # a quotient may reach 128, and a small share needs those bits too
+QUOTIENT_BITS = 7  # a quotient may reach 128, and a small gain needs those bits too
 
 
 @hot
-def count_in(mixture: Reals, work: int, counted: int, weight: Real) -> Real:
-    """Add `weight` to a count, and give its share of the sum. The cap keeps old evidence from ruling."""
-    count = mixture[counted + COUNT] + shrink(weight, COUNT_BITS)
-    cap = mixture[work + COUNT_CAP]
-    mixture[counted + COUNT] = cap if count > cap else count
+def count_in(mixture: Reals, counted: int, weight: Real) -> Real:
+    """kappa += weight. Gives the gain, weight / kappa. A cap on kappa keeps old evidence from ruling."""
+    count = mixture[kappa(counted)] + shrink(weight, COUNT_BITS)
+    cap = mixture[COUNT_CAP]
+    mixture[kappa(counted)] = cap if count > cap else count
     return shrink(div(shrink(weight, COUNT_BITS - QUOTIENT_BITS), count), QUOTIENT_BITS)
 
 
 @hot
-def _factorise(mixture: Reals, work: int, record: int, component: int, present: int) -> None:
-    """An absent signal gets a row and a column of zeros, which leaves the marginal of the others."""
-    unscaled = work + ERRORS  # this row of L D
+def _factorise(mixture: Reals, record: int, component: int, present: int) -> None:
+    """r = L D L', into the style's record.
+
+    An absent entry of y gets a row and a column of zeros, which leaves the marginal density of the others.
+    """
     log_determinant = ZERO
-    row_at = 0
-    for row in range(SIGNALS):
-        column_at = 0
-        for column in range(row + 1):
+    for a in range(Y_SIZE):
+        for b in range(a + 1):
             entry = ZERO
-            if (present >> row) & (present >> column) & 1:
-                entry = mixture[component + COVARIANCE + row_at + column]
-                for earlier in range(column):
-                    slope = mixture[record + FACTOR + column_at + earlier]
-                    entry -= mul(mixture[unscaled + earlier], slope)
+            if is_present(present, a) & is_present(present, b):
+                entry = mixture[r(component, a, b)]
+                for earlier in range(b):
+                    entry -= mul(mixture[SCALED_ROW + earlier], mixture[slope(record, b, earlier)])
                 entry = saturate(entry)
-                mixture[unscaled + column] = entry
-                if column < row:
-                    entry = mul(entry, mixture[work + PIVOTS + column])
-                    entry = 2 * saturate(entry)
+                mixture[SCALED_ROW + b] = entry
+                if b < a:  # L[a, b] = entry / D[b], in two steps that stay in range
+                    entry = 2 * saturate(mul(entry, mixture[PIVOTS + b]))
                     entry = saturate(entry)
-                else:
-                    # Idling and fuel cut-off give exactly constant values.
+                else:  # D[a] = entry. It needs a floor: idling and fuel cut-off give exactly constant values.
                     if entry < LEAST_VARIANCE:
                         entry = LEAST_VARIANCE
-                    trust = mixture[work + TRUSTS + row]
-                    log_determinant += mul(trust, log(entry))
-                    mixture[work + PIVOTS + row] = div(ONE, 2 * entry)
-                    entry = mul(trust, mixture[work + PIVOTS + row])
-            mixture[record + FACTOR + row_at + column] = entry
-            column_at += column + 1
-        row_at += row + 1
+                    power = mixture[DENSITY_POWERS + a]
+                    log_determinant += mul(power, log(entry))
+                    mixture[PIVOTS + a] = div(ONE, 2 * entry)
+                    entry = mul(power, mixture[PIVOTS + a])
+            mixture[slope(record, a, b) if b < a else precision(record, a)] = entry
     mixture[record + BASE_COST] = shrink(log_determinant, 1)
-    mixture[record + STALENESS] = ZERO
+    mixture[record + DRIFT] = ZERO
 
 
 @hot
-def cost_components(styling: Ints, mixture: Reals) -> Real:
-    """Set each style's cost for this sample and gear, and give the least."""
-    work = styling[WORK_AT]
-    present = styling[PRESENT] & ((1 << SIGNALS) - 1)
-    wanted = styling[SLOT] << SIGNALS | present
-    component = styling[SLOT] * styling[STYLES] * COMPONENT_SIZE
-    record = work + RECORDS
+def cost_components(style: Ints, mixture: Reals) -> Real:
+    """cost[i] = -log N_i(y) = (log det r + (y - theta)' r^-1 (y - theta)) / 2. Gives the least."""
+    present = style[PRESENT] & ((1 << Y_SIZE) - 1)
+    gear_and_entries = style[GEAR_SLOT] << Y_SIZE | present
     least = 128 * ONE
-    for _ in range(styling[STYLES]):
-        if wanted != styling[FACTORED_FOR] or mixture[record + STALENESS] > mixture[work + NEGLIGIBLE]:
-            _factorise(mixture, work, record, component, present)
-        cost = mixture[record + BASE_COST]
-        entry = record + FACTOR
-        for row in range(SIGNALS):
-            error = mixture[work + SAMPLE_VALUES + row] - mixture[component + MEAN + row]
-            for column in range(row):
-                error -= mul(mixture[entry + column], mixture[work + ERRORS + column])
-            error = saturate(error)
-            mixture[work + ERRORS + row] = error
-            part = mul(mul(error, error), mixture[entry + row])
-            cap = mixture[work + COST_CAPS + row]
-            cost += cap if part > cap else part
-            entry += row + 1
-        mixture[record + COST] = cost
-        if cost < least:
-            least = cost
-        component += COMPONENT_SIZE
-        record += RECORD_SIZE
-    styling[FACTORED_FOR] = wanted
+    for i in range(style[STYLES]):
+        component = component_of(style, i)
+        record = record_of(i)
+        if gear_and_entries != style[FACTORED_FOR] or mixture[record + DRIFT] > mixture[NEGLIGIBLE]:
+            _factorise(mixture, record, component, present)
+        total = mixture[record + BASE_COST]
+        for a in range(Y_SIZE):  # error = L^-1 (y - theta), by forward substitution
+            residual = mixture[y(a)] - mixture[theta(component, a)]
+            for b in range(a):
+                residual -= mul(mixture[slope(record, a, b)], mixture[error(b)])
+            residual = saturate(residual)
+            mixture[error(a)] = residual
+            part = mul(mul(residual, residual), mixture[precision(record, a)])
+            cap = mixture[COST_CAPS + a]
+            total += cap if part > cap else part
+        mixture[cost(i)] = total
+        if total < least:
+            least = total
+    style[FACTORED_FOR] = gear_and_entries
     return least
 
 
 @hot
-def learn_component(styling: Ints, mixture: Reals, style: int, weight: Real) -> None:
-    """Move towards a blend of the sample and the anchor, which keeps a style true to its name."""
-    work = styling[WORK_AT]
-    present = styling[PRESENT]
-    record = work + RECORDS + style * RECORD_SIZE
-    component = (styling[SLOT] * styling[STYLES] + style) * COMPONENT_SIZE
-    gain = count_in(mixture, work, component, weight)
-    mixture[record + STALENESS] += gain
-    sample_gain = mul(gain, mixture[work + SPREAD_FREEDOM])
-    pair = 0
-    for row in range(SIGNALS):
-        error = ZERO
-        if (present >> row) & 1:
-            mean = mixture[component + MEAN + row]
-            value = mixture[work + SAMPLE_VALUES + row]
-            error = saturate(value - mean)
-            centre = mixture[record + CENTRE + row]
-            value = centre + mul(mixture[work + FREEDOMS + row], value - centre)
-            mixture[component + MEAN + row] = saturate(mean + mul(gain, value - mean))
-        mixture[work + ERRORS + row] = error
-        error = mul(sample_gain, error)
-        for column in range(row + 1):
-            # Between a present and an absent signal the entry fades, which keeps the matrix definite.
-            if ((present >> row) | (present >> column)) & 1:
-                spread = mixture[component + COVARIANCE + pair] + mul(error, mixture[work + ERRORS + column])
-                spread = mul(ONE - gain, spread) + mul(gain - sample_gain, mixture[record + SPREAD + pair])
-                mixture[component + COVARIANCE + pair] = saturate(spread)
-            pair += 1
+def learn_component(style: Ints, mixture: Reals, i: int, weight: Real) -> None:
+    """The paper's V_i += w[i] [y; 1][y; 1]' and kappa_i += w[i], which with gain = w[i] / kappa_i are
+
+        theta += gain (y - theta)
+        r      = (1 - gain) (r + gain (y - theta)(y - theta)')
+
+    Adaptations below 1 blend the style's anchor into the sample, which keeps the style true to its name.
+    """
+    present = style[PRESENT]
+    record = record_of(i)
+    component = component_of(style, i)
+    gain = count_in(mixture, component, weight)
+    mixture[record + DRIFT] += gain
+    sample_gain = mul(gain, mixture[COVARIANCE_ADAPTATION])
+    for a in range(Y_SIZE):
+        residual = ZERO
+        if is_present(present, a):
+            mean = mixture[theta(component, a)]
+            residual = saturate(mixture[y(a)] - mean)
+            anchor = mixture[anchor_theta(record, a)]
+            blend = anchor + mul(mixture[MEAN_ADAPTATIONS + a], mixture[y(a)] - anchor)
+            mixture[theta(component, a)] = saturate(mean + mul(gain, blend - mean))
+        mixture[error(a)] = residual
+        residual = mul(sample_gain, residual)
+        for b in range(a + 1):
+            # Between a present and an absent entry the covariance fades, which keeps the matrix definite.
+            if is_present(present, a) | is_present(present, b):
+                at = r(component, a, b)
+                spread = mixture[at] + mul(residual, mixture[error(b)])
+                spread = mul(ONE - gain, spread) + mul(gain - sample_gain, mixture[anchor_r(record, a, b)])
+                mixture[at] = saturate(spread)

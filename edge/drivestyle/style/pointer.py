@@ -1,138 +1,113 @@
-"""The pointer: which style is active, given the costs and the odds of each switch of style and shift of gear.
+"""The pointer: which style is active, and the chances of switching style (alpha) and gear (beta).
 
-A row of Dirichlet counts is kept as its sum and its probabilities.
+A row of the paper's Dirichlet counts is kept as its sum and its normalised chances.
 """
 
 from ..arithmetic.fixed import TINY, ZERO, Real, Reals, div, exp_minus, mul
-from ..arithmetic.port import Ints, hot
-from .components import count_in, learn_component
+from ..arithmetic.port import Ints, hot, inline
+from .components import count_in
 from .layout import (
-    BAND,
-    CHANCES,
-    COST,
     COST_BITS,
+    GEAR_SLOT,
+    GEAR_SLOT_BEFORE,
     HOPELESS_COST,
     LEAST_CHANCE,
     NEGLIGIBLE,
     POOLED_SLOT,
-    PRIOR,
-    RECORD_SIZE,
-    RECORDS,
-    REVERSE_SLOT,
-    SHIFTS_AT,
-    SLOT,
-    SLOT_BEFORE,
     SLOTS,
     STYLES,
-    SWITCHES_AT,
-    WEIGHT,
-    WEIGHT_BEFORE,
-    WORK_AT,
 )
+from .symbols import alpha_row, beta_row, chance, cost, gear_column, joint, p, w, w_before
 
 HEADROOM = 64  # a product of three probabilities needs the bits above 1 too
 
 
-@hot
-def shifts_from(styling: Ints, slot: int) -> int:
-    """The first style's row of shifts out of a gear. A row is as long as there are slots."""
-    return styling[SHIFTS_AT] + (slot - REVERSE_SLOT) * styling[STYLES] * styling[SLOTS]
+@inline
+def gears_are_known(style: Ints) -> bool:
+    """Without both q and l, beta is left out."""
+    return style[GEAR_SLOT] != POOLED_SLOT and style[GEAR_SLOT_BEFORE] != POOLED_SLOT
 
 
 @hot
-def weigh_styles(styling: Ints, mixture: Reals, least_cost: Real) -> int:
-    """w[i] ~ p[i] N_i(y) beta_i[q, l]. Gives the likeliest style."""
-    work = styling[WORK_AT]
-    shift = shifts_from(styling, styling[SLOT_BEFORE]) + CHANCES + styling[SLOT] - REVERSE_SLOT
+def weigh_styles(style: Ints, mixture: Reals, least_cost: Real) -> int:
+    """w[i] = sum_j W[j, i] ~ p[i] N_i(y) beta_i[q, l], as p[i] is the sum over j already. Gives argmax w."""
     total = ZERO
-    record = work + RECORDS
-    for _ in range(styling[STYLES]):
+    for i in range(style[STYLES]):
         weight = ZERO
-        excess = mixture[record + COST] - least_cost
-        if excess < mixture[work + HOPELESS_COST]:
-            weight = HEADROOM * mixture[record + PRIOR]
-            if styling[SLOT] != POOLED_SLOT and styling[SLOT_BEFORE] != POOLED_SLOT:
-                weight = mul(weight, mixture[shift] + mixture[work + LEAST_CHANCE])
+        excess = mixture[cost(i)] - least_cost  # so N_i(y) ~ exp(-excess)
+        if excess < mixture[HOPELESS_COST]:
+            weight = HEADROOM * mixture[p(i)]
+            if gears_are_known(style):
+                beta = mixture[
+                    chance(beta_row(style, i, style[GEAR_SLOT_BEFORE]), gear_column(style[GEAR_SLOT]))
+                ]
+                weight = mul(weight, beta + mixture[LEAST_CHANCE])
             if excess > ZERO:
                 weight = mul(weight, exp_minus(excess * (1 << COST_BITS)))
             else:
-                weight += TINY
+                weight += TINY  # so that the total is never 0
         total += weight
-        mixture[record + WEIGHT_BEFORE] = mixture[record + WEIGHT]
-        mixture[record + WEIGHT] = weight
-        record += RECORD_SIZE
-        shift += styling[SLOTS]
+        mixture[w_before(i)] = mixture[w(i)]
+        mixture[w(i)] = weight
     likeliest = 0
     most = ZERO
-    for style in range(styling[STYLES]):
-        record = work + RECORDS + style * RECORD_SIZE
-        weight = mixture[record + WEIGHT]
+    for i in range(style[STYLES]):
+        weight = mixture[w(i)]
         if weight > ZERO:
-            mixture[record + WEIGHT] = div(weight, total)
+            mixture[w(i)] = div(weight, total)
             if weight > most:
                 most = weight
-                likeliest = style
+                likeliest = i
     return likeliest
 
 
 @hot
-def _count_transition(mixture: Reals, work: int, row: int, size: int, taken: int, weight: Real) -> None:
-    gain = count_in(mixture, work, row, weight)
+def _count_transition(mixture: Reals, row: int, columns: int, taken: int, weight: Real) -> None:
+    """counts[taken] += weight, and the row normalised again."""
+    gain = count_in(mixture, row, weight)
     # What the others lose goes to the one taken, so that rounding cannot change the row's sum.
     gathered = ZERO
-    for column in range(size):
-        lost = mul(gain, mixture[row + CHANCES + column])
-        mixture[row + CHANCES + column] -= lost
+    for column in range(columns):
+        lost = mul(gain, mixture[chance(row, column)])
+        mixture[chance(row, column)] -= lost
         gathered += lost
-    mixture[row + CHANCES + taken] += gathered
+    mixture[chance(row, taken)] += gathered
 
 
 @hot
-def learn_mixture(styling: Ints, mixture: Reals) -> None:
-    """Give each component and shift its weight w[i], and each switch its W[j, i]."""
-    work = styling[WORK_AT]
-    styles = styling[STYLES]
-    negligible = mixture[work + NEGLIGIBLE]
-    for earlier in range(styles):
-        before = mixture[work + RECORDS + earlier * RECORD_SIZE + WEIGHT_BEFORE]
-        if before > negligible:
-            row = styling[SWITCHES_AT] + (styling[BAND] * styles + earlier) * (CHANCES + styles)
-            # All of a row's W are found before any is counted. The costs are spent, and lend their place.
-            for style in range(styles):
-                record = work + RECORDS + style * RECORD_SIZE
-                joint = mixture[record + WEIGHT]
-                if joint > negligible:
-                    chance = mixture[row + CHANCES + style] + mixture[work + LEAST_CHANCE]
-                    joint = mul(joint, div(mul(before, chance), mixture[record + PRIOR]))
-                mixture[record + COST] = joint
-            for style in range(styles):
-                joint = mixture[work + RECORDS + style * RECORD_SIZE + COST]
-                if joint > negligible:
-                    _count_transition(mixture, work, row, styles, style, joint)
-    row = shifts_from(styling, styling[SLOT_BEFORE])
-    for style in range(styles):
-        weight = mixture[work + RECORDS + style * RECORD_SIZE + WEIGHT]
-        if weight > negligible:
-            learn_component(styling, mixture, style, weight)
-            if styling[SLOT] != POOLED_SLOT and styling[SLOT_BEFORE] != POOLED_SLOT:
-                gears = styling[SLOTS] - REVERSE_SLOT
-                _count_transition(mixture, work, row, gears, styling[SLOT] - REVERSE_SLOT, weight)
-        row += styling[SLOTS]
+def learn_alpha(style: Ints, mixture: Reals) -> None:
+    """style counts_k[j, i] += W[j, i], where W[j, i] = w[i] w_before[j] alpha_k[j, i] / p[i]."""
+    negligible = mixture[NEGLIGIBLE]
+    for j in range(style[STYLES]):
+        if mixture[w_before(j)] > negligible:
+            row = alpha_row(style, j)
+            for i in range(style[STYLES]):  # all of W[j, :] first, since counting changes alpha
+                weight = mixture[w(i)]
+                if weight > negligible:
+                    alpha = mixture[chance(row, i)] + mixture[LEAST_CHANCE]
+                    weight = mul(weight, div(mul(mixture[w_before(j)], alpha), mixture[p(i)]))
+                mixture[joint(i)] = weight
+            for i in range(style[STYLES]):
+                if mixture[joint(i)] > negligible:
+                    _count_transition(mixture, row, style[STYLES], i, mixture[joint(i)])
 
 
 @hot
-def predict_styles(styling: Ints, mixture: Reals) -> None:
+def learn_beta(style: Ints, mixture: Reals, i: int, weight: Real) -> None:
+    """gear counts_i[q, l] += w[i]."""
+    if gears_are_known(style):
+        row = beta_row(style, i, style[GEAR_SLOT_BEFORE])
+        _count_transition(mixture, row, gear_column(style[SLOTS]), gear_column(style[GEAR_SLOT]), weight)
+
+
+@hot
+def predict_styles(style: Ints, mixture: Reals) -> None:
     """p[i] = sum_j w[j] alpha_k[j, i]: the forecast's weights, and the next sample's prior."""
-    work = styling[WORK_AT]
-    styles = styling[STYLES]
-    for style in range(styles):
-        mixture[work + RECORDS + style * RECORD_SIZE + PRIOR] = mixture[work + LEAST_CHANCE] + TINY
-    row = styling[SWITCHES_AT] + styling[BAND] * styles * (CHANCES + styles)
-    for earlier in range(styles):
-        weight = mixture[work + RECORDS + earlier * RECORD_SIZE + WEIGHT]
-        if weight > mixture[work + NEGLIGIBLE]:
-            prior = work + RECORDS + PRIOR
-            for style in range(styles):
-                mixture[prior] += mul(weight, mixture[row + CHANCES + style])
-                prior += RECORD_SIZE
-        row += CHANCES + styles
+    for i in range(style[STYLES]):
+        mixture[p(i)] = mixture[LEAST_CHANCE] + TINY
+    for j in range(style[STYLES]):
+        weight = mixture[w(j)]
+        if weight > mixture[NEGLIGIBLE]:
+            row = alpha_row(style, j)
+            for i in range(style[STYLES]):
+                mixture[p(i)] += mul(weight, mixture[chance(row, i)])

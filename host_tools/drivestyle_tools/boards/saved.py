@@ -75,7 +75,7 @@ def reset(link: Connection, flashed: Flashed, *, forget_trips: bool) -> None:
     with _copied_store(link, flashed) as store:
         if not store.load(parts):
             return
-        mixture[:] = flashed.model.style.buffers(settings["gears"], settings["fixed"])[1][: len(mixture)]
+        mixture[:] = flashed.model.style.buffers(settings["gears"], settings["fixed"])[1][-len(mixture) :]
         if forget_trips:
             trips[:] = 0
         for _ in store.paths:  # the older slot first, and both, so that nothing old can come back

@@ -23,18 +23,18 @@ LEARNT = ("components", "switches", "shifts", "regressions")
 
 @dataclass(frozen=True)
 class Tuning:
-    """How the mixture learns on line, by default as in the paper. style_layout.py explains each."""
+    """How the mixture learns on line, by default as in the paper. `drivestyle.style.layout` explains each."""
 
     count_cap: float = MOST_COUNT
     negligible: float = 0
     least_chance: float = 0
     gear_margin: float = 0
     forecast_rate: float = 0
-    spread_freedom: float = 1
+    covariance_adaptation: float = 1
     hopeless_cost: float = 64
-    cost_caps: tuple[float, ...] = (NO_CAP,) * layout.SIGNALS
-    trusts: tuple[float, ...] = (1,) * layout.SIGNALS
-    freedoms: tuple[float, ...] = (1,) * layout.SIGNALS
+    cost_caps: tuple[float, ...] = (NO_CAP,) * layout.Y_SIZE
+    density_powers: tuple[float, ...] = (1,) * layout.Y_SIZE
+    mean_adaptations: tuple[float, ...] = (1,) * layout.Y_SIZE
 
 
 PAPER = Tuning()
@@ -45,11 +45,11 @@ DEFAULT = Tuning(
     least_chance=1 / 256,
     gear_margin=0.7,
     forecast_rate=1 / 32,
-    spread_freedom=0.25,
+    covariance_adaptation=0.25,
     hopeless_cost=12,
     cost_caps=(NO_CAP, NO_CAP, 2, 2),
-    trusts=(1, 2, 0.5, 0.5),
-    freedoms=(0.25, 0.25, 0.75, 0.75),
+    density_powers=(1, 2, 0.5, 0.5),
+    mean_adaptations=(0.25, 0.25, 0.75, 0.75),
 )
 
 
@@ -93,7 +93,7 @@ class StyleModel:
         slots = gears + layout.NEUTRAL_SLOT + 1
         kept = min(slots, len(self.components))
         components = np.repeat(self.components[:1], slots, axis=0)
-        components[..., layout.COUNT] = UNSEEN_COUNT
+        components[..., layout.KAPPA] = UNSEEN_COUNT
         components[:kept] = self.components[:kept]
         shifts = np.full((slots - 1, len(self.names), slots), UNSEEN_COUNT)
         chances = shifts[..., layout.CHANCES :]
@@ -107,28 +107,29 @@ class StyleModel:
         return replace(self, components=components, shifts=shifts)
 
     def learnt_size(self, gears: int) -> int:
-        """How much of `mixture`, from its start, changes by learning."""
+        """How many numbers at the end of `mixture` change by learning."""
         model = self.for_gears(gears)
         return sum(getattr(model, part).size for part in LEARNT)
 
     def buffers(self, gears: int, fixed: bool) -> tuple[NDArray[np.int32], NDArray[Any]]:
-        """`styling` and `mixture`, ready for a first sample, for a vehicle whose top gear is `gears`."""
+        """`style` and `mixture`, ready for a first sample, for a vehicle whose top gear is `gears`."""
         model = self.for_gears(gears)
         parts = [_with_counts_times(2.0**-layout.COUNT_BITS, part, getattr(model, part)) for part in LEARNT]
-        styling = np.zeros(layout.STYLING_SIZE, np.int32)
-        styling[: layout.STYLE_OUTPUTS] = UNKNOWN
-        styling[layout.STYLES] = len(self.names)
-        styling[layout.SLOTS] = len(model.components)
-        styling[layout.STATIC] = self.paper
-        styling[layout.LOWEST_FUEL] = -MOST_FUEL if self.electric else 0
-        styling[[layout.MIDDLE_BAND_FUEL, layout.HIGH_BAND_FUEL]] = self.fuel_bands
-        starts = [layout.SWITCHES_AT, layout.SHIFTS_AT, layout.REGRESSIONS_AT, layout.WORK_AT]
-        styling[starts] = np.cumsum([part.size for part in parts])
-        styling[layout.SCALES :][: layout.VALUES] = self.scales
-        styling[layout.RANKS :][: len(self.names)] = self.economy_ranks
-        styling[layout.ECONOMIES :][: len(self.names)] = self.economies
-        mixture = np.concatenate([*parts, *self._work_area()], axis=None)
-        return styling, np.rint(mixture * ONE).astype(np.int32) if fixed else mixture
+        style = np.zeros(layout.STYLE_SIZE, np.int32)
+        style[: layout.STYLE_OUTPUTS] = UNKNOWN
+        style[layout.STYLES] = len(self.names)
+        style[layout.SLOTS] = len(model.components)
+        style[layout.STATIC] = self.paper
+        style[layout.LOWEST_FUEL] = -MOST_FUEL if self.electric else 0
+        style[[layout.MIDDLE_BAND_FUEL, layout.HIGH_BAND_FUEL]] = self.fuel_bands
+        work_area = np.concatenate(self._work_area(), axis=None)
+        starts = [layout.COMPONENTS_AT, layout.ALPHA_AT, layout.BETA_AT, layout.REGRESSIONS_AT]
+        style[starts] = np.cumsum([part.size for part in (work_area, *parts[:-1])])
+        style[layout.SCALES :][: layout.Y_EXTENDED_SIZE] = self.scales
+        style[layout.RANKS :][: len(self.names)] = self.economy_ranks
+        style[layout.ECONOMIES :][: len(self.names)] = self.economies
+        mixture = np.concatenate([work_area, *parts], axis=None)
+        return style, np.rint(mixture * ONE).astype(np.int32) if fixed else mixture
 
     def _work_area(self) -> tuple[Floats, Floats]:
         tuning = PAPER if self.paper else DEFAULT
@@ -138,14 +139,16 @@ class StyleModel:
         shared[layout.LEAST_CHANCE] = tuning.least_chance
         shared[layout.GEAR_MARGIN] = tuning.gear_margin
         shared[layout.FORECAST_RATE] = tuning.forecast_rate
-        shared[layout.SPREAD_FREEDOM] = tuning.spread_freedom
+        shared[layout.COVARIANCE_ADAPTATION] = tuning.covariance_adaptation
         shared[layout.HOPELESS_COST] = tuning.hopeless_cost / (1 << layout.COST_BITS)
-        shared[layout.COST_CAPS :][: layout.SIGNALS] = np.divide(tuning.cost_caps, 1 << layout.COST_BITS)
-        shared[layout.TRUSTS :][: layout.SIGNALS] = np.divide(tuning.trusts, 1 << layout.COST_BITS)
-        shared[layout.FREEDOMS :][: layout.SIGNALS] = tuning.freedoms
-        records = np.zeros((len(self.names), layout.RECORD_SIZE))
-        records[:, layout.CENTRE : layout.SPREAD] = self.centres
-        records[:, layout.SPREAD :] = self.spreads
+        shared[layout.COST_CAPS :][: layout.Y_SIZE] = np.divide(tuning.cost_caps, 1 << layout.COST_BITS)
+        shared[layout.DENSITY_POWERS :][: layout.Y_SIZE] = np.divide(
+            tuning.density_powers, 1 << layout.COST_BITS
+        )
+        shared[layout.MEAN_ADAPTATIONS :][: layout.Y_SIZE] = tuning.mean_adaptations
+        records = np.zeros((len(self.names), layout.RECORD_LENGTH))
+        records[:, layout.ANCHOR_MEAN : layout.ANCHOR_COVARIANCE] = self.centres
+        records[:, layout.ANCHOR_COVARIANCE :] = self.spreads
         return shared, records
 
     def with_learnt(self, mixture: NDArray[Any], gears: int, fixed: bool) -> "StyleModel":
@@ -153,7 +156,7 @@ class StyleModel:
         model = self.for_gears(gears)
         if len(mixture) < (size := self.learnt_size(gears)):
             raise ValueError(f"the learnt styles hold {len(mixture)} numbers, and this model needs {size}")
-        rest = np.asarray(mixture, np.float64) / (ONE if fixed else 1)
+        rest = np.asarray(mixture[-size:], np.float64) / (ONE if fixed else 1)
         learnt = {}
         for part in LEARNT:
             old = getattr(model, part)
@@ -173,5 +176,5 @@ def usual_shifts(gears: int) -> Floats:
 def _with_counts_times(factor: float, part: str, values: Floats) -> Floats:
     values = values.copy()
     if part != "regressions":
-        values[..., layout.COUNT] *= factor
+        values[..., layout.KAPPA] *= factor
     return values

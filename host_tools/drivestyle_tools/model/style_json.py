@@ -41,8 +41,8 @@ def _whole_numbers(fields: dict[str, Any], name: str, size: int, low: int, high:
 
 def _counted(fields: dict[str, Any], name: str, shape: tuple[int, ...]) -> NDArray[np.float64]:
     rows = _numbers(fields, name, shape, -LIMIT, MOST_COUNT)
-    _check_range(f"counts of {name}", rows[..., layout.COUNT], LEAST_COUNT, MOST_COUNT)
-    _check_range(name, rows[..., layout.COUNT + 1 :], -LIMIT, LIMIT)
+    _check_range(f"counts of {name}", rows[..., layout.KAPPA], LEAST_COUNT, MOST_COUNT)
+    _check_range(name, rows[..., layout.KAPPA + 1 :], -LIMIT, LIMIT)
     return rows
 
 
@@ -86,15 +86,15 @@ def read_fields(fields: Any) -> dict[str, Any]:
         "economies": _whole_numbers(fields, "economies", styles, 0, layout.WHOLE_SHARE),
         "paper": _flag(fields, "paper"),
         "electric": _flag(fields, "electric"),
-        "scales": _whole_numbers(fields, "scales", layout.VALUES, 1, MOST_FUEL),
+        "scales": _whole_numbers(fields, "scales", layout.Y_EXTENDED_SIZE, 1, MOST_FUEL),
         "fuel_bands": _whole_numbers(fields, "fuel_bands", 2, -MOST_FUEL, MOST_FUEL),
-        "centres": _numbers(fields, "centres", (styles, layout.SIGNALS), -LIMIT, LIMIT),
-        "spreads": _numbers(fields, "spreads", (styles, layout.PAIRS), -LIMIT, LIMIT),
+        "centres": _numbers(fields, "centres", (styles, layout.Y_SIZE), -LIMIT, LIMIT),
+        "spreads": _numbers(fields, "spreads", (styles, layout.Y_PAIRS), -LIMIT, LIMIT),
         "components": _counted(fields, "components", (slots, styles, layout.COMPONENT_SIZE)),
         "switches": _transitions(fields, "switches", (layout.BANDS, styles, layout.CHANCES + styles)),
         "shifts": _transitions(fields, "shifts", (slots - 1, styles, slots)),
         "regressions": _numbers(
-            fields, "regressions", (styles, layout.ROWS, layout.REGRESSORS), -LIMIT, LIMIT
+            fields, "regressions", (styles, layout.REGRESSION_ROWS, layout.REGRESSORS), -LIMIT, LIMIT
         ),
     }
     if extra := fields.keys() - checked.keys():

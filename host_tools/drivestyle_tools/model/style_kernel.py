@@ -9,13 +9,11 @@ from drivestyle.style.step import restart_style, style_step
 SAMPLE_FIELDS = SAMPLE_END - SAMPLE_FUEL
 
 
-def style_trip(
-    samples: Ints, seconds: int, state: Ints, styling: Ints, mixture: Reals, outputs: Ints
-) -> None:
-    restart_style(styling, mixture)
+def style_trip(samples: Ints, seconds: int, state: Ints, style: Ints, mixture: Reals, outputs: Ints) -> None:
+    restart_style(style, mixture)
     for second in range(seconds):
         for field in range(SAMPLE_FIELDS):
             state[SAMPLE_FUEL + field] = samples[second * SAMPLE_FIELDS + field]
-        style_step(state, styling, mixture)
+        style_step(state, style, mixture)
         for output in range(STYLE_OUTPUTS):
-            outputs[second * STYLE_OUTPUTS + output] = styling[output]
+            outputs[second * STYLE_OUTPUTS + output] = style[output]

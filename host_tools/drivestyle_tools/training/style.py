@@ -83,24 +83,24 @@ def _cluster_samples(
     from .style_clusters import find_styles, suggest_styles
 
     signals, complete = offered_signals(seen.values, FEWEST_SAMPLES // 2)
-    lacking = [signal for signal in range(layout.SIGNALS) if signal not in signals]
+    lacking = [signal for signal in range(layout.Y_SIZE) if signal not in signals]
     scales = _scales(seen, lacking, like)
     values = np.clip((seen.values if paper else stretch_walking(seen.values)) / scales, -LIMIT, LIMIT)
     complete &= (np.abs(values[:, signals]) < LIMIT).all(axis=1)  # a glitch would widen its style for good
     if paper:
-        points = values[complete][:, [signal for signal in signals if signal != layout.ACCELERATION]]
+        points = values[complete][:, [signal for signal in signals if signal != layout.Y_ACCELERATION]]
     else:
-        points = (values[complete, : layout.SIGNALS] * EMPHASIS)[:, signals]
+        points = (values[complete, : layout.Y_SIZE] * EMPHASIS)[:, signals]
     suggested = suggest_styles(points, random)
     styles = styles or suggested
-    standing = (seen.values[complete, layout.SPEED] < STANDING_SPEED) & (not paper)
+    standing = (seen.values[complete, layout.Y_SPEED] < STANDING_SPEED) & (not paper)
     found = find_styles(points, standing, styles, random)
     if found.max() + 1 < styles:
         raise UserError(
             f"The logs vary too little to tell {styles} styles apart."
             " Give logs of mixed driving, or ask for fewer styles."
         )
-    slowest_first = np.argsort(np.bincount(found, points[:, layout.SPEED]) / np.bincount(found))
+    slowest_first = np.argsort(np.bincount(found, points[:, layout.Y_SPEED]) / np.bincount(found))
     members = np.full(len(values), -1)
     members[complete] = np.argsort(slowest_first)[found]
     remedy = "the bundled model stands in for it" if like else "it tells no styles apart"
@@ -112,9 +112,9 @@ def _cluster_samples(
 def _fuel_bands(prior: Prior, paper: bool, electric: bool, like: StyleModel | None) -> tuple[int, ...]:
     if paper and not electric:
         return PAPER_BANDS
-    if layout.FUEL not in prior.signals:
+    if layout.Y_FUEL not in prior.signals:
         return like.fuel_bands if like else PAPER_BANDS
-    return tuple(map(round, np.nanquantile(prior.seen.values[:, layout.FUEL], [1 / 3, 2 / 3])))
+    return tuple(map(round, np.nanquantile(prior.seen.values[:, layout.Y_FUEL], [1 / 3, 2 / 3])))
 
 
 def _first_model(
@@ -123,10 +123,10 @@ def _first_model(
     components = first_components(prior, paper, like)
     centres = components[layout.POOLED_SLOT, :, layout.MEAN : layout.COVARIANCE]
     # A calm log must not make a gentle acceleration sound hard.
-    usual = max(prior.scales[layout.ACCELERATION], like.scales[layout.ACCELERATION] if like else 0)
+    usual = max(prior.scales[layout.Y_ACCELERATION], like.scales[layout.Y_ACCELERATION] if like else 0)
     described = [
-        Centre(centre[layout.SPEED] / 100, centre[layout.ACCELERATION] / usual, centre[layout.FUEL])
-        for centre in centres * prior.scales[: layout.SIGNALS]
+        Centre(centre[layout.Y_SPEED] / 100, centre[layout.Y_ACCELERATION] / usual, centre[layout.Y_FUEL])
+        for centre in centres * prior.scales[: layout.Y_SIZE]
     ]
     fuel_bands = _fuel_bands(prior, paper, electric, like)
     switches, shifts = first_transitions(prior, fuel_bands, paper, random)
@@ -142,5 +142,5 @@ def _first_model(
         components=components,
         switches=switches,
         shifts=shifts,
-        regressions=np.zeros((prior.styles, layout.ROWS, layout.REGRESSORS)),
+        regressions=np.zeros((prior.styles, layout.REGRESSION_ROWS, layout.REGRESSORS)),
     )

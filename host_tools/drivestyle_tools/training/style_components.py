@@ -9,7 +9,7 @@ from ..model.style import DEFAULT, Floats, StyleModel
 from ..model.style_json import MOST_COUNT
 from .style_samples import Prior
 
-LOWER = np.tril_indices(layout.SIGNALS)
+LOWER = np.tril_indices(layout.Y_SIZE)
 PAPER_DIAGONAL = 0.1
 FIRST_COUNT = 300  # the most samples that training counts for, so that a vehicle soon outweighs it
 GUESS_COUNT = 10  # the samples that a guess counts for, where data is scarce
@@ -23,7 +23,7 @@ def _moments(points: Floats) -> Floats:
 
 
 def normal_of(component: Floats) -> tuple[Floats, Floats]:
-    covariance = np.empty((layout.SIGNALS, layout.SIGNALS))
+    covariance = np.empty((layout.Y_SIZE, layout.Y_SIZE))
     covariance[LOWER] = covariance.T[LOWER] = component[layout.COVARIANCE :]
     return component[layout.MEAN : layout.COVARIANCE], covariance
 
@@ -45,7 +45,7 @@ def _borrow(like: StyleModel, known: list[int], centre: Floats) -> tuple[Floats,
 def _in_each_gear(prior: Prior, style: int, paper: bool, like: StyleModel | None) -> Floats:
     own = prior.members == style
     points, slots = prior.values[own][:, prior.signals], prior.seen.slots[own]
-    mean, covariance = np.zeros(layout.SIGNALS), np.eye(layout.SIGNALS)
+    mean, covariance = np.zeros(layout.Y_SIZE), np.eye(layout.Y_SIZE)
     if like:
         centre = points.mean(axis=0) * np.divide(prior.scales, like.scales)[prior.signals]
         mean, variances = _borrow(like, prior.signals, centre)
@@ -59,8 +59,8 @@ def _in_each_gear(prior: Prior, style: int, paper: bool, like: StyleModel | None
             count = min(sums[0, 0], MOST_COUNT)
         else:
             count = min(sums[0, 0] + GUESS_COUNT, FIRST_COUNT)
-            pooled_count = (1 - DEFAULT.spread_freedom) * sums[0, 0] + GUESS_COUNT
-            sums = DEFAULT.spread_freedom * sums + pooled_count * pooled / len(points)
+            pooled_count = (1 - DEFAULT.covariance_adaptation) * sums[0, 0] + GUESS_COUNT
+            sums = DEFAULT.covariance_adaptation * sums + pooled_count * pooled / len(points)
         mean[prior.signals] = known_mean = sums[0, 1:] / sums[0, 0]
         spread = sums[1:, 1:] / sums[0, 0] - np.outer(known_mean, known_mean)
         covariance[np.ix_(prior.signals, prior.signals)] = spread

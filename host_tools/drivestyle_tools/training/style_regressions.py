@@ -19,7 +19,7 @@ def _fit(regressors: Floats, changes: Floats) -> Floats:
     known = np.isfinite(changes)
     regressors, changes = regressors[known], changes[known]
     kept, kept_together = np.ones(layout.REGRESSORS), np.ones((layout.REGRESSORS, layout.REGRESSORS))
-    for signal in (layout.FUEL, layout.PEDAL):
+    for signal in (layout.Y_FUEL, layout.Y_PEDAL):
         own = np.isin(np.arange(layout.REGRESSORS), [signal, CHANGES[signal]])
         kept[own] *= 1 - ABSENT_SHARE
         kept_together[own | own[:, None]] *= 1 - ABSENT_SHARE
@@ -34,7 +34,7 @@ def fit_regressions(values: Floats, styles: NDArray[np.int32], centres: Floats) 
     for style, centre in enumerate(centres):
         seconds = np.flatnonzero(styles[:-1] == style)
         regressors = np.column_stack([values[seconds], np.ones(len(seconds))])
-        regressors[:, : layout.SIGNALS] -= centre
+        regressors[:, : layout.Y_SIZE] -= centre
         regressors = np.clip(np.nan_to_num(regressors), -LIMIT, LIMIT)
         regressions.append([_fit(regressors, values[seconds + 1, change]) for change in CHANGES.values()])
     return np.clip(regressions, -LIMIT, LIMIT)

@@ -18,9 +18,9 @@ Mask = NDArray[np.bool_]
 
 SIGNAL_NAMES = ("speed", "acceleration", "fuel rate", "pedal")
 CHANGES = {
-    layout.SPEED: layout.ACCELERATION,
-    layout.FUEL: layout.FUEL_CHANGE,
-    layout.PEDAL: layout.PEDAL_CHANGE,
+    layout.Y_SPEED: layout.Y_ACCELERATION,
+    layout.Y_FUEL: layout.Y_FUEL_CHANGE,
+    layout.Y_PEDAL: layout.Y_PEDAL_CHANGE,
 }
 # So that a short, dull log leaves room for livelier driving: 20 km/h, 1 km/h a second, 0.2 L/h, 5 %.
 LEAST_SCALES = (2000, 100, 200, 500, 100, 200)
@@ -66,11 +66,11 @@ def observe(trips: Sequence[Samples]) -> Observations:
     )
     follows = usable & np.roll(usable, 1)
     follows[np.cumsum([0, *map(len, trips[:-1])])] = False
-    values = np.empty((len(samples), layout.VALUES))
+    values = np.empty((len(samples), layout.Y_EXTENDED_SIZE))
     offsets = (sampled.SAMPLE_SPEED, sampled.SAMPLE_FUEL, sampled.SAMPLE_PEDAL)
     for (signal, change), offset in zip(CHANGES.items(), offsets, strict=True):
         readings = np.where(field(samples, offset) == sampled.UNKNOWN, np.nan, field(samples, offset))
-        if signal == layout.PEDAL:
+        if signal == layout.Y_PEDAL:
             readings[field(samples, sampled.SAMPLE_CRUISE) == 1] = np.nan
         values[:, signal] = readings
         values[:, change] = np.where(follows, readings - np.roll(readings, 1), np.nan)
@@ -83,16 +83,16 @@ def observe(trips: Sequence[Samples]) -> Observations:
 
 def stretch_walking(values: Floats) -> Floats:
     stretched = values.copy()
-    below = np.maximum(layout.WALKING_SPEED - values[:, layout.SPEED], 0)
-    stretched[:, layout.SPEED] -= (layout.WALKING_STRETCH - 1) * below
+    below = np.maximum(layout.WALKING_SPEED - values[:, layout.Y_SPEED], 0)
+    stretched[:, layout.Y_SPEED] -= (layout.WALKING_STRETCH - 1) * below
     return stretched
 
 
 def offered_signals(values: Floats, fewest_rows: int) -> tuple[list[int], Mask]:
     """The signals that enough seconds have together, and those seconds."""
-    known = np.isfinite(values[:, : layout.SIGNALS])
-    enough = max(fewest_rows, known[:, layout.SPEED].sum() // 10)
-    signals = [layout.SPEED]
+    known = np.isfinite(values[:, : layout.Y_SIZE])
+    enough = max(fewest_rows, known[:, layout.Y_SPEED].sum() // 10)
+    signals = [layout.Y_SPEED]
     for signal in np.argsort(-known.sum(axis=0), kind="stable").tolist():
         if signal not in signals and known[:, [*signals, signal]].all(axis=1).sum() >= enough:
             signals.append(signal)

@@ -28,7 +28,7 @@ def first_transitions(
 ) -> tuple[Floats, Floats]:
     members, slots, styles = prior.members, prior.seen.slots, prior.styles
     now = np.flatnonzero(prior.seen.follows & (members >= 0) & (np.roll(members, 1) >= 0))
-    fuel = prior.seen.values[now - 1, layout.FUEL]
+    fuel = prior.seen.values[now - 1, layout.Y_FUEL]
     band = np.where(np.isnan(fuel), layout.UNKNOWN_BAND, np.digitize(fuel, fuel_bands))
     switches = _tally((layout.BANDS, styles, styles), band, members[now - 1], members[now])
     switches[layout.UNKNOWN_BAND] = switches.sum(axis=0)

@@ -118,7 +118,8 @@ def pull(drivestyle, tmp_path):
 
 def is_as_flashed(model):
     pulled, flashed = (
-        each.style.buffers(6, False)[1][: each.style.learnt_size(6)] for each in (model, bundled_model("car"))
+        each.style.buffers(6, False)[1][-each.style.learnt_size(6) :]
+        for each in (model, bundled_model("car"))
     )
     return pulled == pytest.approx(flashed, abs=1e-3)
 

@@ -77,13 +77,13 @@ def test_any_change_is_refused_or_runs(data, value):
 @pytest.mark.parametrize("gears", [0, 4, GEARS, MAX_GEAR])
 def test_what_is_learnt_comes_back_for_any_number_of_gears(gears, fixed):
     model = trained()
-    styling, mixture = model.buffers(gears, fixed)
+    style_fields, mixture = model.buffers(gears, fixed)
     size, before = model.learnt_size(gears), mixture.copy()
-    step_through(TRIP, styling, mixture)
-    learnt = model.with_learnt(mixture[:size], gears, fixed)
-    assert learnt.gears == gears and (mixture[:size] != before[:size]).any()
+    step_through(TRIP, style_fields, mixture)
+    learnt = model.with_learnt(mixture[-size:], gears, fixed)
+    assert learnt.gears == gears and (mixture[-size:] != before[-size:]).any()
     assert (
-        run_style(learnt, [TRIP], gears=gears, fixed=fixed)[0] == step_through(TRIP, styling, mixture)
+        run_style(learnt, [TRIP], gears=gears, fixed=fixed)[0] == step_through(TRIP, style_fields, mixture)
     ).all()
 
 

@@ -107,7 +107,7 @@ def test_battery_power_is_signed(fixed):
     model, _ = train_style([drive(4000, 10, electric=True)], electric=True)
     trip = drive(3600, 11, electric=True)
     outputs = run_style(model, [trip], gears=0, fixed=fixed)
-    assert "standing" in model.names and model.centres[np.argmax(model.economies), layout.FUEL] < 0
+    assert "standing" in model.names and model.centres[np.argmax(model.economies), layout.Y_FUEL] < 0
     assert outputs[0][:, layout.NEXT_FUEL].min() < -10_000
     assert forecast_ratio([trip], outputs, FUEL) < 0.95
 
