@@ -4,7 +4,8 @@ import struct
 import cantools
 import pytest
 
-from drivestyle.sensing import radar
+from drivestyle.sensing import radar, sampled
+from drivestyle.sensing.frames import EXTENDED
 from drivestyle.sensing.sampled import (
     CLEAR,
     CLOSE_FRONT,
@@ -208,3 +209,29 @@ def test_a_narrow_slot_number_reaches_every_object():
 def test_an_angle_decides_the_lane_to_the_millimetre():
     assert show(BenchTop(vehicle_of(LIST, POLAR)), (3.602, 30)) == (CLOSE_LEFT, CLEAR)
     assert show(BenchTop(vehicle_of(LIST, POLAR)), (0.001, 60))[1] == CLEAR  # it is not ahead at all
+
+
+@pytest.mark.parametrize(
+    ("readings", "lateral"),
+    [
+        ({"speed": 7200, "lateral_acceleration": -1500, "yaw_rate": 100}, -1500),
+        ({"speed": 7200, "yaw_rate": 100}, 2000),  # 0.1 rad/s at 20 m/s
+        ({"speed": 40_000, "yaw_rate": -4000}, -20_000),
+        ({"yaw_rate": 100}, UNKNOWN),
+        ({"speed": 7200}, UNKNOWN),
+    ],
+)
+def test_lateral_acceleration_comes_from_its_sensor_or_else_from_the_yaw_rate(readings, lateral):
+    bench = BenchTop()
+    bench.tick(**readings)
+    assert bench[sampled.SCENE_LATERAL_ACCELERATION] == lateral
+
+
+def test_a_lorry_tells_its_cornering_in_the_stability_controllers_frame():
+    bench = BenchTop(load_vehicle("j1939"))
+    bench.frame(EXTENDED | 0x18FEF100, bytes.fromhex("ff0048ffffffffff"))  # 72 km/h
+    yaw_rate, lateral = round((3.92 + 0.1) * 8192), round((15.687 - 1.25) * 2048)
+    for raw, expected in ((0xFFFF, 2000), (lateral, -1250)):
+        bench.number(EXTENDED | 0x18F0093E, yaw_rate << 24 | raw << 40, 8)
+        bench.tick()
+        assert bench[sampled.SCENE_LATERAL_ACCELERATION] == expected

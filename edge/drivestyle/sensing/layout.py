@@ -30,7 +30,7 @@ MAX_FUEL = 1_000_000  # ml/h, or watts of either sign
 ) = range(17)
 
 # `state`, after the scene and the sample: a record for each signal. Flags are 0 or 1.
-SIGNAL_COUNT = 19
+SIGNAL_COUNT = 21
 SIGNALS = SAMPLE_END
 (
     SPEED,  # 0.01 km/h
@@ -49,6 +49,8 @@ SIGNALS = SAMPLE_END
     TURN_SIGNAL,
     LEFT_LAMP,
     RIGHT_LAMP,
+    LATERAL_ACCELERATION,  # mm/s², positive left
+    YAW_RATE,  # mrad/s, positive left
     LANE_WIDTH,  # mm
     LEFT_LINE,  # mm
     RIGHT_LINE,

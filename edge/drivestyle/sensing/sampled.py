@@ -14,8 +14,9 @@ CLEAR = 1 << 28  # a distance to the vehicle ahead, when the sensor works and se
     SCENE_LEAD,  # mm to the vehicle ahead, 0 to 500,000, or CLEAR
     SCENE_OBSTACLES,  # the obstacle blocks below, as bits
     SCENE_SPEED_PERIOD,  # ms between speed readings
+    SCENE_LATERAL_ACCELERATION,  # mm/s², positive left, within +-20,000; from a sensor or the yaw rate
     SCENE_END,
-) = range(10)
+) = range(11)
 
 NO_TURN, TURN_LEFT, TURN_RIGHT = range(3)
 

@@ -8,6 +8,7 @@ from .layout import (
     HEARD,
     LANE_OFFSET,
     LANE_WIDTH,
+    LATERAL_ACCELERATION,
     LEAD,
     LEFT_LAMP,
     LEFT_LINE,
@@ -21,6 +22,7 @@ from .layout import (
     SPEED,
     TICK_MS,
     TURN_SIGNAL,
+    YAW_RATE,
 )
 from .radar import RADAR_SOURCE
 from .sampled import (
@@ -29,6 +31,7 @@ from .sampled import (
     SCENE_CRUISE,
     SCENE_LANE_OFFSET,
     SCENE_LANE_WIDTH,
+    SCENE_LATERAL_ACCELERATION,
     SCENE_LEAD,
     SCENE_OBSTACLES,
     SCENE_SPEED,
@@ -43,6 +46,8 @@ HAZARD_LIGHTS = TURN_LEFT + TURN_RIGHT
 FLASH_MS = 900  # longer than a flashing lamp stays dark
 NARROWEST_LANE_MM = 1500
 WIDEST_LANE_MM = 10_000
+MAX_ACCELERATION = 20_000  # mm/s²
+ONE_METRE_PER_SECOND = 360  # in 0.01 km/h
 
 
 @hot
@@ -55,11 +60,24 @@ def _signalling(state: Ints, side: int, lamp: int, lit_ms: int) -> int:
     return side if lit | state[lit_ms] else NO_TURN
 
 
+def _lateral_acceleration(state: Ints) -> int:
+    """The sensor's reading or, without one, yaw rate times speed."""
+    sensed, yaw_rate, speed = (
+        state[LATERAL_ACCELERATION + CURRENT],
+        state[YAW_RATE + CURRENT],
+        state[SPEED + CURRENT],
+    )
+    if sensed != UNKNOWN or yaw_rate == UNKNOWN or speed == UNKNOWN:
+        return sensed
+    return min(max(yaw_rate * speed // ONE_METRE_PER_SECOND, -MAX_ACCELERATION), MAX_ACCELERATION)
+
+
 @hot
 def set_scene(state: Ints) -> None:
     state[SCENE_SPEED] = state[SPEED + CURRENT]
     state[SCENE_SPEED_PERIOD] = state[SPEED + PERIOD_MS] if state[SPEED + PERIOD_MS] else UNKNOWN
     state[SCENE_ACCELERATION] = state[ACCELERATION_SENSOR + CURRENT]
+    state[SCENE_LATERAL_ACCELERATION] = _lateral_acceleration(state)
     state[SCENE_CRUISE] = state[CRUISE + CURRENT]
 
     turn = _signalling(state, TURN_LEFT, LEFT_LAMP, LEFT_LIT_MS)

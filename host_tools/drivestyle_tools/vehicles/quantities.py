@@ -159,6 +159,12 @@ QUANTITIES = {
         layout.ENGINE_SPEED, 0, 20_000, (0, 3000), {"rpm": 1, "1/min": 1, "r/min": 1, "rad/s": 30 / math.pi}
     ),
     "acceleration": Quantity(layout.ACCELERATION_SENSOR, -20_000, 20_000, (-3000, 3000), _ACCELERATIONS),
+    "lateral_acceleration": Quantity(
+        layout.LATERAL_ACCELERATION, -20_000, 20_000, (-3000, 3000), _ACCELERATIONS
+    ),
+    "yaw_rate": Quantity(
+        layout.YAW_RATE, -4000, 4000, (-500, 500), {"deg/s": 1000 * math.pi / 180, "rad/s": 1000}
+    ),
     "cruise": _flag(layout.CRUISE),
     "brake": _flag(layout.BRAKE),
     "power_take_off": _flag(layout.POWER_TAKE_OFF),
