@@ -2,6 +2,7 @@
 
 import asyncio
 import ipaddress
+import logging
 import os
 import socket
 import threading
@@ -11,6 +12,7 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from aiohttp import web
+from aiohttp.http import HttpProcessingError
 from aiohttp.typedefs import Handler
 from yarl import URL
 
@@ -25,6 +27,10 @@ HEADERS = {
     "X-Content-Type-Options": "nosniff",
 }
 
+# A malformed request is answered with status 400. It is the sender's fault, so it is not logged as ours.
+log = logging.getLogger(__name__)
+log.addFilter(lambda record: not (record.exc_info and isinstance(record.exc_info[1], HttpProcessingError)))
+
 
 @contextmanager
 def serving(status: Status, host: str, port: int) -> Iterator[str]:
@@ -35,7 +41,7 @@ def serving(status: Status, host: str, port: int) -> Iterator[str]:
 
     async def serve() -> None:
         application = _application(status, _is_loopback(address))
-        runner = web.AppRunner(application, access_log=None, shutdown_timeout=0.2)
+        runner = web.AppRunner(application, logger=log, access_log=None, shutdown_timeout=0.2)
         await runner.setup()
         await web.SockSite(runner, listener).start()
         await asyncio.wrap_future(done)
@@ -67,11 +73,18 @@ def _is_loopback(host: str) -> bool:
         return host == "localhost"
 
 
+def _asked_host(request: web.Request) -> str:
+    try:
+        return request.url.host or ""
+    except ValueError:
+        raise web.HTTPBadRequest(text="The Host header is malformed.") from None
+
+
 def _application(status: Status, loopback_only: bool) -> web.Application:
     @web.middleware
     async def guard(request: web.Request, handler: Handler) -> web.StreamResponse:
         # A web site could otherwise point its own name at 127.0.0.1 and read the status from a browser.
-        if loopback_only and not _is_loopback(request.url.host or ""):
+        if loopback_only and not _is_loopback(_asked_host(request)):
             raise web.HTTPForbidden(text="Ask for this page as localhost, or start it with --listen.")
         response = await handler(request)
         response.headers.update(HEADERS)

@@ -1,4 +1,5 @@
 import json
+import socket
 from http.client import HTTPConnection
 from urllib.parse import urlsplit
 
@@ -46,6 +47,29 @@ def test_only_the_page_is_served_and_only_under_a_local_name():
         assert get(url, "/", Host="localhost:1")[0] == 200
         assert get(url, "/status", Host="example.org")[0] == 403
         assert get(url, "/../server.py")[0] == 404
+
+
+@pytest.mark.parametrize(
+    "headers",
+    [
+        *(
+            b"Host: " + host
+            for host in (b"localhost:port", b"localhost:70000", b"[::1]:x", b"\xff", b"xn--", b"")
+        ),
+        b"Host: local\0host",
+        b"Host: " + b"a" * 9000,
+        b"Host localhost",
+        b"Accept: */*",
+    ],
+    ids=range(10),
+)
+def test_a_malformed_request_is_refused_without_a_traceback(headers, caplog):
+    with serving(Status([]), "127.0.0.1", 0) as url:
+        with socket.create_connection(("127.0.0.1", urlsplit(url).port), timeout=5) as connection:
+            connection.sendall(b"GET /status HTTP/1.1\r\n" + headers + b"\r\n\r\n")
+            assert connection.recv(100).split()[1] in (b"400", b"403")
+        assert get(url, "/status")[0] == 200
+    assert not caplog.text
 
 
 def test_a_taken_port_is_one_clear_message():
