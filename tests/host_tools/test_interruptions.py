@@ -11,6 +11,7 @@ import pytest
 
 from drivestyle_tools.cli import main
 from drivestyle_tools.locations import DATA
+from tests.host_tools.test_existing_files import OUR_FILES
 
 DEMO = DATA / "demo.log.gz"
 COMMAND = (sys.executable, "-m", "drivestyle_tools")
@@ -30,8 +31,9 @@ def contents(folder):
 def outputs(tmp_path):
     folder = tmp_path / "outputs"
     folder.mkdir()
-    for name in ("rows.csv", "trip.json", "trip.html", "my.model"):
-        (folder / name).write_text("earlier")
+    earlier = {"rows.csv": "ROWS", "trip.json": "SUMMARY", "trip.html": "REPORT", "my.model": "MODEL"}
+    for name, kind in earlier.items():
+        (folder / name).write_bytes(OUR_FILES[kind])
     return folder
 
 

@@ -35,7 +35,7 @@ def refusal(capsys):
 def test_a_forgotten_output_name_does_not_cost_the_first_log(tmp_path, refusal, start, name, content):
     (tmp_path / name).write_bytes(content)
     (tmp_path / "b.csv").write_bytes(TABLE)
-    assert f"{name} looks like a recording" in refusal(*start.split(), name, "b.csv")
+    assert "would be lost" in refusal(*start.split(), name, "b.csv")
     assert (tmp_path / name).read_bytes() == content
 
 

@@ -10,6 +10,7 @@ import pytest
 from drivestyle_tools.errors import UserError
 from drivestyle_tools.locations import DATA
 from drivestyle_tools.output.files import check_outputs, replacing
+from drivestyle_tools.output.kinds import ROWS
 
 WRITER = """
 import sys
@@ -92,7 +93,7 @@ def test_outputs_that_would_lose_something_are_refused(earlier, tmp_path, output
     (tmp_path / "symbolic").symlink_to(earlier)
     (tmp_path / "hard").hardlink_to(earlier)  # one file under two names, as where letter case is ignored
     with pytest.raises(UserError, match=message):
-        check_outputs([tmp_path / name for name in outputs], [earlier, None])
+        check_outputs([(tmp_path / name, ROWS) for name in outputs], [earlier, None])
 
 
 def test_a_file_that_standard_output_is_appended_to_is_not_replaced(earlier):

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from ..errors import UserError
+from ..output import kinds
 from ..output.files import check_outputs, replacing
 from ..output.wording import count_of
 from .options import add_channels
@@ -78,7 +79,7 @@ def _pull(args: argparse.Namespace) -> None:
         if not given and default.exists():  # it may hold trips that the board has since dropped
             raise UserError(f"{default} exists and would be lost. Move it, or name a file with {option}.")
     trips_path, model_path = args.summary or TRIPS_FILE, args.out or MODEL_FILE
-    check_outputs([trips_path, model_path], [])
+    check_outputs([(trips_path, kinds.BOARD_TRIPS), (model_path, kinds.MODEL)])
     with connected(args.port) as link:
         flashed = read_flashed(link)
         trips, model = pull(link, flashed)

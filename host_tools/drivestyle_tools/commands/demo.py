@@ -22,6 +22,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> None:
     from ..locations import DATA
+    from ..output import kinds
     from ..output.files import check_outputs
     from ..output.terminal import harmless, print_trips
     from ..replay.jobs import Settings, replay_file
@@ -29,7 +30,7 @@ def run(args: argparse.Namespace) -> None:
     from ..vehicles.vehicle import load_vehicle
 
     log = DATA / "demo.log.gz"
-    check_outputs([args.report], [log])
+    check_outputs([(args.report, kinds.REPORT)])
     replayed = replay_file(log, Settings(load_vehicle("demo")), name="Simulated demo drive")
     print("This drive is simulated. It is read with the bundled model for cars.\n")
     print_trips([trip.summary for trip in replayed.trips])

@@ -18,12 +18,13 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
+    from ..output import kinds
     from ..output.files import replacing
     from ..training.corpus import load_corpus
     from ..training.labels import read_labels
     from .batch_files import vehicle_with_files_checked
 
-    vehicle = vehicle_with_files_checked(args, [args.json], args.labels)
+    vehicle = vehicle_with_files_checked(args, [(args.json, kinds.EVALUATION)], args.labels)
     labels = read_labels(args.labels) if args.labels else None
     corpus = load_corpus(args.logs, vehicle, args.channel)
     if labels:

@@ -22,12 +22,14 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> int:
     from ..model.file import load_model
+    from ..output import kinds
     from ..output.terminal import harmless, print_trips
     from ..replay.jobs import Settings
     from ..replay.results import replay_to_files
     from .batch_files import vehicle_with_files_checked
 
-    vehicle = vehicle_with_files_checked(args, [args.out, args.summary, args.report], args.model)
+    outputs = [(args.out, kinds.ROWS), (args.summary, kinds.SUMMARY), (args.report, kinds.REPORT)]
+    vehicle = vehicle_with_files_checked(args, outputs, args.model)
     model = load_model(args.model) if args.model else None
     settings = Settings(vehicle, model, args.as_board, args.channel, keeps_rows=bool(args.report))
     replayed, errors = replay_to_files(args.logs, settings, args.out, args.summary, args.report)

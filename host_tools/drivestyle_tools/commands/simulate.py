@@ -5,7 +5,8 @@ from collections.abc import Callable, Collection
 from pathlib import Path
 
 from ..errors import UserError
-from ..output.files import replacing
+from ..output.files import check_outputs, replacing
+from ..output.kinds import LABELS, SIMULATED_LOG
 from ..output.wording import count_of
 from ..simulation.habits import TEMPERS
 from ..simulation.roads import TYPICAL_SPEED_MPS
@@ -43,9 +44,6 @@ def run(args: argparse.Namespace) -> None:
         raise UserError(f"--minutes is {args.minutes:g}. Give 1 to {MOST_MINUTES}.")
     if not 1 <= args.drivers <= MOST_DRIVERS:
         raise UserError(f"--drivers is {args.drivers}. Give 1 to {MOST_DRIVERS}.")
-    labels_path = args.out / "labels.csv"
-    if labels_path.exists():
-        raise UserError(f"{labels_path} exists and would be lost. Choose another folder with --out.")
 
     from ..output.terminal import progress_bar
     from ..simulation.canlog import write_log
@@ -54,13 +52,14 @@ def run(args: argparse.Namespace) -> None:
     kinds, roads = list(dict.fromkeys(args.behaviour)), list(dict.fromkeys(args.road))
     trips = plan_trips(args.seed, args.drivers, args.vehicle_class, kinds, roads, 60 * args.minutes)
     args.out.mkdir(parents=True, exist_ok=True)
+    labels_path, logs = args.out / "labels.csv", [args.out / f"{trip.name}.log.gz" for trip in trips]
+    check_outputs([(labels_path, LABELS), *((log, SIMULATED_LOG) for log in logs)])
     labels = {}
     with progress_bar("Simulating", len(trips)) as progress:
-        for index, trip in enumerate(trips):
-            name = f"{trip.name}.log.gz"
-            with replacing(args.out / name) as stream:
+        for index, (trip, log) in enumerate(zip(trips, logs, strict=True)):
+            with replacing(log) as stream:
                 write_log(simulate(trip), stream)
-            labels[name] = TripLabels(tuple(dict.fromkeys(trip.kinds)), trip.driver_name, simulated=True)
+            labels[log.name] = TripLabels(tuple(dict.fromkeys(trip.kinds)), trip.driver_name, simulated=True)
             progress(index, 1)
     write_labels(labels_path, labels)
     hours = len(trips) * args.minutes / 60

@@ -38,6 +38,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> None:
     from ..model.file import save_model
+    from ..output import kinds
     from ..output.files import replacing
     from ..output.terminal import say
     from ..training.corpus import load_corpus
@@ -45,11 +46,8 @@ def run(args: argparse.Namespace) -> None:
     from ..training.model import rule_labels, train_model
     from .batch_files import vehicle_with_files_checked
 
-    if args.rule_labels and args.rule_labels.exists():
-        raise UserError(
-            f"{args.rule_labels} exists, and may hold your edits. Give it as --labels, or remove it."
-        )
-    vehicle = vehicle_with_files_checked(args, [args.out, args.rule_labels, args.trace], args.labels)
+    outputs = [(args.out, kinds.MODEL), (args.rule_labels, kinds.LABELS), (args.trace, kinds.TRACE)]
+    vehicle = vehicle_with_files_checked(args, outputs, args.labels)
     if args.trace and not (args.labels or args.rule_labels):
         raise UserError("--trace follows the training of behaviour. Add --labels or --rule-labels.")
     labels = read_labels(args.labels) if args.labels else None

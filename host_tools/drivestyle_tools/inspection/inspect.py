@@ -7,6 +7,7 @@ from pathlib import Path
 
 from ..errors import UserError
 from ..logs.reader import Log
+from ..output import kinds
 from ..output.files import check_outputs, replacing
 from ..output.terminal import say
 from ..replay.source import Source, fitting_table, fitting_vehicles, open_recording
@@ -95,9 +96,7 @@ def inspect(
     path: Path, vehicle_name: str | None, channels: Sequence[str], dbc_paths: Sequence[Path], out: Path | None
 ) -> None:
     given = [load_vehicle(vehicle_name)] if vehicle_name else []
-    check_outputs([out], [path, *dbc_paths])
-    if out and out.is_file():
-        raise UserError(f"{out} exists, and may hold your edits. Choose another name, or remove it.")
+    check_outputs([(out, kinds.PROFILE)], [path, *dbc_paths])
     log = open_recording(path)
     if log and out and not dbc_paths:
         raise UserError(f"A profile for the CAN log {path} is drafted from DBC files. Add --dbc FILE.")

@@ -57,8 +57,19 @@ def model_bytes(model: Model) -> bytes:
 
 
 def save_model(path: Path, model: Model) -> None:
+    """Write the model, but only if it loads again, so that a good model never gives way to a useless one."""
+    try:
+        data = model_bytes(model)
+        if len(data) > MAX_MODEL_BYTES:
+            raise ValueError(f"it is larger than {MAX_MODEL_BYTES >> 20} MiB")
+        _model(json.loads(data)["model"])
+    except ValueError as error:
+        raise UserError(
+            f"{path} was not written, as the model would not load: {error}. Any earlier file is intact. "
+            "This is a fault in drivestyle; please report it."
+        ) from error
     with replacing(path) as stream:
-        stream.write(model_bytes(model))
+        stream.write(data)
 
 
 def load_model(path: Path | str) -> Model:

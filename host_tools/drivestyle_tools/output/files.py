@@ -1,4 +1,4 @@
-"""Output files that are either whole or untouched."""
+"""Output files: each replaces only its own kind, and is either whole or untouched."""
 
 import os
 import shutil
@@ -8,16 +8,24 @@ from pathlib import Path
 from typing import BinaryIO
 
 from ..errors import UserError
+from .kinds import Kind
 
 STANDARD_OUTPUT = Path("/dev/stdout")
 
+Output = tuple[Path | None, Kind]  # no path: the user did not ask for it
 
-def check_outputs(outputs: Iterable[Path | None], inputs: Iterable[Path | None]) -> None:
-    """Refuse, before any work, outputs that would replace an input or each other, or have no folder."""
+
+def check_outputs(outputs: Iterable[Output], inputs: Iterable[Path | None] = ()) -> None:
+    """Refuse outputs that have no folder, or would lose something. Commands call this before any work.
+
+    An existing file may be replaced only if it is empty or of the output's kind, and is not an input.
+    """
     taken = {_identity(path): "an input" for path in inputs if path}
     if STANDARD_OUTPUT.is_file():  # replacing it would lose what `>>` was to keep
         taken[_identity(STANDARD_OUTPUT)] = "the file that standard output goes to"
-    for path in filter(None, outputs):
+    for path, kind in outputs:
+        if path is None:
+            continue
         target = path.resolve()
         if other := taken.get(_identity(path)):
             raise UserError(f"{path} is also {other}. Choose another name for this output.")
@@ -25,7 +33,17 @@ def check_outputs(outputs: Iterable[Path | None], inputs: Iterable[Path | None])
             raise UserError(f"{path} is a folder. Name a file for this output.")
         if not target.parent.is_dir():
             raise UserError(f"{path}: the folder {path.parent} does not exist. Create it first.")
+        if path.is_block_device() or (path.is_file() and path.stat().st_size):
+            _check_kind(path, kind)
         taken[_identity(path)] = "another output"
+
+
+def _check_kind(path: Path, kind: Kind) -> None:
+    remedy = "Choose another name for this output, or remove the file."
+    if not kind.recognises:
+        raise UserError(f"{path} exists, and may hold your edits. {remedy}")
+    if not kind.recognises(path):
+        raise UserError(f"{path} is not {kind.name} from drivestyle, and would be lost. {remedy}")
 
 
 def _identity(path: Path) -> Path | tuple[int, int]:

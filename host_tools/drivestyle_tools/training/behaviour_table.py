@@ -77,7 +77,10 @@ def doubt_calm_lorries(encoding: Encoding, factors: Table, calm: int) -> None:
     In the top band the limiter holds the speed, which therefore never speaks for that label.
     """
     factors[:, : layout.FRONT_ROW, calm] -= UNSEEN_FRONT_NATS  # every word pays it,
-    factors[:, layout.FRONT_ROW + 1 : layout.SIDE_ROW, calm] += UNSEEN_FRONT_NATS  # a known front repays it
+    known_front = factors[:, layout.FRONT_ROW + 1 : layout.SIDE_ROW]
+    known_front[:, :, calm] += UNSEEN_FRONT_NATS  # a known front repays it
+    # A log likelihood is at most 0. Lowering all labels alike keeps the odds between them.
+    known_front -= known_front.max(axis=2, keepdims=True).clip(min=0)
     limited, steady = factors[-1], np.flatnonzero(_band_limits(encoding)[2])
     others = np.delete(limited[steady], calm, axis=1).max(axis=1)
     limited[steady, calm] = np.minimum(limited[steady, calm], others - LIMITER_NATS)

@@ -1,12 +1,15 @@
 import json
+from dataclasses import replace
 
 import numpy as np
 import pytest
 
 from drivestyle_tools.cli import main
-from drivestyle_tools.model.file import bundled_model, load_model
+from drivestyle_tools.errors import UserError
+from drivestyle_tools.model.file import bundled_model, load_model, save_model
 from drivestyle_tools.replay.jobs import Settings, replay_file
 from drivestyle_tools.training.labels import read_labels
+from drivestyle_tools.vehicles.vehicle import load_vehicle
 
 
 def drive(path, surge_kph, seconds=300):
@@ -75,7 +78,29 @@ def test_two_hundred_seconds_are_enough(train, tmp_path):
 
 
 def test_a_bad_log_leaves_the_earlier_model(train, logs, tmp_path):
-    (tmp_path / "m.model").write_text("earlier")
+    save_model(tmp_path / "m.model", bundled_model("heavy"))
     status, printed = train(*logs, tmp_path / "absent.csv")
     assert status == 1 and "absent.csv" in printed
-    assert (tmp_path / "m.model").read_text() == "earlier"
+    assert load_model(tmp_path / "m.model").vehicle_class == "heavy"
+
+
+def test_a_careful_lorry_on_a_clear_road_gives_a_model_that_loads(train, logs, tmp_path):
+    for log in logs:
+        header, *rows = log.read_text().splitlines()
+        log.write_text("\n".join([f"{header},lead_distance_m", *(f"{row},inf" for row in rows)]))
+    profile, labels = tmp_path / "lorry.toml", tmp_path / "labels.csv"
+    profile.write_text('base = "table"\nclass = "heavy"\n')
+    labels.write_text("trip,labels\ntrip1,careful\ntrip2,careful\ntrip16,brisk\ntrip18,brisk\n")
+    assert train(*logs, "--vehicle", profile, "--labels", labels)[0] == 0
+    (trip,) = replay_file(
+        logs[0], Settings(load_vehicle(str(profile)), load_model(tmp_path / "m.model"))
+    ).trips
+    assert trip.summary["behaviour"] == "careful"
+
+
+def test_a_model_that_would_not_load_is_not_saved(tmp_path):
+    path, good = tmp_path / "m.model", bundled_model("car")
+    save_model(path, good)
+    with pytest.raises(UserError, match="would not load: prior_words"):
+        save_model(path, replace(good, behaviour=replace(good.behaviour, prior_words=0)))
+    assert load_model(path).behaviour.prior_words == good.behaviour.prior_words
