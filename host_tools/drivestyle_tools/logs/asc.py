@@ -12,10 +12,10 @@ from .text import TextLog, looks_like_deltas
 
 _SIGN = re.compile(
     rb"^base +(?:hex|dec)\b|"
-    rb"^[ \t]{0,32}\d{1,12}\.\d{1,9}\s{1,32}(?:\d{1,3}\s{1,32}\w{1,9}|CANFD +\d+)\s{1,32}[RT]x\s",
+    rb"^[ \t]{0,32}-?\d{1,12}\.\d{1,9}\s{1,32}(?:\d{1,3}\s{1,32}\w{1,9}|CANFD +\d+)\s{1,32}[RT]x\s",
     re.MULTILINE | re.IGNORECASE,
 )
-_TIME = re.compile(rb"^[ \t]{0,32}(\d{1,12}\.\d{1,9})\s", re.MULTILINE)
+_TIME = re.compile(rb"^[ \t]{0,32}(-?\d{1,12}\.\d{1,9})\s", re.MULTILINE)
 _DATE = re.compile(
     r"(\S{3})\S? +(\d\d?) (\d\d?):(\d\d):(\d\d(?:\.\d{1,9})?) +(?:([ap])m )?(?:[a-z]+ )?(\d{4})"
 )

@@ -3,6 +3,7 @@
 from abc import ABC, abstractmethod
 from collections.abc import Iterator
 from datetime import datetime, timedelta
+from itertools import chain, islice
 from pathlib import Path
 from typing import ClassVar
 
@@ -32,6 +33,7 @@ class Log(ABC):
         self.problems: dict[str, int] = {}  # this and `notes` are complete after the last batch
         self.notes: list[str] = []
         self._source: Source | None = None
+        self._begun: Iterator[Frames] | None = None
 
     @staticmethod
     @abstractmethod
@@ -41,8 +43,19 @@ class Log(ABC):
     @abstractmethod
     def _read(self, source: Source) -> Iterator[Frames]: ...
 
+    def first_batches(self, count: int) -> list[Frames]:
+        """The start of the log. The next call of `batches` gives it again without reading it again."""
+        batches = self.batches()
+        first = list(islice(batches, count))
+        self._begun = chain(iter(first), batches)
+        return first
+
     def batches(self) -> Iterator[Frames]:
         """Read the log from its start. No batch is empty, and each is the caller's to keep."""
+        begun, self._begun = self._begun, None
+        return begun or self._from_start()
+
+    def _from_start(self) -> Iterator[Frames]:
         self.channels.clear()
         self.problems.clear()
         self.notes.clear()

@@ -8,6 +8,7 @@ from .asc import Asc
 from .blf import Blf
 from .busmaster import BusMaster
 from .candump import Candump
+from .crtd import Crtd
 from .csv_logs import PythonCan, SavvyCan
 from .log import Log
 from .mf4.log import Mf4
@@ -16,7 +17,7 @@ from .trc import Trc
 
 __all__ = ["Log", "open_log"]
 
-FORMATS: tuple[type[Log], ...] = (Mf4, Blf, BusMaster, Trc, SavvyCan, PythonCan, Candump, Asc)
+FORMATS: tuple[type[Log], ...] = (Mf4, Blf, BusMaster, Trc, SavvyCan, PythonCan, Crtd, Candump, Asc)
 _HEAD_BYTES = 1 << 15
 _WRAPPED = {
     b"Generic File": "is a compressed or encrypted CANedge log. Convert it to MF4 with mdf2finalized.",

@@ -1,6 +1,7 @@
 """Logs with a frame on each line: feeding their scanners, and telling what those could not read."""
 
 import codecs
+import re
 from collections.abc import Iterator
 from typing import ClassVar
 
@@ -17,6 +18,7 @@ from .source import Source
 
 _TEXT_BYTES = 2 << 20
 _UNNAMED_CHANNEL = "1"
+_HUGE_TIME = re.compile(rb"^[ (]{0,32}\d{13}", re.MULTILINE)  # as Unix time in milliseconds is
 
 
 def looks_like_deltas(times: list[bytes]) -> bool:
@@ -103,6 +105,11 @@ class TextLog(Log):
 
     def _conclude(self, state: NDArray[np.int64], frames: int) -> None:
         bad, first_bad = int(state[lines.BAD_LINES]), state[lines.FIRST_BAD_LINE]
+        if bad and not frames and _HUGE_TIME.search(self.head):
+            raise UserError(
+                f"{self.path}: its times are too large for the unit of a {self.format} log. "
+                f"Convert them, so that its lines are like: {self.example}"
+            )
         if bad and not frames:
             raise UserError(
                 f"{self.path}: no line holds a frame, from line {first_bad} on. "

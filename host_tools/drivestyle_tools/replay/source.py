@@ -3,13 +3,13 @@
 import shlex
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing, suppress
-from itertools import islice
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 from ..errors import UserError
+from ..logs.batches import Frames, Readings
 from ..logs.reader import Log, open_log
 from ..model.file import Model
 from ..vehicles.channels import gives_speed, heard
@@ -17,6 +17,7 @@ from ..vehicles.columns import Columns, open_columns
 from ..vehicles.profile_file import built_in_names, load_profile
 from ..vehicles.vehicle import Vehicle, load_vehicle
 from .session import Piece, Session
+from .time_units import impossible_frames, impossible_rows
 
 DETECTION_BATCHES = 4
 SIGNAL_TABLE = "table"
@@ -43,7 +44,7 @@ def open_recording(path: Path) -> Log | None:
 def fitting_vehicles(log: Log) -> list[Vehicle]:
     """The built-in vehicles whose marks are all on one channel, near the start of the log."""
     seen: dict[int, set[int]] = {}
-    for frames in islice(log.batches(), DETECTION_BATCHES):
+    for frames in log.first_batches(DETECTION_BATCHES):
         for channel in range(len(log.channels)):
             seen.setdefault(channel, set()).update(frames.can_id[frames.channel == channel].tolist())
     fitting = []
@@ -112,7 +113,7 @@ class Source:
         """The whole file, as `pace` hands it on. The reader's problems and notes join the last trip's."""
         if self.log:
             reader = self.log
-            for frames in pace(reader.batches()):
+            for frames in pace(self._checked_frames(reader)):
                 session.dated = reader.dated
                 yield from session.frames(frames, reader.channels)
                 progress(reader.progress())
@@ -124,7 +125,7 @@ class Source:
             table, bindings = open_columns(self.path, self.vehicle.profile)
             session.dated, columns = table.dated, Columns(bindings)
             with closing(table.batches()) as batches:
-                for readings in pace(batches):
+                for readings in pace(self._checked_rows(batches, columns, table.dated)):
                     yield from session.readings(readings, columns)
                     progress(table.progress())
             problems, notes = table.problems, table.notes
@@ -137,6 +138,24 @@ class Source:
             raise self._no_speed(session, notes)
         if not session.lasted and session.intake.mark().frames > FEW_INPUTS:
             raise self._no_time(session)
+
+    def _checked_frames(self, log: Log) -> Iterator[Frames]:
+        for index, frames in enumerate(log.batches()):
+            if index == 0 and not log.dated and (cause := impossible_frames(frames)):
+                raise UserError(
+                    f"{self.path}: {cause}. Its times seem not to be in the unit of a {log.format} log. "
+                    "Export it again, or convert them."
+                )
+            yield frames
+
+    def _checked_rows(self, batches: Iterator[Readings], columns: Columns, dated: bool) -> Iterator[Readings]:
+        for readings in batches:
+            if not dated and (cause := impossible_rows(readings.time_us, columns.speed_kph(readings))):
+                raise UserError(
+                    f"{self.path}: {cause}. Is the unit of its times right? Name it in the header, as in "
+                    'time_ms, or in a profile, as time_unit = "ms".'
+                )
+            yield readings
 
     def _no_time(self, session: Session) -> UserError:
         if session.intake.mark().steps_back:

@@ -59,6 +59,8 @@ class Table:
             f"{_NOTES[name]}: {count:,}, the first being line {line}."
             for name, (count, line) in self._problems.items()
         ]
+        if zone := self._times.unknown_zone:
+            notes.append(f"The start is unknown, as {zone} names no one time zone. Write it like -06:00.")
         unused = [name for at, name in enumerate(self._header.names) if at not in self._positions]
         for quantity, spellings in self._layout.columns.items():
             if quantity not in self.found and (names := near(spellings[0], unused, cutoff=0.8)):

@@ -35,6 +35,7 @@ class Times:
         self._last_s: float | None = None
         self._periods = 0
         self.dated = False
+        self.unknown_zone: str | None = None
 
     def read_clocks(self, block: Block) -> NDArray[np.uint8]:
         """Complete the cells that hold a clock time, or mark them as text. Returns each row's form."""
@@ -72,13 +73,14 @@ class Times:
             )
             raise block.fault(rows[beyond.argmax()], SLOT, cause)
         if first_block:
-            self.dated = form == DATE or bool(times_s[0] >= FIRST_DATE_S)
+            self.dated = not self.unknown_zone and (form == DATE or bool(times_s[0] >= FIRST_DATE_S))
         return np.asarray(np.rint(times_s * 1e6), np.int64)
 
     def _read_surroundings(self, block: Block, forms: NDArray[np.uint8]) -> None:
         rows, texts, which = block.wordings(SLOT, scan.CLOCK)
         found = [read_surroundings(text) for text in texts]
         for each in found:
+            self.unknown_zone = self.unknown_zone or (each.unknown_zone if each else None)
             if each and self._orders & each.midnight_s.keys():
                 self._orders &= each.midnight_s.keys()
         # For each wording: its form, its midnight, and where its half of the day begins.

@@ -65,6 +65,10 @@ class Columns:
         stated = _UNIT_IN_HEADER.search(binding.signal)
         return binding.scale(stated and stated[1]) if binding.quantity.units else 1.0
 
+    def speed_kph(self, readings: Readings) -> NDArray[np.float64]:
+        index = [binding.name for binding in self.bindings].index("speed")
+        return readings.values["speed"] * (self._scales[index] / 100)
+
     def convert(self, readings: Readings) -> NDArray[np.int32]:
         """One line for each column."""
         converted = np.empty((len(self.bindings), len(readings)), np.int32)

@@ -120,6 +120,13 @@ def savvycan(messages, direction):
         yield f"{time_us},{identifier},{'Rx,' * direction}{message.channel},{payload},\n"
 
 
+def crtd(messages):
+    yield "0.000 CXX OVMS CRTD\n"
+    for message in messages:
+        kind = f"{message.channel + 1}R{29 if message.is_extended_id else 11}"
+        yield f"{message.timestamp:.6f} {kind} {message.arbitration_id:03X} {spaced(message, '02x')}\n"
+
+
 def busmaster(messages, base):
     for number, message in enumerate(messages):
         date = date_of(message)
@@ -169,6 +176,7 @@ FORMATS = {
     "python-can-csv": Format(by_python_can, ".csv", ONE_BUS),
     "savvycan-old": text(savvycan, ".csv", False, channels=FROM_ZERO, classic_data_only=True),
     "savvycan": text(savvycan, ".csv", True, channels=FROM_ZERO, classic_data_only=True),
+    "crtd": text(crtd, ".crtd", classic_data_only=True),
     "busmaster": text(busmaster, ".log", "HEX", resolution_us=100),
     "busmaster-dec": text(busmaster, ".log", "DEC", resolution_us=100),
     "blf": Format(by_python_can, ".blf"),

@@ -16,8 +16,8 @@ from .fields import (
     TX,
     at_digit,
     at_line_end,
+    at_number,
     channel,
-    duration_us,
     error_frame,
     expect,
     gap,
@@ -26,6 +26,7 @@ from .fields import (
     payload,
     set_id,
     set_time,
+    signed_duration_us,
     skip_blanks,
     take_letter,
     word,
@@ -62,10 +63,10 @@ def scan(text: Bytes, state: Longs, time_us: Longs, columns: Ints, data: Bytes) 
 
 
 def read_line(text: Bytes, state: Longs, data: Bytes) -> int:
-    if not at_digit(text, state):
+    if not at_number(text, state):
         keyword = word(text, state)
         return HEADER if keyword in (DATE, BASE_WORD, BEGIN) else NO_FRAME
-    set_time(state, duration_us(text, state, SECOND_US))
+    set_time(state, signed_duration_us(text, state, SECOND_US))
     gap(text, state)
     if at_digit(text, state):
         return classic_frame(text, state, data)

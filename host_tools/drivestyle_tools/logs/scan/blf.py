@@ -108,9 +108,11 @@ def read_object(content: Bytes, at: int, object_bytes: int, state: Longs, data: 
 
 
 def read_time(content: Bytes, at: int, state: Longs) -> bool:
-    ticks = unsigned(content, at + 24, 7) | (content[at + 31] & 0x3F) << 56
+    """The count is in two's complement: frames from before the trigger lie below zero."""
+    top = (content[at + 31] ^ 0x80) - 0x80
+    ticks = unsigned(content, at + 24, 7) + max(min(top, 0x3F), -0x40) * (1 << 56)
     ten_microseconds = unsigned(content, at + 16, 4) == TEN_MICROSECONDS
     state[TIME_US] = state[START_US] + (
-        min(ticks, MAX_TIME_US) * 10 if ten_microseconds else (ticks + 500) // 1000
+        max(min(ticks, MAX_TIME_US), -MAX_TIME_US) * 10 if ten_microseconds else (ticks + 500) // 1000
     )
-    return content[at + 31] <= 0x3F and state[TIME_US] <= MAX_TIME_US
+    return -1 <= top <= 0x3F and abs(state[TIME_US]) <= MAX_TIME_US

@@ -24,6 +24,7 @@ from .fields import (
     payload,
     set_id,
     set_time,
+    signed_duration_us,
     take,
     take_letter,
     word,
@@ -55,7 +56,7 @@ def read_line(text: Bytes, state: Longs, data: Bytes) -> int:
             fail(state)
         return NO_FRAME
     first = state[AT]
-    logged_us = duration_us(text, state, SECOND_US)
+    logged_us = signed_duration_us(text, state, SECOND_US)
     if text[state[AT]] == MINUS:
         state[AT] = first
         logged_us = date_us(text, state)

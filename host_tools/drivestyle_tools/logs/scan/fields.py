@@ -145,6 +145,17 @@ def duration_us(text: Bytes, state: Longs, unit_us: int) -> int:
     return whole
 
 
+def at_number(text: Bytes, state: Longs) -> bool:
+    """Whether a digit comes next, with or without a minus sign."""
+    return kind(text, state, state[AT] + (text[state[AT]] == MINUS)) < 10
+
+
+def signed_duration_us(text: Bytes, state: Longs, unit_us: int) -> int:
+    """A time that is negative if it lies before the trigger of the recording."""
+    sign = -1 if take(text, state, MINUS) else 1
+    return sign * duration_us(text, state, unit_us)
+
+
 def hours_and_minutes_us(text: Bytes, state: Longs) -> int:
     """`hh:mm:`"""
     minutes = 0
@@ -171,8 +182,15 @@ def channel(text: Bytes, state: Longs) -> None:
         at += 1
     if at == state[AT]:
         fail(state)
-    state[NAME_AT] = state[AT]
-    state[NAME_END] = state[AT] = at
+    first = state[AT]
+    state[AT] = at
+    name_channel(state, first, key)
+
+
+def name_channel(state: Longs, first: int, key: int) -> None:
+    """The line's channel is the text from `first` to the cursor. Channels with the same key are one."""
+    state[NAME_AT] = first
+    state[NAME_END] = state[AT]
     state[NAME_KEY] = key
 
 

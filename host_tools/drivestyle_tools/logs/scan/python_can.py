@@ -10,8 +10,7 @@ from .batch import AT, DATA_END, LENGTH, fd_length
 from .fields import (
     MINUS,
     SECOND_US,
-    at_digit,
-    duration_us,
+    at_number,
     error_frame,
     expect,
     gap,
@@ -19,6 +18,7 @@ from .fields import (
     prefixed_number,
     set_id,
     set_time,
+    signed_duration_us,
     take_letter,
     word,
 )
@@ -36,11 +36,11 @@ def scan(text: Bytes, state: Longs, time_us: Longs, columns: Ints, data: Bytes) 
 
 
 def read_line(text: Bytes, state: Longs, data: Bytes) -> int:
-    if not at_digit(text, state):
+    if not at_number(text, state):
         if word(text, state) != TIMESTAMP:
             fail(state)
         return NO_FRAME
-    logged_us = duration_us(text, state, SECOND_US)
+    logged_us = signed_duration_us(text, state, SECOND_US)
     if take_letter(text, state, LETTER_E):  # as Python writes times below 0.0001
         expect(text, state, MINUS)
         for _ in range(min(number(text, state, 10), 18)):

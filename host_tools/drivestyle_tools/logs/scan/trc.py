@@ -13,7 +13,6 @@ from .fields import (
     RX,
     TX,
     channel,
-    duration_us,
     error_frame,
     gap,
     loose_payload,
@@ -22,6 +21,7 @@ from .fields import (
     payload,
     set_id,
     set_time,
+    signed_duration_us,
     take,
     word,
 )
@@ -68,7 +68,7 @@ def read_line(text: Bytes, state: Longs, data: Bytes) -> int:
             number(text, state, 10)
             take(text, state, BRACKET)
         elif column == OFFSET:
-            set_time(state, duration_us(text, state, MILLISECOND_US))
+            set_time(state, signed_duration_us(text, state, MILLISECOND_US))
         elif column == BUS:
             channel(text, state)
         elif column == TYPE:

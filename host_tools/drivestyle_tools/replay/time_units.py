@@ -1,0 +1,75 @@
+"""Refuse times in the wrong unit, before they become an absurd trip.
+
+A clock in milliseconds that is read as seconds makes a minute's drive last 17 hours. The opposite mistake
+makes an hour's last four seconds. Times that are Unix dates cannot be either, and need no check.
+"""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from drivestyle.sensing.layout import TICKS_PER_SECOND, TRIP_GAP_TICKS
+
+from ..logs.batches import Frames
+
+TRIP_GAP_S = TRIP_GAP_TICKS / TICKS_PER_SECOND
+FEW_STEPS = 5  # fewer tell no rate
+SLOW_STEP_S = 4  # 250 readings a second, stretched a thousand times
+LONGEST_WITHOUT_STOP_S = 8 * 3600
+LONGEST_WITHOUT_PAUSE_S = 14 * 3600
+MOST_FRAMES_PER_S = 40_000  # twice what a bus at 1 Mbit/s can carry
+MOST_KPH_PER_S = 54  # 1.5 g
+CLEAR_CHANGE_KPH = 10
+MOVING_KPH = 1
+
+
+def impossible_rows(time_us: NDArray[np.int64], speed_kph: NDArray[np.float64]) -> str | None:
+    """Why no vehicle gave these speeds at these times, or None if one could. NaN is no reading."""
+    known = np.isfinite(speed_kph)
+    time_s, speed_kph = time_us[known] / 1e6, speed_kph[known]
+    steps_s = np.diff(time_s)
+    moving = (speed_kph[1:] > MOVING_KPH) & (steps_s > 0)
+    if np.count_nonzero(moving) < FEW_STEPS:
+        return None
+    step_s = float(np.median(steps_s[moving]))
+    if step_s > TRIP_GAP_S:
+        return "its readings are over three minutes apart, so each is a trip of its own"
+    if step_s >= SLOW_STEP_S:
+        driven_s = np.cumsum(steps_s.clip(0, 10 * step_s))
+        at_last_stop_s = np.maximum.accumulate(np.where(speed_kph[1:] > MOVING_KPH, 0, driven_s))
+        if (longest_s := (driven_s - at_last_stop_s).max()) > LONGEST_WITHOUT_STOP_S:
+            return f"its readings are {step_s:.0f} s apart, and go {longest_s / 3600:,.0f} h without a stop"
+    elif len(steps_s) >= 10 * FEW_STEPS and (total_s := np.abs(steps_s).sum()) < 0.2:
+        return f"its {len(time_s):,} readings take {total_s:.2g} s"
+    elif _usual_kph_per_s(time_s, speed_kph) > MOST_KPH_PER_S:
+        return f"its readings are {step_s:.2g} s apart, and the speed changes faster than any vehicle's"
+    return None
+
+
+def _usual_kph_per_s(time_s: NDArray[np.float64], speed_kph: NDArray[np.float64]) -> float:
+    """The pace of clear changes in speed that are made of many small ones, unlike spikes and noise."""
+    changes = np.flatnonzero(np.diff(speed_kph)) + 1
+    time_s, speed_kph = time_s[changes], speed_kph[changes]
+    if len(changes) < 2 * FEW_STEPS or np.median(np.abs(np.diff(speed_kph))) > CLEAR_CHANGE_KPH / 2:
+        return 0
+    for lag in (4, 16, 64, 256):
+        change_kph, taken_s = np.abs(speed_kph[lag:] - speed_kph[:-lag]), time_s[lag:] - time_s[:-lag]
+        clear = (change_kph >= CLEAR_CHANGE_KPH) & (taken_s > 0)
+        if np.count_nonzero(clear) > len(clear) / 4:
+            return float(np.median(change_kph[clear] / taken_s[clear]))
+    return 0
+
+
+def impossible_frames(frames: Frames) -> str | None:
+    """Why no bus carried these frames at these times, or None if one could."""
+    span_s = int(np.ptp(frames.time_us)) / 1e6
+    busiest = int(np.bincount(frames.channel).max())
+    if busiest >= 1000 and 0 < span_s < busiest / MOST_FRAMES_PER_S:
+        return f"it has {busiest / span_s:,.0f} frames a second, more than a bus can carry"
+    if span_s < FEW_STEPS * TRIP_GAP_S:
+        return None
+    identifiers, counts = np.unique(frames.can_id, return_counts=True)
+    steps_s = np.diff(frames.time_us[frames.can_id == identifiers[counts.argmax()]]) / 1e6
+    step_s = float(np.median(steps_s)) if len(steps_s) >= FEW_STEPS else 0
+    if step_s > TRIP_GAP_S or (step_s >= SLOW_STEP_S and step_s * len(steps_s) > LONGEST_WITHOUT_PAUSE_S):
+        return f"its commonest frame comes every {step_s:,.0f} s, for {span_s / 3600:,.1f} h"
+    return None
