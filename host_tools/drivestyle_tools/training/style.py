@@ -131,7 +131,7 @@ def _first_model(
     fuel_bands = _fuel_bands(prior, paper, electric, like)
     switches, shifts = first_transitions(prior, fuel_bands, paper, random)
     return StyleModel(
-        names=name_styles(described, electric),
+        names=name_styles(described),
         economies=economies(described),
         paper=paper,
         electric=electric,

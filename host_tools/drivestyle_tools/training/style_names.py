@@ -21,7 +21,7 @@ class Centre:
     fuel: float  # a rate, in any unit
 
 
-def regime(centre: Centre, electric: bool) -> str:
+def regime(centre: Centre) -> str:
     if centre.acceleration >= HARD:
         return "hard acceleration"
     if centre.acceleration >= ACCELERATING:
@@ -29,15 +29,15 @@ def regime(centre: Centre, electric: bool) -> str:
     if centre.acceleration <= BRAKING:
         return "braking"
     if centre.speed_kph < STANDING_KPH:
-        return "standing" if electric else "idling"
+        return "standing"
     if centre.acceleration <= COASTING:
         return "coasting"
     return next(name for below_kph, name in SPEED_NAMES if centre.speed_kph < below_kph)
 
 
-def name_styles(centres: list[Centre], electric: bool) -> tuple[str, ...]:
+def name_styles(centres: list[Centre]) -> tuple[str, ...]:
     """Styles of one regime are told apart by their speed or, at the same speed, by their load."""
-    names = [regime(centre, electric) for centre in centres]
+    names = [regime(centre) for centre in centres]
     uses = Counter(names)
     for index, centre in enumerate(centres):
         if uses[names[index]] > 1 and centre.speed_kph >= STANDING_KPH:

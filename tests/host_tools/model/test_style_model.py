@@ -36,7 +36,7 @@ def test_json_holds_everything():
     "path, value, cause",
     [
         (["names"], ["one"], "2 to 12 style names"),
-        (["names", 1], "idling", "the same name"),
+        (["names", 1], "standing", "the same name"),
         (["names", 1], "a\x1b[2J", "printable"),
         (["names", 1], " ", "printable"),
         (["paper"], 1, "true or false"),

@@ -33,7 +33,7 @@ def ranked(model):
 
 def test_names_are_a_drivers_and_ranks_follow_fuel_for_each_kilometre():
     model = trained()
-    assert {"idling", "coasting", "braking", "accelerating", "hard acceleration"} < set(model.names)
+    assert {"standing", "coasting", "braking", "accelerating", "hard acceleration"} < set(model.names)
     styles = run_style(model, [HELD_OUT], gears=GEARS)[0][:, layout.STYLE]
     thirsts = np.bincount(styles, HELD_OUT[:, FUEL]) / np.bincount(styles, HELD_OUT[:, SPEED].clip(400))
     unbraked = np.not_equal(model.names, "braking")
@@ -99,7 +99,7 @@ def test_seconds_under_cruise_control_teach_nothing_about_the_pedal():
 def test_slow_logs_borrow_the_acceleration():
     model, notes = train_style([with_field(PRIOR, SLOW, 1)], like=trained())
     assert "acceleration" in notes[0] and not model.regressions.any()
-    assert {"idling"} < set(model.names) and any("accel" in name for name in model.names)
+    assert {"standing"} < set(model.names) and any("accel" in name for name in model.names)
 
 
 @pytest.mark.parametrize("fixed", [False, True])
@@ -127,13 +127,13 @@ def test_a_seed_repeats():
 
 def test_styles_of_one_regime_get_names_of_their_own():
     centres = [Centre(72, 0, 5), Centre(91, 0, 9), Centre(88, 0, 4), *[Centre(0, 0, n) for n in (3, 1, 2)]]
-    assert name_styles(centres, electric=False) == (
+    assert name_styles(centres) == (
         "cruising near 70 km/h",
         "cruising near 90 km/h, heavy load",
         "cruising near 90 km/h, light load",
-        "idling, load 3",
-        "idling, load 1",
-        "idling, load 2",
+        "standing, load 3",
+        "standing, load 1",
+        "standing, load 2",
     )
 
 
