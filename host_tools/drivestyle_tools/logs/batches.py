@@ -1,6 +1,7 @@
 """What readers hand to the pipeline: frames or decoded readings, many at a time."""
 
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -21,12 +22,21 @@ class Frames:
         return len(self.time_us)
 
 
+class TripKey(NamedTuple):
+    """What a table says about a row's trip. A change in any part begins another trip."""
+
+    vehicle_id: str | None = None
+    driver: str | None = None
+    trip: str | None = None
+
+
 @dataclass(frozen=True)
 class Readings:
-    """Rows of a signal table. NaN is no reading."""
+    """Rows of a signal table that share one key. NaN is no reading."""
 
     time_us: NDArray[np.int64]
     values: dict[str, NDArray[np.float64]]
+    key: TripKey = TripKey()  # noqa: RUF009 (it is immutable)
 
     def __len__(self) -> int:
         return len(self.time_us)

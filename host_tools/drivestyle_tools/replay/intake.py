@@ -49,6 +49,10 @@ class Intake:
     def times(self, time_us: NDArray[np.int64]) -> NDArray[np.int64]:
         return self._take(time_us, (NOTHING,) * 4, False)
 
+    def allow_new_clock(self) -> None:
+        """The next input begins a trip, whose times need not follow those before it."""
+        self._clock[intake_kernel.NEW_TRIP] = 1
+
     def steady(self, time_us: int) -> int | None:
         """A time of the source on our clock, which has none until the first frame."""
         started = self._clock[intake_kernel.STARTED]

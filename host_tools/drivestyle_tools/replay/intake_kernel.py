@@ -5,7 +5,8 @@ from drivestyle.sensing.decoder import find_frame
 from drivestyle.sensing.frames import ERROR_FRAME
 
 # The other offset is that of the clock before its last step, which was left at LEFT_US.
-STARTED, OFFSET_US, LATEST_US, STEPS_BACK, OTHER_OFFSET_US, LEFT_US, CLOCK_SIZE = range(7)
+STARTED, OFFSET_US, LATEST_US, STEPS_BACK, OTHER_OFFSET_US, LEFT_US, NEW_TRIP, CLOCK_SIZE = range(8)
+SECOND_US = 1_000_000
 DISORDER_US = 1_000_000  # loggers interleave their buses this loosely; a longer step is the clock's
 MAX_STEP_US = 1 << 52  # 140 years
 
@@ -21,6 +22,11 @@ def steady_time(clock: Longs, time_us: int, next_us: int) -> int:
     if clock[STARTED] == 0:
         clock[STARTED] = 1
         clock[OFFSET_US] = clock[OTHER_OFFSET_US] = -time_us
+    elif clock[NEW_TRIP]:  # it starts on a whole second, so that its rows do not depend on the trip before
+        earliest_us = max(min(time_us + clock[OFFSET_US], MAX_STEP_US), clock[LATEST_US] + SECOND_US)
+        clock[LATEST_US] = (earliest_us + SECOND_US - 1) // SECOND_US * SECOND_US
+        clock[OFFSET_US] = clock[OTHER_OFFSET_US] = clock[LATEST_US] - time_us
+    clock[NEW_TRIP] = 0
     latest_us = clock[LATEST_US]
     step_us = time_us + clock[OFFSET_US] - latest_us
     if step_us < -DISORDER_US or step_us > DISORDER_US:

@@ -18,6 +18,7 @@ from ..vehicles.profile_file import built_in_names, load_profile
 from ..vehicles.vehicle import Vehicle, load_vehicle
 from .session import Piece, Session
 from .time_units import impossible_frames, impossible_rows
+from .trip_changes import TripChanges
 
 DETECTION_BATCHES = 4
 SIGNAL_TABLE = "table"
@@ -111,11 +112,12 @@ class Source:
         pace: Callable[[Iterator[Any]], Iterator[Any]] = iter,
     ) -> Iterator[Piece]:
         """The whole file, as `pace` hands it on. The reader's problems and notes join the last trip's."""
+        trips = TripChanges(session)
         if self.log:
             reader = self.log
             for frames in pace(self._checked_frames(reader)):
                 session.dated = reader.dated
-                yield from session.frames(frames, reader.channels)
+                yield from trips.named(session.frames(frames, reader.channels))
                 progress(reader.progress())
             problems, notes = reader.problems, list(reader.notes)
             if absent := sorted(set(session.intake.wiring.channels.values()) - set(reader.channels)):
@@ -126,10 +128,11 @@ class Source:
             session.dated, columns = table.dated, Columns(bindings)
             with closing(table.batches()) as batches:
                 for readings in pace(self._checked_rows(batches, columns, table.dated)):
-                    yield from session.readings(readings, columns)
+                    yield from trips.change_to(readings.key)
+                    yield from trips.named(session.readings(readings, columns))
                     progress(table.progress())
             problems, notes = table.problems, table.notes
-        for piece in session.finish():
+        for piece in trips.named(session.finish()):
             if piece.summary:
                 piece.summary["problems"] |= problems
                 piece.summary["notes"] += notes

@@ -15,6 +15,7 @@ from .blocks import Block, CutOff, blocks
 from .header import HEAD_BYTES, find_header, key, near, shown
 from .layout import Layout
 from .numbers import DecimalMarks, folded, read_text, read_texts
+from .trips import TRIP_COLUMNS, Interleaved, TripCutter
 
 _TIME = "\0time"  # cannot be a quantity's name
 _NOTES = {
@@ -39,11 +40,16 @@ class Table:
         )
         self._header, positions = find_header(path, head, wanted, layout.optional, remedy)
         self._positions = list(dict.fromkeys(positions.values()))
+        self._signal_slots = len(self._positions)
+        keyed = {name: self._header.position(path, (name,)) for name in TRIP_COLUMNS}
+        keyed = {name: at for name, at in keyed.items() if at is not None and at not in self._positions}
+        self._key_slots = {name: slot for slot, name in enumerate(keyed, len(self._positions))}
         self._slots = {name: self._positions.index(at) for name, at in positions.items() if name != _TIME}
         self.found = {name: self._header.names[positions[name]] for name in self._slots}
         self._words: list[dict[str, float]] = [{} for _ in self._positions]
         for name, slot in self._slots.items():
             self._words[slot] |= {folded(word): value for word, value in layout.words.get(name, {}).items()}
+        self._positions += [at for at in keyed.values() if at is not None]
         self._problems: dict[str, tuple[int, int]] = {}  # the count, and the first line
         with closing(self.batches()) as first:
             next(first)
@@ -73,15 +79,19 @@ class Table:
     def batches(self) -> Generator[Readings, None, None]:
         self._problems = {}
         self._times = times.Times(self._layout)
-        self._marks = DecimalMarks(len(self._positions), self._layout.decimal)
+        self._marks = DecimalMarks(self._signal_slots, self._layout.decimal)
         self._rows = 0
+        self._cutter = TripCutter()
         with Source(self.path) as self._source:
             try:
                 time_slot = times.SLOT if self._timed else -1
                 for block in blocks(self._source, self._header, self._positions, time_slot):
-                    if readings := self._read(block):
-                        self._rows += len(readings)
-                        yield readings
+                    yield from self._read(block)
+            except Interleaved:
+                raise UserError(
+                    f"{self.path}: {' or '.join(self._key_slots)} changes with nearly every row, and each "
+                    "change ends a trip. Sort the rows by vehicle, trip and time, or rename the column."
+                ) from None
             except CutOff as cut:
                 self._problems["cut_rows"] = (1, cut.line)
         if not self._rows:
@@ -90,13 +100,15 @@ class Table:
                 + " ".join([*self.notes, "Export it again, with a number or nothing in each cell."])
             )
 
-    def _read(self, block: Block) -> Readings | None:
+    def _read(self, block: Block) -> Generator[Readings, None, None]:
+        codes = {name: _codes(block, slot) for name, slot in self._key_slots.items()}
+        block.kinds = block.kinds[: self._signal_slots]
         for slot, words in enumerate(self._words):
             _read_cells(block, slot, words)
         forms = self._times.read_clocks(block) if self._timed else None
         rows = self._rows_of_readings(block)
         if not len(rows):
-            return None
+            return
         self._marks.settle(block)
         if forms is None:
             assert self._layout.rate_hz
@@ -104,7 +116,12 @@ class Table:
             time_us = np.rint(counts * (1e6 / self._layout.rate_hz)).astype(np.int64)
         else:
             time_us = self._times.microseconds(block, forms, rows)
-        return Readings(time_us, {name: block.values[slot].take(rows) for name, slot in self._slots.items()})
+        self._rows += len(rows)
+        yield from self._cutter.cut(
+            Readings(time_us, {name: block.values[slot].take(rows) for name, slot in self._slots.items()}),
+            {name: column.take(rows) for name, column in codes.items()},
+            lambda name, row: block.cell(rows[row], self._key_slots[name]),
+        )
 
     def _rows_of_readings(self, block: Block) -> NDArray[np.intp]:
         """Leave out units, comments and repeated headers, and refuse any other row that cannot be read."""
@@ -144,7 +161,7 @@ class Table:
     def _check_repeated_headers(self, block: Block) -> None:
         """Files that were joined bring their headers, and may not agree on the order of columns."""
         keys = [key(name) for name in self._header.names]
-        for slot, position in enumerate(self._positions):
+        for slot, position in enumerate(self._positions[: self._signal_slots]):
             rows, texts, which = block.wordings(slot, scan.TEXT)
             for index, text in enumerate(texts):
                 if key(text) != keys[position] and key(text) in keys:
@@ -155,6 +172,12 @@ class Table:
         if rows.any():
             count, line = self._problems.get(problem) or (0, block.line(int(rows.argmax())))
             self._problems[problem] = (count + int(np.count_nonzero(rows)), line)
+
+
+def _codes(block: Block, slot: int) -> NDArray[np.float64]:
+    kinds = block.kinds[slot]
+    numbers = np.where(kinds == scan.TEXT, -0.5 - block.text_numbers[slot], block.values[slot])
+    return np.where(kinds == scan.EMPTY, np.nan, numbers)
 
 
 def _read_cells(block: Block, slot: int, words: dict[str, float]) -> None:

@@ -11,7 +11,7 @@ from drivestyle.sensing.fuel import AMOUNT, COUNTER
 from drivestyle.sensing.layout import GEAR, LEAD, MAX_FUEL, NOT_AVAILABLE, OUT_OF_RANGE, TICK_MS, TURN_SIGNAL
 from drivestyle.sensing.sampled import CLEAR, UNKNOWN
 
-from ..logs.batches import Readings
+from ..logs.batches import Readings, TripKey
 from ..tables.header import key
 from ..tables.reader import Table
 from .profile import Binding, Profile
@@ -54,6 +54,7 @@ class Columns:
         self.bindings = bindings
         self._scales = [self._scale(binding) for binding in bindings]
         self._last_counts = [np.nan] * len(bindings)
+        self._key = TripKey()
         quantities = [binding.quantity for binding in bindings]
         self.targets = np.array([quantity.signal for quantity in quantities], np.int32)
         self.kinds = np.array(
@@ -71,6 +72,8 @@ class Columns:
 
     def convert(self, readings: Readings) -> NDArray[np.int32]:
         """One line for each column."""
+        if readings.key != self._key:  # a counter starts afresh with each trip
+            self._key, self._last_counts = readings.key, [np.nan] * len(self.bindings)
         converted = np.empty((len(self.bindings), len(readings)), np.int32)
         for index, binding in enumerate(self.bindings):
             quantity, cells = binding.quantity, readings.values[binding.name]
