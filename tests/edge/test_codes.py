@@ -28,7 +28,7 @@ def buffers(model):
 
 def likelihoods(lexicon, scoring):
     codes.find_likelihoods(lexicon, scoring)
-    return scoring[layout.TERMS :][:3]
+    return scoring[layout.WORD_PHI :][:3]
 
 
 def test_every_feature_of_a_scene_counts_with_its_own_factor():
@@ -67,7 +67,7 @@ def test_listed_words_and_only_those_have_their_own_likelihoods(count):
         scoring[layout.WORD] = word
         assert likelihoods(lexicon, scoring) == expected.tolist()
         for scoring[layout.WORD] in (word - 1, word + 1):
-            assert codes.place_in_list(lexicon, scoring) == 0
+            assert codes.place_in_list(lexicon, scoring) == codes.NOT_LISTED
 
 
 def test_a_word_that_speaks_against_every_label_favours_none():
@@ -80,7 +80,7 @@ def test_a_code_is_looked_up_once_for_each_run_of_a_word():
     model = replace(random_model(np.random.default_rng(0), [0, 1, 2]), codebook=np.uint8(255 * np.eye(3)))
     model.table.listed[:] = -5 + 5 * np.eye(3)[[1, 2, 0]]
     lexicon, scoring = buffers(model)
-    found = []
+    scoring[layout.CODED_WORD], found = sampled.UNKNOWN, []
     for scoring[layout.WORD] in (0, 1, 2, 0, 2, 1, 0):
         found.append(codes.code_of_word(lexicon, scoring))
         assert codes.code_of_word([], scoring) == found[-1]
@@ -90,5 +90,5 @@ def test_a_code_is_looked_up_once_for_each_run_of_a_word():
 @pytest.mark.parametrize("codebook", [[[255, 0, 0], [0, 255, 0]], [[0, 255, 0], [255, 0, 0]]])
 def test_of_two_codes_as_near_the_first_is_taken(codebook):
     lexicon, scoring = buffers(replace(MODEL, codebook=np.array(codebook)))
-    scoring[layout.TERMS : layout.TERMS + 3] = [255, 255, 0]
+    scoring[layout.WORD_PHI : layout.WORD_PHI + 3] = [255, 255, 0]
     assert codes.nearest_code(lexicon, scoring) == 0

@@ -22,7 +22,7 @@ from tests.edge.scenes import scenes_at
 
 CODEBOOK = np.array([[255, 0, 0], [0, 255, 0], [0, 0, 255], [255, 200, 90], [160, 230, 255], [20, 255, 240]])
 MODEL = replace(bundled_model("car").behaviour, codebook=CODEBOOK, prior_words=5, memory_words=250)
-WHOLE = 1 << shares.WEIGHT_BITS
+WHOLE = 1 << shares.THETA_BITS
 MOVING, STANDING = (scenes_at(kph, 0.1)[0].tolist() for kph in (2, 1.99))
 
 
@@ -55,13 +55,13 @@ def test_each_step_is_expectation_maximisation_with_momentum(span, times):
     scoring[first : first + len(CODEBOOK)] = counts.tolist()
     weights, momentum = np.full(3, 1 / 3), 0
     for _ in range(4):
-        shares.refine_weights(lexicon, scoring, span, int(counts.sum()), 5)
+        shares.refine_theta(lexicon, scoring, span, int(counts.sum()), 5)
         momentum = 7 / 8 * momentum + exact_step(weights, counts, 5) - weights
         weights = weights + momentum
-        found = of_span(scoring, layout.WEIGHTS, span)
+        found = of_span(scoring, layout.THETA, span)
         assert found / found.sum() == pytest.approx(weights, abs=0.002)
         assert found.sum() == pytest.approx(WHOLE, rel=0.03)
-    assert of_span(scoring, layout.WEIGHTS, 1 - span).tolist() == [WHOLE // 3] * 3
+    assert of_span(scoring, layout.THETA, 1 - span).tolist() == [WHOLE // 3] * 3
 
 
 @pytest.mark.parametrize("times", [1, 100_000])
@@ -69,11 +69,11 @@ def test_counts_are_divided_among_the_labels_without_loss(times):
     lexicon, scoring = started()
     counts, weights = times * np.array([4, 0, 2, 30, 50, 10]), np.array([0.75, 0.125, 0.125])
     scoring[CODE_COUNTS : CODE_COUNTS + len(CODEBOOK)] = counts.tolist()
-    set_span(scoring, layout.WEIGHTS, OF_RECENT, WHOLE * weights)
+    set_span(scoring, layout.THETA, OF_RECENT, WHOLE * weights)
     scale = (1 << 29) // int(counts.sum())
-    shares.apportion(lexicon, scoring, OF_RECENT, scale)
+    shares.expect_topics(lexicon, scoring, OF_RECENT, scale)
     expected = scale * counts.sum() * exact_step(weights, counts, 0)
-    assert scoring[layout.TOTALS :][:3] == pytest.approx(expected, rel=2e-6)
+    assert scoring[layout.TOPIC_COUNTS :][:3] == pytest.approx(expected, rel=2e-6)
 
 
 @pytest.mark.parametrize(
@@ -81,11 +81,11 @@ def test_counts_are_divided_among_the_labels_without_loss(times):
 )
 def test_momentum_is_dropped_before_it_halves_a_weight_or_passes_the_whole(pushed, overshoots):
     _, scoring = started()
-    set_span(scoring, layout.TOTALS, 0, [1 << 27, 1 << 27, (1 << 28) - 1])
+    set_span(scoring, layout.TOPIC_COUNTS, 0, [1 << 27, 1 << 27, (1 << 28) - 1])
     set_span(scoring, layout.MOMENTA, OF_TRIP, [pushed * WHOLE, 0, 0])
-    shares.move_weights(scoring, OF_TRIP)
+    shares.maximise_theta(scoring, OF_TRIP)
     expected = 0.25 if overshoots else 0.25 + 7 / 8 * pushed
-    assert of_span(scoring, layout.WEIGHTS, OF_TRIP) / WHOLE == pytest.approx([expected, 0.25, 0.5], abs=1e-4)
+    assert of_span(scoring, layout.THETA, OF_TRIP) / WHOLE == pytest.approx([expected, 0.25, 0.5], abs=1e-4)
     assert (of_span(scoring, layout.MOMENTA, OF_TRIP)[0] == 0) == overshoots
 
 
@@ -104,13 +104,13 @@ def test_a_label_without_any_share_can_come_back():
 )
 def test_published_shares_add_up_and_the_greatest_gets_the_rest(weights, published):
     _, scoring = started()
-    set_span(scoring, layout.WEIGHTS, OF_TRIP, np.multiply(weights, shares.LEAST_WEIGHT))
+    set_span(scoring, layout.THETA, OF_TRIP, np.multiply(weights, shares.LEAST_THETA))
     assert shares.publish_shares(scoring, OF_TRIP, TRIP_SHARES) == np.argmax(published)
     assert scoring[TRIP_SHARES:][:3] == published
 
 
 def verdicts(scoring, tenths_of_points, ticks):
-    set_span(scoring, layout.WEIGHTS, OF_RECENT, np.multiply(tenths_of_points, shares.LEAST_WEIGHT))
+    set_span(scoring, layout.THETA, OF_RECENT, np.multiply(tenths_of_points, shares.LEAST_THETA))
     return [behaviour.give_verdict(scoring) or scoring[VERDICT] for _ in range(ticks)]
 
 
@@ -158,7 +158,7 @@ def test_a_trips_verdict_takes_30_seconds_of_words(words, known):
 
 def test_shares_keep_up_with_the_words_and_recent_ones_fade():
     lexicon, scoring = started(replace(MODEL, codebook=CODEBOOK[:3]))
-    scoring[layout.WORD], scoring[layout.CODED_WORD] = 0, 1
+    scoring[layout.WORD], scoring[layout.CODED_WORD] = 0, 0
     for scoring[layout.CODE] in [0] * 750 + [1] * 250:
         behaviour.score_word(lexicon, scoring)
     recent = np.array(scoring[CODE_COUNTS:][:3]) / behaviour.RECENT_UNIT
@@ -182,7 +182,7 @@ def test_cruise_control_hides_the_verdict_without_forgetting_it():
 
 def test_each_round_of_ten_words_spreads_its_work_over_six_ticks():
     lexicon, scoring = started()
-    scoring[layout.WORD], scoring[layout.CODED_WORD], scoring[layout.SCORED_TICKS] = 0, 1, 300
+    scoring[layout.WORD], scoring[layout.CODED_WORD], scoring[layout.SCORED_TICKS] = 0, 0, 300
     scoring[layout.CODE], work = 3, []
     for _ in range(10):
         before = list(scoring)
@@ -190,7 +190,7 @@ def test_each_round_of_ten_words_spreads_its_work_over_six_ticks():
         assert scoring[layout.RECENT_TOTAL] == scoring[CODE_COUNTS + 3]
         done = {
             "recent": (
-                of_span(scoring, layout.WEIGHTS, OF_RECENT) != of_span(before, layout.WEIGHTS, OF_RECENT)
+                of_span(scoring, layout.THETA, OF_RECENT) != of_span(before, layout.THETA, OF_RECENT)
             ).any(),
             "trip": scoring[TRIP_SHARES:][:3] != before[TRIP_SHARES:][:3],
             "fade": scoring[layout.RECENT_TOTAL] < before[layout.RECENT_TOTAL] + behaviour.RECENT_UNIT,
@@ -211,7 +211,7 @@ def test_evening_one_spans_weights_stops_its_momentum_and_leaves_the_other(span)
     _, scoring = started()
     for each in (OF_RECENT, OF_TRIP):
         set_span(scoring, layout.MOMENTA, each, [7, 8, -15])
-    shares.even_weights(scoring, span)
+    shares.even_theta(scoring, span)
     assert [of_span(scoring, layout.MOMENTA, each).tolist() for each in (span, 1 - span)] == [
         [0] * 3,
         [7, 8, -15],

@@ -1,38 +1,46 @@
-"""The layout of the behaviour estimator's two buffers, `scoring` and `lexicon`."""
+"""The fields of behaviour's two buffers: `behaviour` holds its integers, and `lexicon` the LLDA table.
+
+`symbols` names the places within these fields as the paper does.
+"""
 
 MAX_LABELS = 8
-WHOLE_SHARE = 10000
 
-# A word has six features. The last four are 0 where the vehicle cannot tell.
+# How many values each feature of a word can take. A feature that the vehicle cannot tell is ABSENT.
 SPEED_BANDS, ACCELERATION_BANDS, FRONT_VALUES, SIDE_VALUES, SIGNAL_VALUES, LANE_VALUES = 8, 24, 8, 17, 6, 4
+ABSENT = 0
 STRAIGHT, LEFT_TURN, RIGHT_TURN, LEFT_CHANGE, RIGHT_CHANGE = range(1, 6)
 LEFT_OF_CENTRE, CENTRED, RIGHT_OF_CENTRE = range(1, 4)
+# The features that the table gives for each band of speed.
+OF_ACCELERATION, OF_FRONT, OF_SIDES, OF_SIGNAL, OF_LANE, FACTORS_A_WORD = range(6)
 
 NO_HINT, LEAVE_ROOM, EASE_OFF = range(3)
 
-# scoring: what each tick gives
+# Shares are inferred for two documents: the words of about the last minute, and those of the trip.
+OF_RECENT, OF_TRIP, DOCUMENTS = range(3)
+
+# `behaviour`: what each tick gives.
 VERDICT = 0
 HINT = 1
-SHARES = 2  # of the latest words, one for each label
+SHARES = 2  # of the recent words, one for each label
 ACCELERATION = SHARES + MAX_LABELS  # mm/s², from speed
 WORD = ACCELERATION + 1  # UNKNOWN on a tick that is not scored
 TRACE_END = WORD + 1
 
-# scoring: what the trip gives
+# `behaviour`: what the trip gives.
 TRIP_VERDICT = TRACE_END
 TRIP_SHARES = TRIP_VERDICT + 1
 SCORED_TICKS = TRIP_SHARES + MAX_LABELS
 MOVING_TICKS = SCORED_TICKS + 1
 TRIP_SCORES_END = MOVING_TICKS + 1
 
-# scoring: the model's settings
+# `behaviour`: the model's settings.
 (
-    LABEL_COUNT,
+    LABEL_COUNT,  # K
     CODE_COUNT,
     LISTED_COUNT,
-    FACTORS_AT,  # in the lexicon
+    FACTORS_AT,  # where the factors and the listed words start in the lexicon
     LISTED_AT,
-    PRIOR_WORDS,  # for each label
+    PRIOR_WORDS,  # alpha
     MEMORY_WORDS,  # over this many, a recent count fades to 1/e
     SLOPE_TICKS,
     TRUSTS_SENSOR,  # 1 where a word takes its acceleration from a sensor, if there is one
@@ -41,43 +49,44 @@ TRIP_SCORES_END = MOVING_TICKS + 1
 ) = range(TRIP_SCORES_END, TRIP_SCORES_END + 11)
 ACCELERATION_EDGES = SPEED_EDGES + SPEED_BANDS
 HEADWAY_EDGES = ACCELERATION_EDGES + ACCELERATION_BANDS  # ms; without any, the front is two obstacle blocks
-SETTINGS_END = HEADWAY_EDGES + FRONT_VALUES - 1
+WORKING = HEADWAY_EDGES + FRONT_VALUES - 1
 NO_EDGE = 1 << 29
 
-# scoring: working state, all zero at the start of a trip
+# `behaviour`: working state, from WORKING to the end.
 (
-    SPEEDS_HELD,
+    SPEEDS_HELD,  # how many ticks of speed the ring of sums holds
     LAST_SPEED,
-    SUM_HEAD,
-    SPEED_BAND,
-    CODED_WORD,  # one more than the word that CODE stands for
+    SUM_HEAD,  # the ring's latest entry
+    SPEED_BAND,  # of the word
+    CODED_WORD,  # the word that CODE stands for, or UNKNOWN
     CODE,
-    RECENT_WORDS,  # since the recent counts were cleared
-    RECENT_TOTAL,  # of the recent counts
-    UNSCORED_TICKS,
-    LEADER,  # one more than the label that holds the verdict
-    CHALLENGE_TICKS,
+    RECENT_WORDS,  # since the recent counts were cleared, up to the fewest that give a verdict
+    ROUND_TURN,  # the place of the latest word in its round
+    RECENT_TOTAL,  # the sum of the recent counts
+    UNSCORED_TICKS,  # since the last word
+    LEADER,  # the label that holds the verdict, or UNKNOWN
+    CHALLENGE_TICKS,  # for how long another label has been clearly ahead of it
     CLOSE_TICKS,
     HARD_TICKS,
     HINT_TICKS,
-    WORD_ROWS,  # the factor row of each feature but speed
-) = range(SETTINGS_END, SETTINGS_END + 15)
-FACTORS_A_WORD = 5
+    WORD_ROWS,  # for each feature of the word but speed, its row among the factors
+) = range(WORKING, WORKING + 16)
 SUM_RING = 64
-SPEED_SUMS = WORD_ROWS + FACTORS_A_WORD
-TERMS = SPEED_SUMS + SUM_RING  # scratch, one for each label
-TOTALS = TERMS + MAX_LABELS
-OF_RECENT, OF_TRIP = range(2)  # the two spans; each field below holds the first, then the second
-WEIGHTS = TOTALS + MAX_LABELS
-MOMENTA = WEIGHTS + 2 * MAX_LABELS
-CODE_COUNTS = MOMENTA + 2 * MAX_LABELS
+SPEED_SUMS = WORD_ROWS + FACTORS_A_WORD  # running sums of speed, one a tick
+WORD_PHI = SPEED_SUMS + SUM_RING  # these three have an entry for each label,
+JOINT = WORD_PHI + MAX_LABELS
+TOPIC_COUNTS = JOINT + MAX_LABELS
+THETA = TOPIC_COUNTS + MAX_LABELS  # these two for each document and label,
+MOMENTA = THETA + DOCUMENTS * MAX_LABELS
+CODE_COUNTS = MOMENTA + DOCUMENTS * MAX_LABELS  # and this for each document and code
 
-# lexicon: the codebook, codes x labels, then the factors and the listed words.
-# All hold likelihoods, scaled so that the best label's is FULL.
-FULL = 255
+# `lexicon`: the codebook (codes x labels), then the factors, then the listed words.
+# All hold likelihoods, scaled so that the likeliest label's is BEST_PHI.
+BEST_PHI = 255
 MAX_CODES = 255
-# Factors are speed bands x FACTOR_ROWS x labels. The rows of acceleration come first.
-FRONT_ROW = ACCELERATION_BANDS
+# The factors are speed bands x FACTOR_ROWS x labels. Each feature has a row for each of its values.
+ACCELERATION_ROW = 0
+FRONT_ROW = ACCELERATION_ROW + ACCELERATION_BANDS
 SIDE_ROW = FRONT_ROW + FRONT_VALUES
 SIGNAL_ROW = SIDE_ROW + SIDE_VALUES
 LANE_ROW = SIGNAL_ROW + SIGNAL_VALUES

@@ -1,109 +1,104 @@
-"""Counts of codes, recent and over the trip, and the labels' shares that best explain them.
+"""LLDA's inference: the topics' shares theta of a document, with the table phi held fixed.
 
-Each call of `refine_weights` is one step of expectation-maximisation over all the counts. Taking each word
-in only once, as it comes, would not converge to the same shares.
+    P(z = j | c) = theta[d,j] * phi[c,j] / (the sum of that over j)
+    n[d,j]       = the sum over c of n[d,c] * P(z = j | c)
+    theta[d,j]   = (n[d,j] + alpha) / (the sum of that over j)
+
+This is the paper's Gibbs rule with expected counts in place of drawn ones: expectation-maximisation. Each
+call of `refine_theta` is one step over all the counts. Taking each word in only once, as it comes, would
+not converge to the same shares.
 """
 
 from ..arithmetic.port import Bytes, Ints, hot
-from .layout import (
-    CODE_COUNT,
-    CODE_COUNTS,
-    LABEL_COUNT,
-    MAX_LABELS,
-    MEMORY_WORDS,
-    MOMENTA,
-    RECENT_TOTAL,
-    TERMS,
-    TOTALS,
-    WEIGHTS,
-    WHOLE_SHARE,
-)
+from ..sensing.sampled import WHOLE_SHARE
+from .layout import CODE_COUNT, LABEL_COUNT, MEMORY_WORDS, OF_RECENT, RECENT_TOTAL
+from .symbols import n_code, n_topic, phi, theta_momentum, theta_of, theta_phi
 
-WEIGHT_BITS = 21  # the weights add up to about 1 << WEIGHT_BITS
-SPARE_BITS = 7  # dropped from a weight before it is multiplied
-LEAST_WEIGHT = 1 << SPARE_BITS  # a weight of 0 could never grow again
+THETA_BITS = 21  # a document's thetas add up to about 1 << THETA_BITS
+SPARE_BITS = 7  # dropped from a theta before it is multiplied
+LEAST_THETA = 1 << SPARE_BITS  # a share of 0 could never grow again
 SCALED_COUNTS = 1 << 29  # counts are scaled up to about this sum
 
 
-def even_weights(scoring: Ints, span: int) -> None:
-    for label in range(scoring[LABEL_COUNT]):
-        scoring[WEIGHTS + span * MAX_LABELS + label] = (1 << WEIGHT_BITS) // scoring[LABEL_COUNT]
-        scoring[MOMENTA + span * MAX_LABELS + label] = 0
+def even_theta(behaviour: Ints, d: int) -> None:
+    """Start the document with equal shares."""
+    for j in range(behaviour[LABEL_COUNT]):
+        behaviour[theta_of(d, j)] = (1 << THETA_BITS) // behaviour[LABEL_COUNT]
+        behaviour[theta_momentum(d, j)] = 0
 
 
 @hot
-def fade_recent(scoring: Ints, words: int) -> None:
+def fade_recent(behaviour: Ints, words: int) -> None:
     """Age the recent counts by so many words. MEMORY_WORDS at once clears them."""
     total = 0
-    for at in range(CODE_COUNTS, CODE_COUNTS + scoring[CODE_COUNT]):
-        if scoring[at]:
-            scoring[at] = scoring[at] * (scoring[MEMORY_WORDS] - words) // scoring[MEMORY_WORDS]
-            total += scoring[at]
-    scoring[RECENT_TOTAL] = total
+    memory = behaviour[MEMORY_WORDS]
+    for at in range(n_code(behaviour, OF_RECENT, 0), n_code(behaviour, OF_RECENT, behaviour[CODE_COUNT])):
+        if behaviour[at]:
+            behaviour[at] = behaviour[at] * (memory - words) // memory
+            total += behaviour[at]
+    behaviour[RECENT_TOTAL] = total
 
 
 @hot
-def apportion(lexicon: Bytes, scoring: Ints, span: int, scale: int) -> None:
-    """Add each code's count, times `scale`, to TOTALS, as the weights and its likelihoods divide it."""
-    labels = scoring[LABEL_COUNT]
-    counts = CODE_COUNTS + span * scoring[CODE_COUNT]
-    weights = WEIGHTS + span * MAX_LABELS
-    for code in range(scoring[CODE_COUNT]):
-        count = scoring[counts + code]
+def expect_topics(lexicon: Bytes, behaviour: Ints, d: int, scale: int) -> None:
+    """The E step: add `scale` * n[d,c] * P(z = j | c) to `n_topic`, for every code."""
+    labels = behaviour[LABEL_COUNT]
+    counts = n_code(behaviour, d, 0)
+    for c in range(behaviour[CODE_COUNT]):
+        count = behaviour[counts + c]
         if count:
-            mixed = 0
-            for label in range(labels):
-                term = ((scoring[weights + label] >> SPARE_BITS) * lexicon[code * labels + label] + 64) >> 7
-                scoring[TERMS + label] = term
-                mixed += term
-            whole = count * scale // mixed
-            fraction = ((count * scale - whole * mixed) << 10) // mixed
-            for label in range(labels):
-                term = scoring[TERMS + label]
-                scoring[TOTALS + label] += whole * term + (fraction * term >> 10)
+            total = 0
+            for j in range(labels):
+                joint = ((behaviour[theta_of(d, j)] >> SPARE_BITS) * lexicon[phi(labels, c, j)] + 64) >> 7
+                behaviour[theta_phi(j)] = joint
+                total += joint
+            # count * scale / total, as a whole and ten bits of fraction, so that no product passes 31 bits
+            whole = count * scale // total
+            fraction = ((count * scale - whole * total) << 10) // total
+            for j in range(labels):
+                joint = behaviour[theta_phi(j)]
+                behaviour[n_topic(j)] += whole * joint + (fraction * joint >> 10)
 
 
 @hot
-def move_weights(scoring: Ints, span: int) -> None:
-    """Towards TOTALS, with momentum: labels that are alike would take thousands of plain steps."""
+def maximise_theta(behaviour: Ints, d: int) -> None:
+    """The M step: theta is `n_topic`, normalised. Momentum saves many steps where topics are alike."""
     unit = 0
-    for label in range(scoring[LABEL_COUNT]):
-        unit += scoring[TOTALS + label]
-    unit = (unit >> WEIGHT_BITS) + 1
-    for label in range(scoring[LABEL_COUNT]):
-        at = span * MAX_LABELS + label
-        target = scoring[TOTALS + label] // unit + 1
-        weight = scoring[WEIGHTS + at]
-        momentum = (scoring[MOMENTA + at] * 7 >> 3) + target - (weight >> SPARE_BITS << SPARE_BITS)
-        weight += momentum
-        if weight < target >> 1 or weight > 1 << WEIGHT_BITS:
-            weight = target
+    for j in range(behaviour[LABEL_COUNT]):
+        unit += behaviour[n_topic(j)]
+    unit = (unit >> THETA_BITS) + 1
+    for j in range(behaviour[LABEL_COUNT]):
+        target = behaviour[n_topic(j)] // unit + 1
+        share = behaviour[theta_of(d, j)]
+        momentum = (behaviour[theta_momentum(d, j)] * 7 >> 3) + target - (share >> SPARE_BITS << SPARE_BITS)
+        share += momentum
+        if share < target >> 1 or share > 1 << THETA_BITS:  # it overshot
+            share = target
             momentum = 0
-        scoring[WEIGHTS + at] = weight if weight > LEAST_WEIGHT else LEAST_WEIGHT
-        scoring[MOMENTA + at] = momentum
+        behaviour[theta_of(d, j)] = share if share > LEAST_THETA else LEAST_THETA
+        behaviour[theta_momentum(d, j)] = momentum
 
 
-def refine_weights(lexicon: Bytes, scoring: Ints, span: int, total: int, prior: int) -> None:
-    """`total` is the sum of the span's counts, and `prior` is added to each label's part of it."""
-    scale = SCALED_COUNTS // (total + scoring[LABEL_COUNT] * prior)
-    for label in range(scoring[LABEL_COUNT]):
-        scoring[TOTALS + label] = prior * scale
-    apportion(lexicon, scoring, span, scale)
-    move_weights(scoring, span)
+def refine_theta(lexicon: Bytes, behaviour: Ints, d: int, total: int, alpha: int) -> None:
+    """One step for the document. `total` is the sum of its counts, and `alpha` is in their unit."""
+    scale = SCALED_COUNTS // (total + behaviour[LABEL_COUNT] * alpha)
+    for j in range(behaviour[LABEL_COUNT]):
+        behaviour[n_topic(j)] = alpha * scale
+    expect_topics(lexicon, behaviour, d, scale)
+    maximise_theta(behaviour, d)
 
 
-def publish_shares(scoring: Ints, span: int, shares: int) -> int:
-    """Write the weights out as shares that add up exactly. Gives the label with the greatest."""
-    weights = WEIGHTS + span * MAX_LABELS
+def publish_shares(behaviour: Ints, d: int, shares: int) -> int:
+    """Write theta to the field `shares`, adding up to exactly WHOLE_SHARE. Gives the greatest's label."""
     greatest = 0
     total = 0
-    for label in range(scoring[LABEL_COUNT]):
-        total += scoring[weights + label] >> SPARE_BITS
-        if scoring[weights + label] > scoring[weights + greatest]:
-            greatest = label
+    for j in range(behaviour[LABEL_COUNT]):
+        total += behaviour[theta_of(d, j)] >> SPARE_BITS
+        if behaviour[theta_of(d, j)] > behaviour[theta_of(d, greatest)]:
+            greatest = j
     rest = WHOLE_SHARE
-    for label in range(scoring[LABEL_COUNT]):
-        scoring[shares + label] = (scoring[weights + label] >> SPARE_BITS) * WHOLE_SHARE // total
-        rest -= scoring[shares + label]
-    scoring[shares + greatest] += rest
+    for j in range(behaviour[LABEL_COUNT]):
+        behaviour[shares + j] = (behaviour[theta_of(d, j)] >> SPARE_BITS) * WHOLE_SHARE // total
+        rest -= behaviour[shares + j]
+    behaviour[shares + greatest] += rest
     return greatest

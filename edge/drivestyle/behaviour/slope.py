@@ -15,30 +15,30 @@ SUM_MASK = (1 << 24) - 1  # running sums wrap, and their differences stay right
 GREATEST_RISE, GREATEST_FALL = 2500, 4000
 
 
-def speed_sum(scoring: Ints, age: int, ticks: int) -> int:
-    """Over the `ticks` that ended `age` ticks ago."""
-    end = scoring[SUM_HEAD] - age
-    later = scoring[SPEED_SUMS + (end & (SUM_RING - 1))]
-    return (later - scoring[SPEED_SUMS + ((end - ticks) & (SUM_RING - 1))]) & SUM_MASK
+def speed_sum(behaviour: Ints, age: int, ticks: int) -> int:
+    """The sum of the speeds over the `ticks` that ended `age` ticks ago."""
+    end = behaviour[SUM_HEAD] - age
+    later = behaviour[SPEED_SUMS + (end & (SUM_RING - 1))]
+    return (later - behaviour[SPEED_SUMS + ((end - ticks) & (SUM_RING - 1))]) & SUM_MASK
 
 
-def speed_slope(scoring: Ints, speed: int, period_ms: int) -> int:
+def speed_slope(behaviour: Ints, speed: int, period_ms: int) -> int:
     """Take in this tick's speed. Gives mm/s², over a shorter span while the history is short."""
-    step = speed - scoring[LAST_SPEED]
-    held = scoring[SPEEDS_HELD]
+    step = speed - behaviour[LAST_SPEED]
+    held = behaviour[SPEEDS_HELD]
     if speed == UNKNOWN:
-        scoring[SPEEDS_HELD] = 0
+        behaviour[SPEEDS_HELD] = 0
         return UNKNOWN
     if step > GREATEST_RISE or step < -GREATEST_FALL:
         held = 0
-    lag = scoring[SLOPE_TICKS]
+    lag = behaviour[SLOPE_TICKS]
     if held < lag + MEAN_TICKS:
         held += 1
-    total = scoring[SPEED_SUMS + scoring[SUM_HEAD]] + speed
-    scoring[SUM_HEAD] = (scoring[SUM_HEAD] + 1) & (SUM_RING - 1)
-    scoring[SPEED_SUMS + scoring[SUM_HEAD]] = total & SUM_MASK
-    scoring[LAST_SPEED] = speed
-    scoring[SPEEDS_HELD] = held
+    total = behaviour[SPEED_SUMS + behaviour[SUM_HEAD]] + speed
+    behaviour[SUM_HEAD] = (behaviour[SUM_HEAD] + 1) & (SUM_RING - 1)
+    behaviour[SPEED_SUMS + behaviour[SUM_HEAD]] = total & SUM_MASK
+    behaviour[LAST_SPEED] = speed
+    behaviour[SPEEDS_HELD] = held
     ticks = MEAN_TICKS
     if held < lag + MEAN_TICKS:
         if held < FEWEST_TICKS or held * 50 < period_ms:
@@ -48,4 +48,6 @@ def speed_slope(scoring: Ints, speed: int, period_ms: int) -> int:
         lag = held - ticks
     # 0.01 km/h a tick is 250/9 mm/s².
     divisor = 9 * ticks * lag
-    return ((speed_sum(scoring, 0, ticks) - speed_sum(scoring, lag, ticks)) * 250 + (divisor >> 1)) // divisor
+    return (
+        (speed_sum(behaviour, 0, ticks) - speed_sum(behaviour, lag, ticks)) * 250 + (divisor >> 1)
+    ) // divisor

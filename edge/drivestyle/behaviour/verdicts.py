@@ -1,4 +1,4 @@
-"""Behaviour: one word a tick, the labels' shares of the last minute and of the trip, and the verdicts."""
+"""One tick of behaviour: form a word, count it, and give the shares and verdicts of both documents."""
 
 from ..arithmetic.port import Bytes, Ints
 from ..sensing.sampled import SCENE_SPEED, UNKNOWN
@@ -6,8 +6,8 @@ from .codes import code_of_word
 from .hints import counted_up, drop_hint, update_hint
 from .layout import (
     CHALLENGE_TICKS,
-    CODE_COUNT,
-    CODE_COUNTS,
+    CODED_WORD,
+    DOCUMENTS,
     LEADER,
     MAX_LABELS,
     MEMORY_WORDS,
@@ -17,107 +17,121 @@ from .layout import (
     PRIOR_WORDS,
     RECENT_TOTAL,
     RECENT_WORDS,
+    ROUND_TURN,
     SCORED_TICKS,
-    SETTINGS_END,
     SHARES,
+    TRIP_SCORES_END,
     TRIP_SHARES,
     TRIP_VERDICT,
     UNSCORED_TICKS,
     VERDICT,
     WORD,
+    WORKING,
 )
-from .shares import even_weights, fade_recent, publish_shares, refine_weights
+from .shares import even_theta, fade_recent, publish_shares, refine_theta
+from .symbols import n_code
 from .words import MOVING_SPEED, can_be_judged, form_word
 
-FEWEST_WORDS, FEWEST_TRIP_WORDS = 150, 300
+FEWEST_WORDS, FEWEST_TRIP_WORDS = 150, 300  # for a verdict
 FORGET_TICKS = 1200  # without a word; a wait at traffic lights is shorter
 LONGEST_TRIP_TICKS = 1 << 27  # 3,700 hours, after which the trip's counts stand still
 RECENT_UNIT = 256  # what a word adds to a recent count
-ROUND_WORDS = 10  # in each round the recent counts fade once, and both spans' shares are refined
+# Inference is spread over rounds of words, so that no tick is slow. In the other odd turns of a round,
+# the recent shares are refined.
+ROUND_WORDS, FADING_TURN, TRIP_TURN = 10, 0, 5
 SETTLING_STEPS = 200
 # Another label takes the verdict once its share has been this much greater for this long.
 CLEAR_LEAD, CLEAR_LEAD_TICKS = 1000, 50
 
 
-def forget_recent(scoring: Ints) -> None:
-    fade_recent(scoring, scoring[MEMORY_WORDS])
-    scoring[RECENT_WORDS] = 0
-    scoring[LEADER] = 0
-    even_weights(scoring, OF_RECENT)
+def forget_recent(behaviour: Ints) -> None:
+    """Empty the recent document."""
+    fade_recent(behaviour, behaviour[MEMORY_WORDS])
+    behaviour[RECENT_WORDS] = 0
+    behaviour[ROUND_TURN] = 0
+    behaviour[LEADER] = UNKNOWN
+    even_theta(behaviour, OF_RECENT)
 
 
-def restart_behaviour(scoring: Ints) -> None:
-    for at in range(SCORED_TICKS):
-        scoring[at] = UNKNOWN
-    for at in range(SETTINGS_END, CODE_COUNTS + 2 * scoring[CODE_COUNT]):
-        scoring[at] = 0
-    scoring[SCORED_TICKS] = 0
-    scoring[MOVING_TICKS] = 0
-    drop_hint(scoring)
-    even_weights(scoring, OF_RECENT)
-    even_weights(scoring, OF_TRIP)
+def restart_behaviour(behaviour: Ints) -> None:
+    """Begin a trip: forget everything but the model's settings."""
+    for at in range(TRIP_SCORES_END):
+        behaviour[at] = UNKNOWN
+    for at in range(WORKING, n_code(behaviour, DOCUMENTS, 0)):
+        behaviour[at] = 0
+    behaviour[SCORED_TICKS] = 0
+    behaviour[MOVING_TICKS] = 0
+    behaviour[CODED_WORD] = UNKNOWN
+    drop_hint(behaviour)
+    forget_recent(behaviour)
+    even_theta(behaviour, OF_TRIP)
 
 
-def refine_trip(lexicon: Bytes, scoring: Ints) -> None:
-    if scoring[SCORED_TICKS] >= FEWEST_TRIP_WORDS:
-        refine_weights(lexicon, scoring, OF_TRIP, scoring[SCORED_TICKS], scoring[PRIOR_WORDS])
-        scoring[TRIP_VERDICT] = publish_shares(scoring, OF_TRIP, TRIP_SHARES)
+def refine_trip(lexicon: Bytes, behaviour: Ints) -> None:
+    """One step of inference for the trip, once it has words enough for a verdict."""
+    if behaviour[SCORED_TICKS] >= FEWEST_TRIP_WORDS:
+        refine_theta(lexicon, behaviour, OF_TRIP, behaviour[SCORED_TICKS], behaviour[PRIOR_WORDS])
+        behaviour[TRIP_VERDICT] = publish_shares(behaviour, OF_TRIP, TRIP_SHARES)
 
 
-def score_word(lexicon: Bytes, scoring: Ints) -> None:
-    code = code_of_word(lexicon, scoring)
-    scoring[CODE_COUNTS + code] += RECENT_UNIT
-    scoring[RECENT_TOTAL] += RECENT_UNIT
-    if scoring[MOVING_TICKS] < LONGEST_TRIP_TICKS:
-        scoring[CODE_COUNTS + scoring[CODE_COUNT] + code] += 1
-        scoring[SCORED_TICKS] += 1
-    words = scoring[RECENT_WORDS] + 1
-    scoring[RECENT_WORDS] = words if words < FEWEST_WORDS + ROUND_WORDS else FEWEST_WORDS
-    turn = words % ROUND_WORDS
-    if turn == 0:
-        fade_recent(scoring, ROUND_WORDS)
-    elif turn == ROUND_WORDS >> 1:
-        refine_trip(lexicon, scoring)
+def score_word(lexicon: Bytes, behaviour: Ints) -> None:
+    """Count the latest word in both documents, and do this turn's part of the inference."""
+    code = code_of_word(lexicon, behaviour)
+    behaviour[n_code(behaviour, OF_RECENT, code)] += RECENT_UNIT
+    behaviour[RECENT_TOTAL] += RECENT_UNIT
+    behaviour[RECENT_WORDS] = counted_up(behaviour[RECENT_WORDS], FEWEST_WORDS)
+    if behaviour[MOVING_TICKS] < LONGEST_TRIP_TICKS:
+        behaviour[n_code(behaviour, OF_TRIP, code)] += 1
+        behaviour[SCORED_TICKS] += 1
+    turn = (behaviour[ROUND_TURN] + 1) % ROUND_WORDS
+    behaviour[ROUND_TURN] = turn
+    if turn == FADING_TURN:
+        fade_recent(behaviour, ROUND_WORDS)
+    elif turn == TRIP_TURN:
+        refine_trip(lexicon, behaviour)
     elif turn & 1:
-        refine_weights(lexicon, scoring, OF_RECENT, scoring[RECENT_TOTAL], scoring[PRIOR_WORDS] * RECENT_UNIT)
+        alpha = behaviour[PRIOR_WORDS] * RECENT_UNIT
+        refine_theta(lexicon, behaviour, OF_RECENT, behaviour[RECENT_TOTAL], alpha)
 
 
-def give_verdict(scoring: Ints) -> None:
-    greatest = publish_shares(scoring, OF_RECENT, SHARES)
-    leader = scoring[LEADER] - 1
-    challenged = leader >= 0 and scoring[SHARES + greatest] - scoring[SHARES + leader] >= CLEAR_LEAD
-    scoring[CHALLENGE_TICKS] = scoring[CHALLENGE_TICKS] + 1 if challenged else 0
-    if leader < 0 or scoring[CHALLENGE_TICKS] >= CLEAR_LEAD_TICKS:
-        scoring[LEADER] = greatest + 1
-        scoring[CHALLENGE_TICKS] = 0
-    scoring[VERDICT] = scoring[LEADER] - 1
+def give_verdict(behaviour: Ints) -> None:
+    """Publish the recent shares. The verdict follows the greatest, but only a clear and lasting lead."""
+    greatest = publish_shares(behaviour, OF_RECENT, SHARES)
+    leader = behaviour[LEADER]
+    challenged = leader != UNKNOWN and behaviour[SHARES + greatest] - behaviour[SHARES + leader] >= CLEAR_LEAD
+    behaviour[CHALLENGE_TICKS] = behaviour[CHALLENGE_TICKS] + 1 if challenged else 0
+    if leader == UNKNOWN or behaviour[CHALLENGE_TICKS] >= CLEAR_LEAD_TICKS:
+        behaviour[LEADER] = greatest
+        behaviour[CHALLENGE_TICKS] = 0
+    behaviour[VERDICT] = behaviour[LEADER]
 
 
-def behaviour_tick(state: Ints, lexicon: Bytes, scoring: Ints) -> None:
-    form_word(state, scoring)
+def behaviour_tick(state: Ints, lexicon: Bytes, behaviour: Ints) -> None:
+    """Take in the scene of `state`, and renew the outputs in `behaviour`."""
+    form_word(state, behaviour)
     if state[SCENE_SPEED] >= MOVING_SPEED:
-        scoring[MOVING_TICKS] = counted_up(scoring[MOVING_TICKS], LONGEST_TRIP_TICKS)
-    if scoring[WORD] != UNKNOWN:
-        scoring[UNSCORED_TICKS] = 0
-        score_word(lexicon, scoring)
-    elif scoring[UNSCORED_TICKS] < FORGET_TICKS:
-        scoring[UNSCORED_TICKS] += 1
-        if scoring[UNSCORED_TICKS] == FORGET_TICKS:
-            forget_recent(scoring)
+        behaviour[MOVING_TICKS] = counted_up(behaviour[MOVING_TICKS], LONGEST_TRIP_TICKS)
+    if behaviour[WORD] != UNKNOWN:
+        behaviour[UNSCORED_TICKS] = 0
+        score_word(lexicon, behaviour)
+    elif behaviour[UNSCORED_TICKS] < FORGET_TICKS:
+        behaviour[UNSCORED_TICKS] += 1
+        if behaviour[UNSCORED_TICKS] == FORGET_TICKS:
+            forget_recent(behaviour)
     judged = can_be_judged(state)
     if judged:
-        update_hint(state, scoring)
+        update_hint(state, behaviour)
     else:
-        drop_hint(scoring)
-    if judged and scoring[RECENT_WORDS] >= FEWEST_WORDS:
-        give_verdict(scoring)
-    elif scoring[VERDICT] != UNKNOWN:
-        scoring[VERDICT] = UNKNOWN
-        for label in range(MAX_LABELS):
-            scoring[SHARES + label] = UNKNOWN
+        drop_hint(behaviour)
+    if judged and behaviour[RECENT_WORDS] >= FEWEST_WORDS:
+        give_verdict(behaviour)
+    elif behaviour[VERDICT] != UNKNOWN:
+        behaviour[VERDICT] = UNKNOWN
+        for j in range(MAX_LABELS):
+            behaviour[SHARES + j] = UNKNOWN
 
 
-def settle_behaviour(lexicon: Bytes, scoring: Ints) -> None:
+def settle_behaviour(lexicon: Bytes, behaviour: Ints) -> None:
     """Let the trip's shares converge. They lag while words keep coming."""
     for _ in range(SETTLING_STEPS):
-        refine_trip(lexicon, scoring)
+        refine_trip(lexicon, behaviour)

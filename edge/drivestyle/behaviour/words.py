@@ -1,4 +1,8 @@
-"""A scene as a word: speed, acceleration, front, sides, signal and lane, each cut into a few values."""
+"""MCAM: a scene as a word. Each feature is cut into a few values, and the word numbers their combination.
+
+Motion is speed, acceleration, signal and lane offset. Context is the paper's six obstacle blocks: two in
+front, and four at the sides.
+"""
 
 from ..arithmetic.port import Ints
 from ..sensing.radar import CLOSE_MM, FAR_MM
@@ -25,9 +29,11 @@ from ..sensing.sampled import (
     UNKNOWN,
 )
 from .layout import (
+    ABSENT,
     ACCELERATION,
     ACCELERATION_BANDS,
     ACCELERATION_EDGES,
+    ACCELERATION_ROW,
     CENTRED,
     FRONT_ROW,
     FRONT_VALUES,
@@ -38,7 +44,14 @@ from .layout import (
     LEFT_OF_CENTRE,
     LEFT_TURN,
     NO_EDGE,
+    OF_ACCELERATION,
+    OF_FRONT,
+    OF_LANE,
+    OF_SIDES,
+    OF_SIGNAL,
+    RIGHT_CHANGE,
     RIGHT_OF_CENTRE,
+    RIGHT_TURN,
     SIDE_ROW,
     SIDE_VALUES,
     SIGNAL_ROW,
@@ -49,19 +62,25 @@ from .layout import (
     TOP_SPEED,
     TRUSTS_SENSOR,
     WORD,
-    WORD_ROWS,
 )
 from .slope import speed_slope
+from .symbols import word_row
 
 MOVING_SPEED = 200  # 0.01 km/h
 TURNING_SPEED = 4000  # a lamp at a lower speed means a turn, unless the vehicle is on its way out of the lane
 USUAL_LANE_MM = 3500
 CENTRE_PARTS = 7  # the centre of a lane reaches this part of its width to either side
 
+NEAREST_FRONT = 1  # the front's value for the shortest band of headway; the longer ones follow
+BOTH_AHEAD, CLOSE_AHEAD, FAR_AHEAD, NONE_AHEAD = range(1, 5)  # the front's values as obstacle blocks
+NO_SIDE_TRAFFIC = 1  # the sides' value with four empty blocks; each occupied block adds its bit
+CLOSE_LEFT_BIT, CLOSE_RIGHT_BIT, FAR_LEFT_BIT, FAR_RIGHT_BIT = 1, 2, 4, 8
 
-def band_of(scoring: Ints, edges: int, value: int) -> int:
+
+def band_of(behaviour: Ints, edges: int, value: int) -> int:
+    """How many of the edges in the field `edges` the value reaches."""
     band = 0
-    while value >= scoring[edges + band]:
+    while value >= behaviour[edges + band]:
         band += 1
     return band
 
@@ -74,39 +93,52 @@ def headway_ms(state: Ints) -> int:
     return lead * 360 // state[SCENE_SPEED]
 
 
-def front_value(state: Ints, scoring: Ints) -> int:
+def front_value(state: Ints, behaviour: Ints) -> int:
+    """The band of headway or, for a model without such bands, the paper's two front blocks."""
     lead, blocks = state[SCENE_LEAD], state[SCENE_OBSTACLES]
-    if scoring[HEADWAY_EDGES] != NO_EDGE:
-        return 0 if lead == UNKNOWN else 1 + band_of(scoring, HEADWAY_EDGES, headway_ms(state))
+    if behaviour[HEADWAY_EDGES] != NO_EDGE:
+        if lead == UNKNOWN:
+            return ABSENT
+        return NEAREST_FRONT + band_of(behaviour, HEADWAY_EDGES, headway_ms(state))
     if blocks == UNKNOWN:
         if lead == UNKNOWN:
-            return 0
+            return ABSENT
         blocks = 0 if lead > FAR_MM else CLOSE_FRONT if lead <= CLOSE_MM else FAR_FRONT
-    # As with headway, the most crowded value comes first and the clear road last.
-    return (1 if blocks & CLOSE_FRONT else 3) + (0 if blocks & FAR_FRONT else 1)
+    if blocks & CLOSE_FRONT:
+        return BOTH_AHEAD if blocks & FAR_FRONT else CLOSE_AHEAD
+    return FAR_AHEAD if blocks & FAR_FRONT else NONE_AHEAD
 
 
 def side_value(blocks: int) -> int:
-    """One more than the four side blocks as bits: close left, close right, far left, far right."""
+    """Which of the four side blocks hold a vehicle."""
     if blocks == UNKNOWN:
-        return 0
-    return 1 + (blocks & CLOSE_LEFT | (blocks & (CLOSE_RIGHT | FAR_LEFT)) >> 1 | (blocks & FAR_RIGHT) >> 2)
+        return ABSENT
+    return (
+        NO_SIDE_TRAFFIC
+        + (CLOSE_LEFT_BIT if blocks & CLOSE_LEFT else 0)
+        + (CLOSE_RIGHT_BIT if blocks & CLOSE_RIGHT else 0)
+        + (FAR_LEFT_BIT if blocks & FAR_LEFT else 0)
+        + (FAR_RIGHT_BIT if blocks & FAR_RIGHT else 0)
+    )
 
 
 def lane_value(offset: int, width: int) -> int:
+    """Where in its lane the vehicle is. Both are in mm."""
     if offset == UNKNOWN:
-        return 0
+        return ABSENT
     reach = (USUAL_LANE_MM if width == UNKNOWN else width) // CENTRE_PARTS
     return LEFT_OF_CENTRE if offset > reach else RIGHT_OF_CENTRE if offset < -reach else CENTRED
 
 
 def signal_value(turn: int, speed: int, lane: int) -> int:
+    """What the turn signal announces, given the speed and the lane's value."""
     if turn == UNKNOWN:
-        return 0
+        return ABSENT
     if turn == NO_TURN:
         return STRAIGHT
-    leaving = lane == (LEFT_OF_CENTRE if turn == TURN_LEFT else RIGHT_OF_CENTRE)
-    return (LEFT_CHANGE if speed >= TURNING_SPEED or leaving else LEFT_TURN) + turn - TURN_LEFT
+    if turn == TURN_LEFT:
+        return LEFT_CHANGE if speed >= TURNING_SPEED or lane == LEFT_OF_CENTRE else LEFT_TURN
+    return RIGHT_CHANGE if speed >= TURNING_SPEED or lane == RIGHT_OF_CENTRE else RIGHT_TURN
 
 
 def can_be_judged(state: Ints) -> bool:
@@ -115,31 +147,32 @@ def can_be_judged(state: Ints) -> bool:
     return readable and state[SCENE_CRUISE] != 1
 
 
-def form_word(state: Ints, scoring: Ints) -> None:
-    """Set ACCELERATION and WORD and, if there is a word, where its factors are."""
+def form_word(state: Ints, behaviour: Ints) -> None:
+    """Set ACCELERATION and WORD and, if there is a word, SPEED_BAND and each `word_row`."""
     speed, period_ms = state[SCENE_SPEED], state[SCENE_SPEED_PERIOD]
-    acceleration = speed_slope(scoring, speed if period_ms <= SLOW_MS else UNKNOWN, period_ms)
-    scoring[ACCELERATION] = UNKNOWN if period_ms == UNKNOWN else acceleration  # one reading has no slope
-    scoring[WORD] = UNKNOWN
-    if scoring[TRUSTS_SENSOR] and state[SCENE_ACCELERATION] != UNKNOWN:
+    acceleration = speed_slope(behaviour, speed if period_ms <= SLOW_MS else UNKNOWN, period_ms)
+    behaviour[ACCELERATION] = UNKNOWN if period_ms == UNKNOWN else acceleration  # one reading has no slope
+    behaviour[WORD] = UNKNOWN
+    if behaviour[TRUSTS_SENSOR] and state[SCENE_ACCELERATION] != UNKNOWN:
         acceleration = state[SCENE_ACCELERATION]
     if (
         acceleration == UNKNOWN
         or speed < MOVING_SPEED
-        or speed > scoring[TOP_SPEED]
+        or speed > behaviour[TOP_SPEED]
         or not can_be_judged(state)
     ):
         return
-    band = band_of(scoring, ACCELERATION_EDGES, acceleration)
-    front = front_value(state, scoring)
+    band = band_of(behaviour, ACCELERATION_EDGES, acceleration)
+    front = front_value(state, behaviour)
     sides = side_value(state[SCENE_OBSTACLES])
     lane = lane_value(state[SCENE_LANE_OFFSET], state[SCENE_LANE_WIDTH])
     signal = signal_value(state[SCENE_TURN], speed, lane)
-    scoring[SPEED_BAND] = band_of(scoring, SPEED_EDGES, speed)
-    scoring[WORD_ROWS] = band
-    scoring[WORD_ROWS + 1] = FRONT_ROW + front
-    scoring[WORD_ROWS + 2] = SIDE_ROW + sides
-    scoring[WORD_ROWS + 3] = SIGNAL_ROW + signal
-    scoring[WORD_ROWS + 4] = LANE_ROW + lane
-    word = (scoring[SPEED_BAND] * ACCELERATION_BANDS + band) * FRONT_VALUES + front
-    scoring[WORD] = ((word * SIDE_VALUES + sides) * SIGNAL_VALUES + signal) * LANE_VALUES + lane
+    behaviour[SPEED_BAND] = band_of(behaviour, SPEED_EDGES, speed)
+    behaviour[word_row(OF_ACCELERATION)] = ACCELERATION_ROW + band
+    behaviour[word_row(OF_FRONT)] = FRONT_ROW + front
+    behaviour[word_row(OF_SIDES)] = SIDE_ROW + sides
+    behaviour[word_row(OF_SIGNAL)] = SIGNAL_ROW + signal
+    behaviour[word_row(OF_LANE)] = LANE_ROW + lane
+    # The features are the digits of the word, each in its own base.
+    word = (behaviour[SPEED_BAND] * ACCELERATION_BANDS + band) * FRONT_VALUES + front
+    behaviour[WORD] = ((word * SIDE_VALUES + sides) * SIGNAL_VALUES + signal) * LANE_VALUES + lane

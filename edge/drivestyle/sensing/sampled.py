@@ -2,6 +2,7 @@
 
 UNKNOWN = -(1 << 29)  # any field, anywhere in the core, that has no trustworthy value
 CLEAR = 1 << 28  # a distance to the vehicle ahead, when the sensor works and sees none
+WHOLE_SHARE = 10_000  # shares and probabilities are given in parts of this
 
 # The scene: the latest readings, renewed every 100 ms.
 (

@@ -31,7 +31,6 @@ POOLED_SLOT, REVERSE_SLOT, NEUTRAL_SLOT = range(3)
     NEXT_GEAR,
     STYLE_OUTPUTS,
 ) = range(9)
-WHOLE_SHARE = 10000
 
 (
     # `style`: the model's settings.

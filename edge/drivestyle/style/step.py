@@ -2,7 +2,15 @@
 
 from ..arithmetic.fixed import ONE, ZERO, Reals, div, to_integer
 from ..arithmetic.port import Ints, hot
-from ..sensing.sampled import SAMPLE_CRUISE, SAMPLE_FUEL, SAMPLE_PEDAL, SAMPLE_SLOW, SAMPLE_SPEED, UNKNOWN
+from ..sensing.sampled import (
+    SAMPLE_CRUISE,
+    SAMPLE_FUEL,
+    SAMPLE_PEDAL,
+    SAMPLE_SLOW,
+    SAMPLE_SPEED,
+    UNKNOWN,
+    WHOLE_SHARE,
+)
 from .components import cost_components, learn_component
 from .forecast import forecast_next, learn_forecast, withhold_forecast
 from .inputs import fuel_band, take_inputs
@@ -22,7 +30,6 @@ from .layout import (
     STYLE_OUTPUTS,
     STYLE_PROBABILITY,
     STYLES,
-    WHOLE_SHARE,
 )
 from .pointer import learn_alpha, learn_beta, predict_styles, weigh_styles
 from .symbols import p, w

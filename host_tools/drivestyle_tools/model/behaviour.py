@@ -115,9 +115,9 @@ class BehaviourModel:
         check_whole("prior_words", prior_words, 1, MOST_PRIOR_WORDS)
         check_whole("memory_words", memory_words, FEWEST_WORDS, MOST_MEMORY_WORDS)
         table = _checked_table(table, encoding, len(labels))
-        codebook = _numbers("codebook", codebook, (-1, len(labels)), 0, layout.FULL, whole=True)
-        if not 1 <= len(codebook) <= layout.MAX_CODES or (codebook.max(axis=1) < layout.FULL).any():
-            raise ValueError(f"codebook needs 1 to {layout.MAX_CODES} rows, each reaching {layout.FULL}")
+        codebook = _numbers("codebook", codebook, (-1, len(labels)), 0, layout.BEST_PHI, whole=True)
+        if not 1 <= len(codebook) <= layout.MAX_CODES or (codebook.max(axis=1) < layout.BEST_PHI).any():
+            raise ValueError(f"codebook needs 1 to {layout.MAX_CODES} rows, each reaching {layout.BEST_PHI}")
         model = cls(labels, encoding, prior_words, memory_words, table, codebook)
         if len(model.buffers()[0]) > MAX_LEXICON_BYTES:
             raise ValueError(f"the table of words is larger than {MAX_LEXICON_BYTES >> 10} KiB")

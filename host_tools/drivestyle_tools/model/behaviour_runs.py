@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from drivestyle.behaviour import layout
-from drivestyle.sensing.sampled import SCENE_END, UNKNOWN
+from drivestyle.sensing.sampled import SCENE_END, UNKNOWN, WHOLE_SHARE
 
 from ..linker.native import kernel
 from . import behaviour_kernel
@@ -53,7 +53,7 @@ def score_trip(model: BehaviourModel, scenes: Scenes) -> TripScore:
     verdict, moving_ticks = scoring[[layout.TRIP_VERDICT, layout.MOVING_TICKS]].tolist()
     if verdict == UNKNOWN:
         return TripScore(None, None, moving_ticks, traces)
-    shares = scoring[layout.TRIP_SHARES :][: len(model.labels)] / layout.WHOLE_SHARE
+    shares = scoring[layout.TRIP_SHARES :][: len(model.labels)] / WHOLE_SHARE
     return TripScore(model.labels[verdict], shares, moving_ticks, traces)
 
 

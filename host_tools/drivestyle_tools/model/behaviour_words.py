@@ -9,13 +9,13 @@ from numpy.typing import NDArray
 
 from drivestyle.behaviour import layout
 from drivestyle.behaviour.slope import MAX_SLOPE_TICKS, MEAN_TICKS
+from drivestyle.behaviour.words import NO_SIDE_TRAFFIC
 
 Integers = NDArray[np.integer]
 
 FASTEST = 40_000  # 0.01 km/h
-NO_SIDE_TRAFFIC = 1
 STEADY_MM_S2 = 300
-FIRST_ROWS = (0, layout.FRONT_ROW, layout.SIDE_ROW, layout.SIGNAL_ROW, layout.LANE_ROW)
+FIRST_ROWS = (layout.ACCELERATION_ROW, layout.FRONT_ROW, layout.SIDE_ROW, layout.SIGNAL_ROW, layout.LANE_ROW)
 ROW_SPANS = [slice(*ends) for ends in pairwise((*FIRST_ROWS, layout.FACTOR_ROWS))]
 WORD_SHAPE = (layout.SPEED_BANDS, *(span.stop - span.start for span in ROW_SPANS))
 VOCABULARY = int(np.prod(WORD_SHAPE))
@@ -114,7 +114,7 @@ class Encoding:
     def settings(self) -> NDArray[np.int32]:
         """A `scoring` buffer that can form words, but not yet score them."""
         scoring = np.zeros(layout.CODE_COUNTS, np.int32)
-        scoring[layout.SPEED_EDGES : layout.SETTINGS_END] = layout.NO_EDGE
+        scoring[layout.SPEED_EDGES : layout.WORKING] = layout.NO_EDGE
         for first, edges in (
             (layout.SPEED_EDGES, self.speed_edges),
             (layout.ACCELERATION_EDGES, self.acceleration_edges),

@@ -43,7 +43,7 @@ def _relative(log_likelihoods: Table) -> Table:
 
 
 def on_byte_scale(evidence: Table) -> Table:
-    return np.asarray(np.rint(np.exp(evidence) * layout.FULL))
+    return np.asarray(np.rint(np.exp(evidence) * layout.BEST_PHI))
 
 
 def pack_lexicon(table: WordTable, codebook: Integers, scoring: NDArray[np.int32]) -> NDArray[np.uint8]:

@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from drivestyle.arithmetic.floating import LIMIT
-from drivestyle.sensing.sampled import MAX_GEAR
+from drivestyle.sensing.sampled import MAX_GEAR, WHOLE_SHARE
 from drivestyle.style import layout
 from drivestyle.style.forecast import MOST_FUEL
 
@@ -83,7 +83,7 @@ def read_fields(fields: Any) -> dict[str, Any]:
         raise ValueError(f"the styles' components must cover 0 to {MAX_GEAR} forward gears")
     checked = {
         "names": names,
-        "economies": _whole_numbers(fields, "economies", styles, 0, layout.WHOLE_SHARE),
+        "economies": _whole_numbers(fields, "economies", styles, 0, WHOLE_SHARE),
         "paper": _flag(fields, "paper"),
         "electric": _flag(fields, "electric"),
         "scales": _whole_numbers(fields, "scales", layout.Y_EXTENDED_SIZE, 1, MOST_FUEL),

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from drivestyle.behaviour import layout as scoring
 from drivestyle.sensing import sampled
-from drivestyle.sensing.sampled import CLEAR, UNKNOWN
+from drivestyle.sensing.sampled import CLEAR, UNKNOWN, WHOLE_SHARE
 from drivestyle.style import layout as style_layout
 
 from ..model.behaviour import HINTS
@@ -60,9 +60,9 @@ def named_rows(
         "lead_distance_m": np.where(lead == CLEAR, np.inf, lead / 1000),
         "style": style[style_layout.STYLE],
         "style_name": _names(model.style.names, fields[ROW_STYLE + style_layout.STYLE]),
-        "style_probability": style[style_layout.STYLE_PROBABILITY] / scoring.WHOLE_SHARE,
+        "style_probability": style[style_layout.STYLE_PROBABILITY] / WHOLE_SHARE,
         "economy_rank": style[style_layout.ECONOMY_RANK],
-        "economy": style[style_layout.ECONOMY] / scoring.WHOLE_SHARE,
+        "economy": style[style_layout.ECONOMY] / WHOLE_SHARE,
         "next_fuel_lph": style[style_layout.NEXT_FUEL] / 1000,
         "next_speed_kph": style[style_layout.NEXT_SPEED] / 100,
         "next_pedal_pct": style[style_layout.NEXT_PEDAL] / 100,
@@ -70,7 +70,7 @@ def named_rows(
         "behaviour": _names(model.behaviour.labels, fields[ROW_BEHAVIOUR + scoring.VERDICT]),
     }
     for index, label in enumerate(model.behaviour.labels):
-        rows[f"share_{label}"] = behaviour[scoring.SHARES + index] / scoring.WHOLE_SHARE
+        rows[f"share_{label}"] = behaviour[scoring.SHARES + index] / WHOLE_SHARE
     rows["hint"] = _names([hint or "" for hint in HINTS], fields[ROW_BEHAVIOUR + scoring.HINT])
     if model.vehicle_class == "electric":
         rows["power_kw"], rows["next_power_kw"] = rows["fuel_lph"], rows["next_fuel_lph"]

@@ -5,7 +5,7 @@ from typing import Any
 
 from drivestyle.behaviour import layout as scoring
 from drivestyle.sensing import layout
-from drivestyle.sensing.sampled import UNKNOWN
+from drivestyle.sensing.sampled import UNKNOWN, WHOLE_SHARE
 
 PROBLEMS = {
     "short_frames": layout.SHORT_FRAMES,
@@ -35,7 +35,7 @@ def trip_totals(
     )
     idle_ticks, moving_ticks = state[layout.TRIP_IDLE_TICKS], score[scoring.MOVING_TICKS]
     judged = score[scoring.TRIP_VERDICT] != UNKNOWN
-    shares = {label: score[scoring.TRIP_SHARES + at] / scoring.WHOLE_SHARE for at, label in enumerate(labels)}
+    shares = {label: score[scoring.TRIP_SHARES + at] / WHOLE_SHARE for at, label in enumerate(labels)}
     return {
         "duration_s": state[layout.TRIP_TICKS] / layout.TICKS_PER_SECOND,
         "distance_km": amount(layout.TRIP_DISTANCE, 100),

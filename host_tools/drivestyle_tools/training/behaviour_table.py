@@ -188,5 +188,5 @@ def fit_codebook(table: WordTable, words: Integers, frequencies: Table, seed: in
     if len(points) > codes:
         clusters = KMeans(codes, n_init=1, max_iter=30, random_state=seed % 2**32)
         points = clusters.fit(points, sample_weight=np.bincount(places.ravel(), weights)).cluster_centers_
-    points = np.rint(points * layout.FULL / points.max(axis=1, keepdims=True))
+    points = np.rint(points * layout.BEST_PHI / points.max(axis=1, keepdims=True))
     return np.unique(points.astype(np.int64), axis=0)

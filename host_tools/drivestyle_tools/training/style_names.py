@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from drivestyle.style.layout import WHOLE_SHARE
+from drivestyle.sensing.sampled import WHOLE_SHARE
 
 STANDING_KPH = 6
 SPEED_NAMES = ((25, "crawling"), (60, "slow cruising"), (110, "cruising"), (np.inf, "fast cruising"))
