@@ -41,10 +41,18 @@ def test_no_layer_imports_one_above_it_or_the_tests():
     assert not [(a, b) for a, b in IMPORTS if height.get(package_of(b), 0) > height[package_of(a)]]
 
 
-def test_the_core_needs_only_mathematics():
-    outside = {imported for module, imported in IMPORTS if package_of(module) == "drivestyle"}
+def test_the_core_needs_only_mathematics_once_it_is_loaded():
+    to_load_and_save = {"array", "binascii", "json", "numpy", "os", "struct", "sys", "ulab"}
+    loaders = {"drivestyle." + name for name in ("estimator", "loading", "saving", "arithmetic.switch")}
     for_the_type_checker = {"collections", "typing"}
-    assert set(map(package_of, outside)) <= {"drivestyle", "math", *for_the_type_checker}
+    for module, imported in IMPORTS:
+        allowed = {
+            "drivestyle",
+            "math",
+            *for_the_type_checker,
+            *(to_load_and_save if module in loaders else ()),
+        }
+        assert package_of(module) != "drivestyle" or package_of(imported) in allowed, module
 
 
 @pytest.mark.parametrize("depth", [2, None], ids=["folders", "modules"])

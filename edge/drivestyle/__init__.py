@@ -1,1 +1,5 @@
-"""The portable core: frames in, style and behaviour out. No I/O, no clock, no allocation."""
+"""The portable core: frames in, style and behaviour out. It reads no clock, and allocates only to load."""
+
+from .estimator import Estimator
+
+__all__ = ["Estimator"]

@@ -1,6 +1,6 @@
 """The whole estimator. Call `begin_trip`, then `on_frame` for each frame and `tick` every 100 ms.
 
-`table` and `lexicon` are only read. The host makes all six buffers; `state` starts as zeros.
+`table` and `lexicon` are only read. `Estimator` holds the buffers and makes these calls for its user.
 """
 
 from .arithmetic.fixed import Reals
@@ -46,16 +46,16 @@ def clear_trip(state: Ints) -> None:
         state[field] = 0 if in_record or field >= RATIO_DOUBT_S else UNKNOWN
 
 
-def begin_trip(state: Ints, styling: Ints, mixture: Reals, scoring: Ints) -> None:
+def begin_trip(state: Ints, style: Ints, mixture: Reals, behaviour: Ints, coach: Ints) -> None:
     """Forget all but what was learnt. The trip itself starts with the next frame."""
     clear_trip(state)
-    restart_style(styling, mixture)
-    restart_behaviour(scoring)
+    restart_style(style, mixture)
+    restart_behaviour(behaviour)
 
 
-def end_trip(lexicon: Bytes, scoring: Ints) -> None:
+def end_trip(lexicon: Bytes, behaviour: Ints) -> None:
     """For a trip that is cut short. `tick` does this itself when it returns TRIP_OVER."""
-    settle_behaviour(lexicon, scoring)
+    settle_behaviour(lexicon, behaviour)
 
 
 @hot
@@ -96,15 +96,17 @@ def is_at_work(state: Ints) -> int:
     return 0
 
 
-def tick(table: Ints, state: Ints, styling: Ints, mixture: Reals, lexicon: Bytes, scoring: Ints) -> int:
+def tick(
+    table: Ints, state: Ints, style: Ints, mixture: Reals, lexicon: Bytes, behaviour: Ints, coach: Ints
+) -> int:
     flags = sense(table, state)
     if flags & IN_TRIP:
-        behaviour_tick(state, lexicon, scoring)
+        behaviour_tick(state, lexicon, behaviour)
     if flags & ROW_READY:
         if is_at_work(state):
-            restart_style(styling, mixture)
+            restart_style(style, mixture)
         else:
-            style_step(state, styling, mixture)
+            style_step(state, style, mixture)
     if flags & TRIP_OVER:
-        end_trip(lexicon, scoring)
+        end_trip(lexicon, behaviour)
     return flags

@@ -12,9 +12,10 @@ from time import ticks_diff, ticks_us  # type: ignore[attr-defined]
 
 import micropython
 
-from drivestyle.behaviour.layout import TRACE_END, TRIP_SCORES_END
+from drivestyle.behaviour.layout import TRACE_END
 from drivestyle.pipeline import IN_TRIP, ROW_READY, TRIP_OVER
-from drivestyle.sensing.layout import BUS_HEARD, LIMIT_MS, SPEED, TICK_MS, TRIP, TRIP_END
+from drivestyle.saving import trip_parts
+from drivestyle.sensing.layout import BUS_HEARD, LIMIT_MS, SPEED, TICK_MS
 from drivestyle.sensing.sampled import SAMPLE_END
 from drivestyle.style.layout import STYLE_OUTPUTS
 
@@ -88,7 +89,7 @@ class Check:
             for _ in range(IDLE_LOOKS):
                 self._look("empty")
                 self._look("wait", TICK_MS // PAUSE_MS)
-            self.firmware.end_trip(self.loop.lexicon, self.loop.scoring)
+            self.firmware.end_trip(self.loop.lexicon, self.loop.behaviour)
         finally:
             self._unlock()
         self._print_trip()
@@ -114,11 +115,18 @@ class Check:
         self.times[kind].add(took_us)
 
     def _timed_tick(
-        self, table: "Any", state: "Any", styling: "Any", mixture: "Any", lexicon: "Any", scoring: "Any"
+        self,
+        table: "Any",
+        state: "Any",
+        style: "Any",
+        mixture: "Any",
+        lexicon: "Any",
+        behaviour: "Any",
+        coach: "Any",
     ) -> int:
         self.step_us = self.own_us = 0
         started = ticks_us()
-        flags: int = self.core_tick(table, state, styling, mixture, lexicon, scoring)
+        flags: int = self.core_tick(table, state, style, mixture, lexicon, behaviour, coach)
         ended = ticks_us()
         if flags & IN_TRIP:
             self.times["word"].add(ticks_diff(ended, started) - self.step_us)
@@ -127,7 +135,7 @@ class Check:
         if flags & (ROW_READY | TRIP_OVER):
             self._unlock()
             if flags & ROW_READY:
-                row = state[:SAMPLE_END] + styling[:STYLE_OUTPUTS] + scoring[:TRACE_END]
+                row = state[:SAMPLE_END] + style[:STYLE_OUTPUTS] + behaviour[:TRACE_END]
                 print(("row", (self.ticks, list(row))))
             if flags & TRIP_OVER:
                 self._print_trip()
@@ -135,9 +143,9 @@ class Check:
         self.own_us = ticks_diff(ticks_us(), ended)
         return flags
 
-    def _timed_step(self, state: "Any", styling: "Any", mixture: "Any") -> None:
+    def _timed_step(self, state: "Any", style: "Any", mixture: "Any") -> None:
         started = ticks_us()
-        self.style_step(state, styling, mixture)
+        self.style_step(state, style, mixture)
         self.step_us = ticks_diff(ticks_us(), started)
 
     def _lock(self) -> None:
@@ -152,9 +160,8 @@ class Check:
         self.allocated_bytes += max(0, mem_alloc() - self.mark)
 
     def _print_trip(self) -> None:
-        state = self.loop.state
-        if state[SPEED + LIMIT_MS]:  # as on the desktop, a trip without any speed does not count
-            print(("trip", list(state[TRIP:TRIP_END] + self.loop.scoring[TRACE_END:TRIP_SCORES_END])))
+        if self.loop.state[SPEED + LIMIT_MS]:  # as on the desktop, a trip without any speed does not count
+            print(("trip", [word for part in trip_parts(self.loop) for word in part]))
 
     def _print_costs(self) -> None:
         print(("costs", (self.allocated_bytes, {name: watch.read() for name, watch in self.times.items()})))

@@ -1,67 +1,72 @@
-"""What outlives the key: the last trips' totals and what has been learnt, and when they are saved."""
+"""What outlives the key, and when it is saved.
+
+The slots hold what has been learnt and the trip so far. A trip goes to the archive once it is over, which is
+while the bus is quiet, or else at the next start, before the controllers listen.
+"""
 
 import gc
 
-from drivestyle.sensing.layout import LEARNT, STATE_SIZE
+from drivestyle.loading import zeros
+from drivestyle.saving import learnt_parts, trip_parts
 from drivestyle.sensing.sampled import SAMPLE_SPEED
 from drivestyle.sensing.totals import STANDING
 
-from .buffers import zeros
 from .status import NOTHING_SAVED, SAVE_FAILED, SAVED, STORAGE
 from .store import SaveClock, Store
-from .trips import TRIPS_MADE, TRIPS_SIZE, note_latest_trip
+from .trips import archive_trip
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
 
+def slot_parts(trips_made: "Any", buffers: "Any") -> "list[Any]":
+    """What a board's slot holds: the number of the latest trip, that trip, and what has been learnt."""
+    return [trips_made] + trip_parts(buffers) + learnt_parts(buffers)  # noqa: RUF005 - not on MicroPython
+
+
 class Keeper:
-    def __init__(
-        self,
-        settings: "dict[str, Any]",
-        state: "Any",
-        mixture: "Any",
-        scoring: "Any",
-        status: "Any",
-        heap: "Any" = None,
-    ) -> None:
-        """`heap` is the `micropython` module where the heap is locked."""
-        self.state, self.scoring, self.status = state, scoring, status
-        self.heap = heap
-        self.trips = zeros(TRIPS_SIZE)
-        learnt_mixture = memoryview(mixture)[-settings["learnt_size"] :]
-        self.parts = self.trips, memoryview(state)[LEARNT:STATE_SIZE], learnt_mixture
+    def __init__(self, settings: "dict[str, Any]", buffers: "Any", status: "Any", heap: "Any") -> None:
+        """Loads the saved state into `buffers`. `heap` is the `micropython` module, if the heap is locked."""
+        self.buffers, self.status, self.heap = buffers, status, heap
+        self.trips_made = zeros(1)
         self.clock = SaveClock()
         self.moved = False  # in this trip. A door that wakes the bus makes no trip worth keeping.
         self.store = Store(settings["slots"], settings["identity"])
+        self.archives = settings["archives"]
         if self.store.paths:
-            self.status[STORAGE] = SAVED if self.store.load(self.parts) else NOTHING_SAVED
+            self.store.load(slot_parts(self.trips_made, buffers))
+            status[STORAGE] = SAVED if self.trips_made[0] else NOTHING_SAVED
+            if self.trips_made[0]:
+                self.write(False, True)
 
     def after_row(self) -> None:
-        moving = self.state[SAMPLE_SPEED] >= STANDING
+        moving = self.buffers.state[SAMPLE_SPEED] >= STANDING
         if moving and not self.moved:
             self.moved = True
-            self.trips[TRIPS_MADE] += 1
+            self.trips_made[0] += 1
         if self.clock.due(moving):
-            self.save()
+            self.save(False)
 
     def after_trip(self) -> None:
-        self.save()
+        self.save(True)
         self.moved = False
 
-    def save(self) -> None:
-        """The trip so far is saved as if it were over, since the power may go without warning."""
-        if not self.moved or not self.store.paths:
-            return
-        note_latest_trip(self.trips, self.state, self.scoring)
-        if self.heap:
-            self.heap.heap_unlock()
+    def save(self, trip_is_over: bool) -> None:
+        if self.moved and self.store.paths:
+            if self.heap:
+                self.heap.heap_unlock()
+            self.write(True, trip_is_over)
+            if self.heap:
+                gc.collect()
+                self.heap.heap_lock()
+
+    def write(self, to_slot: bool, to_archive: bool) -> None:
         try:
-            self.store.save(self.parts)
+            if to_slot:
+                self.store.save(slot_parts(self.trips_made, self.buffers))
+            if to_archive:
+                archive_trip(self.archives, self.store.identity, self.trips_made[0], trip_parts(self.buffers))
             self.status[STORAGE] = SAVED
         except OSError:
             self.status[STORAGE] = SAVE_FAILED
-        if self.heap:
-            gc.collect()
-            self.heap.heap_lock()

@@ -1,16 +1,18 @@
 """The main loop. All that it needs is allocated before it starts."""
 
 import gc
+from array import array
+from binascii import a2b_base64
 from time import sleep_ms, ticks_ms  # type: ignore[attr-defined]
 
 import micropython
 
+from drivestyle.loading import ESTIMATOR_FILE, Buffers, read_buffers, read_description, zeros
 from drivestyle.pipeline import ROW_READY, TRIP_OVER, begin_trip, tick
 from drivestyle.sensing.frames import CLASSIC_PAYLOAD
 from drivestyle.sensing.layout import PHASE, TICK_MS
 from drivestyle.sensing.sampled import SCENE_SPEED, UNKNOWN
 
-from .buffers import load_buffers, zeros
 from .keeper import Keeper
 from .listen import listen
 from .ring import CLOCK_MASK, RING_BYTES, RING_SIZE
@@ -23,16 +25,17 @@ if TYPE_CHECKING:
     from typing import Any
 
 
-class Loop:
+class Loop(Buffers):
     def __init__(self, settings: "dict[str, Any]") -> None:
         """Everything but the hardware, which `connect` adds."""
-        buffers = load_buffers(settings)
-        self.table, self.state, self.styling, self.mixture, self.lexicon, self.scoring, self.status = buffers
+        with open(ESTIMATOR_FILE, "rb") as file:
+            read_buffers(file, read_description(file), self)
+        self.status = array("i", a2b_base64(settings["status_plan"]))
         self.buses = len(settings["buses"])
         self.rings, self.payloads = zeros(self.buses * RING_SIZE), bytearray(self.buses * RING_BYTES)
         self.fixed = settings["fixed"]  # and so runs with the heap locked
         heap = micropython if self.fixed else None
-        self.keeper = Keeper(settings, self.state, self.mixture, self.scoring, self.status, heap)
+        self.keeper = Keeper(settings, self, self.status, heap)
         self.lines = SerialLines(settings["serial_burst_bytes"])
         self.frame = bytearray(CLASSIC_PAYLOAD)
         self.tick_ms = 0
@@ -40,7 +43,7 @@ class Loop:
         self.status_driver: Any = None
         self.polling: Any = None
         self.overhear: Any = None
-        begin_trip(self.state, self.styling, self.mixture, self.scoring)
+        begin_trip(self.state, self.style, self.mixture, self.behaviour, self.coach)
 
     def ring_of(self, bus: int) -> "tuple[Any, Any]":
         return memoryview(self.rings)[bus * RING_SIZE :], memoryview(self.payloads)[bus * RING_BYTES :]
@@ -67,7 +70,7 @@ class Loop:
             try:
                 self.listen(ticks_ms, sleep_ms)
             except KeyboardInterrupt:  # only here is no estimate half updated
-                self.keeper.save()
+                self.keeper.save(False)
                 raise
             if self.tick() & ROW_READY and not self.fixed:
                 gc.collect()  # the step's boxed floats
@@ -89,18 +92,18 @@ class Loop:
     def tick(self) -> int:
         state = self.state
         self.tick_ms = (self.tick_ms + TICK_MS) & CLOCK_MASK
-        flags = tick(self.table, state, self.styling, self.mixture, self.lexicon, self.scoring)
+        flags = tick(self.table, state, self.style, self.mixture, self.lexicon, self.behaviour, self.coach)
         if flags & ROW_READY:
             self.keeper.after_row()
         if flags & TRIP_OVER:
             self.keeper.after_trip()
-            begin_trip(state, self.styling, self.mixture, self.scoring)
+            begin_trip(state, self.style, self.mixture, self.behaviour, self.coach)
         if state[PHASE] == 0:
             for watch in self.watches:
                 watch.look_over(self.status)
         if self.polling:
             self.polling.tick(self.tick_ms)
-        can_id = pack_status(self.status, self.frame, state, self.styling, self.scoring)
+        can_id = pack_status(self.status, self.frame, state, self.style, self.behaviour, self.coach)
         if can_id != NO_FRAME:
             self.lines.send(can_id, self.frame)
             # A vehicle that has stopped telling its speed is going to sleep, and frames would keep it awake.

@@ -7,7 +7,7 @@ from time import sleep_ms  # type: ignore[attr-defined]
 import machine
 import micropython
 
-from .buffers import SETTINGS_FILE
+from .files import SETTINGS_FILE
 from .loop import Loop
 from .machine_can import MachineCan  # noqa: F401 - main.py picks the driver and the poller
 from .mcp2515 import Mcp2515  # noqa: F401

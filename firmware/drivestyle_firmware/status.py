@@ -31,9 +31,9 @@ FIELD_PLACE, FIELD_LOWEST, FIELD_STEP, FIELD_SIZE = range(4)
 STEP_PROOF = (
     16  # from this bit up, FIELD_STEP may name an entry of `state` that is 0 while the value is unknown
 )
-IN_STATUS, IN_STATE, IN_STYLING, IN_SCORING = range(4)
+IN_STATUS, IN_STATE, IN_STYLE, IN_BEHAVIOUR, IN_COACH = range(5)
 # The parts of FIELD_PLACE, as the bit at which each starts.
-PLACE_WIDTH, PLACE_FIRST_BIT, PLACE_BUFFER, PLACE_COUNT, PLACE_INDEX = 0, 5, 11, 13, 17
+PLACE_WIDTH, PLACE_FIRST_BIT, PLACE_BUFFER, PLACE_COUNT, PLACE_INDEX = 0, 5, 11, 14, 18
 
 COUNTER_BYTE = 6  # its upper half
 CHECKSUM_BYTE = 7
@@ -54,7 +54,7 @@ def status_checksum(frame: Bytes) -> int:
 
 
 @hot
-def pack_status(status: Ints, frame: Bytes, state: Ints, styling: Ints, scoring: Ints) -> int:
+def pack_status(status: Ints, frame: Bytes, state: Ints, style: Ints, behaviour: Ints, coach: Ints) -> int:
     """Call every 100 ms. Fills `frame` with the message that is due. Returns its identifier or NO_FRAME."""
     message = status[SCHEDULE + status[STATUS_TURN]]
     status[STATUS_TURN] = (status[STATUS_TURN] + 1) % ROUND_TICKS
@@ -66,15 +66,17 @@ def pack_status(status: Ints, frame: Bytes, state: Ints, styling: Ints, scoring:
     frame[COUNTER_BYTE] = counter << 4
     for field in range(message + MESSAGE_SIZE, status[message + MESSAGE_END], FIELD_SIZE):
         place = status[field + FIELD_PLACE]
-        buffer = place >> PLACE_BUFFER & 3
+        buffer = place >> PLACE_BUFFER & 7
         value = 0
         for index in range(place >> PLACE_INDEX, (place >> PLACE_INDEX) + (place >> PLACE_COUNT & 15)):
             if buffer == IN_STATE:
                 value += state[index]
-            elif buffer == IN_STYLING:
-                value += styling[index]
-            elif buffer == IN_SCORING:
-                value += scoring[index]
+            elif buffer == IN_STYLE:
+                value += style[index]
+            elif buffer == IN_BEHAVIOUR:
+                value += behaviour[index]
+            elif buffer == IN_COACH:
+                value += coach[index]
             else:
                 value += status[index]
         raw = all_set = (1 << (place >> PLACE_WIDTH & 31)) - 1

@@ -1,24 +1,24 @@
-"""The last trips' totals, in one buffer."""
+"""The archive of finished trips: a ring of records in a file, kept twice so that a power cut spoils none."""
 
-from drivestyle.arithmetic.port import Ints
-from drivestyle.behaviour.layout import TRACE_END, TRIP_SCORES_END
-from drivestyle.sensing.layout import TRIP, TRIP_END
+from drivestyle.saving import STATE_OVERHEAD_BYTES, record_number, size_bytes, write_record
 
-KEPT_TRIPS = 8
-TRIPS_MADE, FIRST_TRIP = range(2)
-TOTALS_SIZE = TRIP_END - TRIP  # a trip is its totals, then its scores
-TRIP_SIZE = TOTALS_SIZE + TRIP_SCORES_END - TRACE_END
-TRIPS_SIZE = FIRST_TRIP + KEPT_TRIPS * TRIP_SIZE
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Sequence
+    from typing import Any
 
-
-def place_of_trip(number: int) -> int:
-    """Trips count from 1."""
-    return FIRST_TRIP + (number - 1) % KEPT_TRIPS * TRIP_SIZE
+KEPT_TRIPS = 128
 
 
-def note_latest_trip(trips: Ints, state: Ints, scoring: Ints) -> None:
-    at = place_of_trip(trips[TRIPS_MADE])
-    for index in range(TOTALS_SIZE):
-        trips[at + index] = state[TRIP + index]
-    for index in range(TRIP_SIZE - TOTALS_SIZE):
-        trips[at + TOTALS_SIZE + index] = scoring[TRACE_END + index]
+def place_of_trip(number: int, parts: "Sequence[Any]") -> int:
+    """In bytes. Trips count from 1."""
+    return (number - 1) % KEPT_TRIPS * (size_bytes(parts) + STATE_OVERHEAD_BYTES)
+
+
+def archive_trip(paths: "Sequence[str]", identity: int, number: int, parts: "Sequence[Any]") -> None:
+    """Write the trip to each copy of the archive that does not hold it yet."""
+    for path in paths:
+        with open(path, "r+b") as file:
+            file.seek(place_of_trip(number, parts))
+            if record_number(file, identity, parts) != number:
+                write_record(file, identity, number, parts)

@@ -19,6 +19,7 @@ COMMANDS = {
     "simulate": "Generate labelled drives as CAN logs",
     "run": "Estimate live from a CAN bus, and serve the display",
     "display": "Serve the display from a board's status frames",
+    "export": "Write the estimator as a module and a file, for a program of your own",
     "flash": "Install on a MicroPython board",
     "board": "Check or manage a flashed board",
 }

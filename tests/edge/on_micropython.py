@@ -1,6 +1,6 @@
-"""Runs on MicroPython: frames from files through the whole core, and its buffers back into files.
+"""A user's program, for MicroPython or a bare CPython: frames from files through `Estimator`.
 
-The test puts the core's functions and the sizes of things before this text.
+It writes each row's fields and the final buffers to files. The test puts its settings before this text.
 """
 
 # ruff: noqa: F821
@@ -8,70 +8,60 @@ import gc
 import os
 from array import array
 
-import micropython
+from drivestyle import Estimator
+
+try:
+    from micropython import heap_lock, heap_unlock
+except ImportError:
+    heap_lock = heap_unlock = None
 
 
-def load(name, make=lambda size: array("i", bytes(size))):
-    buffer = make(os.stat(name)[6])
+def load(name):
+    buffer = array("i", bytes(os.stat(name)[6]))
     with open(name, "rb") as file:
         file.readinto(buffer)
     return buffer
 
 
-def ulab_array(size):
-    from ulab import numpy
-
-    return numpy.zeros(size // 8)
-
-
-def copy(source, count, target, at):
-    for field in range(count):
-        target[at + field] = source[field]
-    return at + count
-
-
-def drive(table, state, styling, mixture, lexicon, scoring, frames, data, rows):
-    begin_trip(state, styling, mixture, scoring)
+def drive(estimator, frames, payloads, outputs, rows, answers):
     at = written = 0
     for now in range(TICKS):
-        while at < len(frames) and frames[at] == now:
-            on_frame(
-                table,
-                state,
-                frames[at + 1],
-                frames[at + 2],
-                frames[at + 3],
-                data,
-                frames[at + 4],
-                frames[at + 5],
-            )
-            at += 6
-        if tick(table, state, styling, mixture, lexicon, scoring) & ROW_READY:
-            written = copy(state, SAMPLE_END, rows, written)
-            written = copy(styling, STYLE_OUTPUTS, rows, written)
-            written = copy(scoring, TRACE_END, rows, written)
-    end_trip(lexicon, scoring)
+        while at < len(payloads) and frames[4 * at] == now:
+            estimator.on_frame(frames[4 * at + 1], frames[4 * at + 2], payloads[at], frames[4 * at + 3])
+            at += 1
+        if estimator.tick():
+            for buffer, count in outputs:
+                for field in range(count):
+                    rows[written + field] = buffer[field]
+                written += count
+            for answer in answers:
+                answer()
+    estimator.end_trip()
 
 
 def main():
-    names = ("table", "state", "styling", "scoring", "frames", "rows")
-    table, state, styling, scoring, frames, rows = map(load, names)
-    lexicon, data = load("lexicon", bytearray), load("data", bytearray)
-    mixture = load("mixture") if FIXED else load("mixture", ulab_array)
+    estimator, frames, rows = Estimator.load("estimator.bin"), load("frames"), load("rows")
+    with open("payloads", "rb") as file:
+        payloads = [file.read(file.read(1)[0]) for _ in range(len(frames) // 4)]
+    outputs = [(getattr(estimator.buffers, name), count) for name, count in ROW_PARTS]
+    answers = [getattr(estimator, name) for name in ANSWERS]
     gc.collect()
-    before = gc.mem_alloc()
-    if FIXED:
-        micropython.heap_lock()
+    locks = FIXED and heap_lock
+    if locks:
+        heap_lock()
     try:
-        drive(table, state, styling, mixture, lexicon, scoring, frames, data, rows)
-        allocated = gc.mem_alloc() - before
+        drive(estimator, frames, payloads, outputs, rows, answers)
     finally:  # the WebAssembly build hangs if it must report an error with the heap locked
-        if FIXED:
-            micropython.heap_unlock()
-    for name, buffer in (("state", state), ("mixture", mixture), ("scoring", scoring), ("rows", rows)):
+        if locks:
+            heap_unlock()
+    for name in BUFFER_NAMES:
         with open(name, "wb") as file:
-            file.write(buffer)
-    print(allocated, type(mixture).__name__)
+            file.write(getattr(estimator.buffers, name))
+    with open("rows", "wb") as file:
+        file.write(rows)
+    estimator.save("learnt")
+    assert Estimator.load("estimator.bin").restore("learnt")
+    print({name: getattr(estimator, name)() for name in ANSWERS})
 
 
 main()

@@ -26,13 +26,14 @@ class WholeCore(BenchTop):
         super().__init__()
         buffers = (*MODEL.style.buffers(6, fixed=True), *MODEL.behaviour.buffers())
         self.styling, self.mixture, self.lexicon, self.scoring = (buffer.tolist() for buffer in buffers)
+        self.coach = [0]
         self.core["sense"] = lambda table, state: pipeline.tick(
-            table, state, self.styling, self.mixture, self.lexicon, self.scoring
+            table, state, self.styling, self.mixture, self.lexicon, self.scoring, self.coach
         )
         self.begin()
 
     def begin(self):
-        pipeline.begin_trip(self.state, self.styling, self.mixture, self.scoring)
+        pipeline.begin_trip(self.state, self.styling, self.mixture, self.scoring, self.coach)
 
 
 def test_behaviour_follows_each_tick_and_style_each_row_from_the_first_frame():

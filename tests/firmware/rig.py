@@ -10,7 +10,9 @@ from pathlib import Path
 
 from drivestyle.sensing.frames import EXTENDED
 from drivestyle_tools.boards.board_file import load_board
+from drivestyle_tools.boards.flashed import Flashed
 from drivestyle_tools.boards.image import Target, build_image
+from drivestyle_tools.boards.slots import write_saved
 from drivestyle_tools.boards.status import StatusReader
 from drivestyle_tools.boards.wiring import Options
 from drivestyle_tools.model.file import bundled_model
@@ -20,7 +22,7 @@ from tests.interpreters import NATIVE_64, UNIX_PROGRAM
 STANDINS = Path(__file__).with_name("standins")
 FRAME, REMOTE, CORRUPT, BUS_OFF, BROWN_OUT, CTRL_C = range(6)
 BOOT_S = 4.01  # the flashing window, and starting the controllers
-SLOTS = ("a/saved", "b/saved")
+SLOTS = ("drivestyle_a/saved", "drivestyle_b/saved")
 
 
 @cache
@@ -62,18 +64,39 @@ class Outcome:
         return self.history(name)[-1]
 
 
+@dataclass
+class BoardFiles:
+    """A folder, in the place of the files at the far end of a `Connection`."""
+
+    folder: Path
+    port = "the rig"
+
+    def read(self, path):
+        return (self.folder / path).read_bytes() if (self.folder / path).exists() else None
+
+    def write(self, path, content):
+        (self.folder / path).write_bytes(content)
+
+    def write_zeros(self, path, size):
+        self.write(path, bytes(size))
+
+    def make_folder(self, path):
+        (self.folder / path).mkdir(exist_ok=True)
+
+
 class Rig:
     def __init__(self, folder, board, vehicle="demo", **options):
         self.folder, self.board, self.options = folder, load_board(board), Options(**options)
         self.vehicle = load_vehicle(vehicle)
         self.model = bundled_model(self.vehicle.profile.vehicle_class)
-        target = Target(native_architecture(), SLOTS)
+        target = Target(native_architecture(), ".")
         self.image = build_image(self.board, self.vehicle, self.model, self.options, target)
         shutil.copytree(STANDINS, folder)
-        files = self.image.files | {"main.py": self.image.main} | dict.fromkeys(SLOTS, self.image.blank_slot)
-        for name, content in files.items():
-            (folder / name).parent.mkdir(exist_ok=True)
-            (folder / name).write_bytes(content)
+        self.files = BoardFiles(folder)
+        for name, content in (self.image.files | {"main.py": self.image.main}).items():
+            self.files.write(name, content)
+        self.flashed = Flashed("the rig", self.files.read)
+        write_saved(self.files, self.flashed, self.flashed.buffers(), trips_made=0)
 
     def run(self, events, seconds, *, stdout=subprocess.PIPE, strict=True, **scenario):
         """Power on, and cut the power after `seconds`. `may_transmit` lists the buses it may send on."""

@@ -5,12 +5,12 @@ import shutil
 import numpy as np
 import pytest
 
-from drivestyle_firmware.buffers import BUFFERS_FILE
+from drivestyle.loading import ESTIMATOR_FILE
+from drivestyle_firmware.keeper import slot_parts
 from drivestyle_firmware.status import NOTHING_SAVED, SAVE_FAILED, SAVED
 from drivestyle_firmware.store import Store
 from drivestyle_firmware.trips import KEPT_TRIPS
-from drivestyle_tools.boards.image import blank_parts
-from drivestyle_tools.boards.saved import trips_in
+from drivestyle_tools.boards.saved import read_holdings
 
 from .drives import steady
 from .rig import CTRL_C, SLOTS, event
@@ -19,9 +19,14 @@ from .rig import CTRL_C, SLOTS, event
 def saved(rig):
     """How many saves there have been, each trip's distance, and the learnt mixture."""
     store = Store([str(rig.folder / slot) for slot in SLOTS], rig.image.settings["identity"])
-    trips, _, mixture = parts = blank_parts(rig.image.settings)
-    store.load(parts)
-    return store.saves, [trip["distance_km"] for trip in trips_in(trips, rig.model)], mixture
+    store.load(slot_parts(np.zeros(1, np.int32), rig.flashed.buffers()))
+    held = read_holdings(rig.files, rig.flashed)
+    saves_by_flash = 3
+    return (
+        store.saves - saves_by_flash,
+        [trip["distance_km"] for trip in held.book.trips],
+        held.learnt.mixture,
+    )
 
 
 def test_a_quiet_bus_ends_the_trip_and_the_next_start_goes_on_from_it(flashed):
@@ -50,15 +55,25 @@ def test_a_vehicle_that_wakes_without_moving_writes_nothing(flashed):
     assert saved(rig)[:2] == (0, [])
 
 
-def test_only_the_last_trips_are_kept(flashed):
+def test_the_last_trips_are_kept_and_those_before_are_counted(flashed):
+    rig, numbers = flashed("pyboard"), range(1, KEPT_TRIPS + 4)
+    rig.run([each for n in numbers for each in steady(185 * n, 185 * n + 3, 20 + n)], 185 * numbers.stop)
+    assert KEPT_TRIPS >= 100
+    assert saved(rig)[1] == pytest.approx([(20 + n) * 2.9 / 3600 for n in numbers[-KEPT_TRIPS:]], abs=1e-4)
+    assert read_holdings(rig.files, rig.flashed).book.overwritten == 3
+
+
+def test_trips_that_the_key_ends_are_archived_at_the_next_start_and_outlive_a_damaged_copy(flashed):
     rig = flashed("pyboard")
-    rig.run([each for n in range(1, 11) for each in steady(200 * n, 200 * n + n + 2)], 2200)
-    assert saved(rig)[1] == pytest.approx([0.02 * (n + 2) for n in range(11 - KEPT_TRIPS, 11)], abs=0.005)
+    for speed_kph in (18, 36, 54):
+        rig.run([*steady(0, 120, speed_kph), *steady(120, 123, 0)], 123)
+    rig.files.write_zeros(rig.image.settings["archives"][0], 100)
+    assert saved(rig)[1] == pytest.approx([0.6, 1.2, 1.8], abs=0.02)
 
 
 def test_a_save_that_fails_is_reported_and_driving_goes_on(flashed):
     rig = flashed("pyboard")
-    shutil.rmtree(rig.folder / "b")
+    shutil.rmtree(rig.folder / "drivestyle_c")
     outcome = rig.run([*steady(0, 5), *steady(200, 205, 30)], 205)
     assert (outcome.last("storage"), outcome.last("speed_kph")) == (SAVE_FAILED, 30)
 
@@ -76,7 +91,7 @@ def test_ctrl_c_later_saves_and_resets(flashed):
 
 def test_damaged_tables_never_reach_the_bus(flashed):
     rig = flashed("pyboard")
-    (rig.folder / BUFFERS_FILE).write_bytes(b"\x55" + rig.image.files[BUFFERS_FILE][1:])
+    (rig.folder / ESTIMATOR_FILE).write_bytes(b"\x55" + rig.image.files[ESTIMATOR_FILE][1:])
     outcome = rig.run(steady(0, 2), 2, strict=False)
     assert outcome.noted("reset") and not outcome.noted("start") and b"is damaged" in outcome.printed
 

@@ -1,5 +1,4 @@
 import json
-import shutil
 from array import array
 from pathlib import Path
 
@@ -7,6 +6,7 @@ import pytest
 
 from drivestyle_firmware import store
 from drivestyle_firmware.store import SaveClock, Store
+from drivestyle_tools.linker.board import board_source
 from tests.interpreters import NATIVE_64
 
 STANDINS = Path(__file__).with_name("standins")
@@ -32,7 +32,7 @@ def save(slots, *values):
 
 @pytest.mark.parametrize("system", ["littlefs", "fat"])
 def test_a_cut_at_any_write_or_erase_leaves_the_old_or_the_new(system, tmp_path):
-    shutil.copy(store.__file__, tmp_path)
+    (tmp_path / "store.py").write_text(board_source(store.__name__, native_bits=0))
     script = (STANDINS / "power_cuts.py").read_text() + f"\nmain({system!r}, 4)"
     printed = NATIVE_64.run(script, tmp_path).splitlines()  # finalisers also report the dead flash
     saves = [json.loads(line) for line in printed if line.startswith("[")]

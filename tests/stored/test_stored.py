@@ -1,7 +1,8 @@
 """Files as users store them. Never regenerate these: a new format adds a folder, and a migration.
 
 `format-1` holds a profile with its DBC, a model trained on the simulated demo drive, the state that `run`
-saved after playing that drive, and the values that each held.
+saved after playing that drive, and the values that each held. `state-bundled` is the same for the built-in
+vehicle and its bundled model. `board.zip` is a board after ten made-up trips, beside what was pulled from it.
 """
 
 import json
@@ -12,11 +13,10 @@ import pytest
 
 from drivestyle.sensing.layout import LEARNT, STATE_SIZE
 from drivestyle_firmware.status import SAVED
-from drivestyle_tools.boards.saved import trips_in
 from drivestyle_tools.errors import UserError
 from drivestyle_tools.live.memory import Memory
 from drivestyle_tools.locations import DATA
-from drivestyle_tools.model.file import load_model, model_bytes
+from drivestyle_tools.model.file import bundled_model, load_model, model_bytes
 from drivestyle_tools.replay.jobs import Settings, replay_file
 from drivestyle_tools.replay.session import Session
 from drivestyle_tools.vehicles.vehicle import load_vehicle
@@ -35,7 +35,7 @@ def held(folder):
     model, gears = session.model, session.vehicle.profile.gears
     learnt = model.style.with_learnt(session.buffers.mixture, gears, session.fixed).to_json()
     return {
-        "trips": trips_in(memory._keeper.trips, model),
+        "trips": memory.earlier_trips,
         "gears_and_pedal": session.buffers.state[LEARNT:STATE_SIZE].tolist(),
         "style": json.loads(json.dumps(learnt)),
     }
@@ -63,8 +63,15 @@ def test_a_saved_state_of_format_1_opens_whole(copied):
     assert held(copied) == expected
 
 
+def test_a_new_bundled_model_does_not_orphan_what_a_pi_saved(copied):
+    session = Session(load_vehicle("demo"), bundled_model("car"))
+    memory = Memory(session, copied / "state-bundled")
+    (trip,) = memory.earlier_trips
+    assert memory.storage == SAVED and trip["distance_km"] == 9.576078 and trip["behaviour"]
+
+
 def test_a_newer_saved_state_is_refused_by_name(copied):
     slot = next((copied / "state").iterdir())
-    slot.write_bytes(b"DSS2" + slot.read_bytes()[4:])
-    with pytest.raises(UserError, match="saved-state format 2, and this drivestyle reads up to 1"):
+    slot.write_bytes(b"DSS3" + slot.read_bytes()[4:])
+    with pytest.raises(UserError, match="saved-state format 3, and this drivestyle reads up to 2"):
         Memory(session_of(copied), copied / "state")

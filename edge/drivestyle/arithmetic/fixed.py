@@ -8,6 +8,7 @@ from .port import Ints, hot
 Real = int
 Reals = Ints
 
+IS_FIXED = True
 ZERO = 0
 ONE = 1 << 22
 LIMIT = 8 << 22  # sums of up to three products of saturated values stay in range

@@ -1,4 +1,4 @@
-"""Floating-point arithmetic, on numpy or ulab arrays. The linker puts it in the place of `fixed`."""
+"""Floating point, on numpy or ulab arrays. `switch` or a build puts it in the place of `fixed`."""
 
 import math
 
@@ -17,6 +17,7 @@ else:
 Real = float
 Reals = Floats
 
+IS_FIXED = False
 ZERO = 0.0
 ONE = 1.0
 LIMIT = 8.0

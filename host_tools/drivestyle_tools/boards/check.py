@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from drivestyle.behaviour import layout as scoring
+from drivestyle.saving import trip_parts
 from drivestyle.sensing import layout
 from drivestyle.sensing.sampled import SAMPLE_END
 from drivestyle.style import layout as style_layout
@@ -15,13 +15,13 @@ from ..errors import UserError
 from ..logs.batches import Frames
 from ..output.terminal import progress_bar
 from ..replay.drive_kernel import ROW_STYLE
+from ..replay.engine import Engine, Stretch
 from ..replay.intake import Intake
-from ..replay.session import Piece, Session
 from ..replay.source import Source
 from ..vehicles.vehicle import Vehicle
 from .connection import Connection
 from .flashed import Flashed
-from .image import core_buffers
+from .image import core_checksum
 from .made_up import made_up_drive
 from .push import Pushed, push
 
@@ -40,45 +40,56 @@ def check_log(link: Connection, flashed: Flashed, source: Source, channels: Sequ
     settings, log = flashed.settings, source.log
     if not log:
         raise UserError(f"{source.path} is no CAN log, and a board takes only frames. Give --log a CAN log.")
-    buffers = core_buffers(source.vehicle, flashed.model, settings["fixed"], settings["float_bytes"])
-    if buffers.checksum() != settings["core_checksum"]:
+    if settings.get("core") != core_checksum():
         raise UserError(
-            f"{link.port} was flashed for another profile ({settings['vehicle']}), or by another release. "
+            f"{link.port} was flashed by another release, and may rightly differ. Flash it again."
+        )
+    if not np.array_equal(flashed.buffers().table, source.vehicle.table):
+        raise UserError(
+            f"{link.port} was flashed for another profile ({settings['vehicle']}). "
             "Give that --vehicle, or flash it again."
         )
-    session = source.session(flashed.model, fixed=settings["fixed"], channels=channels)
     intake = Intake(source.vehicle, source.path.name, channels)
-    batches = (intake.frames(frames, log.channels) for frames in log.batches())
-    return _compared(link, flashed, source.play(session), batches)
+    return _compared(link, flashed, (intake.frames(frames, log.channels) for frames in log.batches()))
 
 
 def self_test(link: Connection, flashed: Flashed, vehicle: Vehicle) -> Report:
     frames, channels = made_up_drive(vehicle), [bus.name for bus in vehicle.buses]
-    session = Session(vehicle, flashed.model, fixed=flashed.settings["fixed"], channels=channels)
-
-    def pieces() -> Iterator[Piece]:
-        yield from session.frames(frames, channels)
-        yield from session.finish()
-
-    return _compared(link, flashed, pieces(), [Intake(vehicle, "", channels).frames(frames, channels)])
+    return _compared(link, flashed, [Intake(vehicle, "", channels).frames(frames, channels)])
 
 
-def _compared(
-    link: Connection, flashed: Flashed, pieces: Iterable[Piece], batches: Iterable[Frames]
-) -> Report:
-    rows: dict[int, list[int]] = {}
-    trips = []
-    for piece in pieces:
-        raw = np.delete(piece.stretch.rows, np.s_[SAMPLE_END:ROW_STYLE], axis=1)
-        rows.update(zip(map(int, piece.stretch.time_s), raw.tolist(), strict=True))
-        if piece.stretch.ends_trip:
-            buffers = piece.session.buffers
-            scores = buffers.scoring[scoring.TRACE_END : scoring.TRIP_SCORES_END]
-            trips.append([*buffers.state[layout.TRIP : layout.TRIP_END].tolist(), *scores.tolist()])
+class _Desktop:
+    """What `replay --as-board` computes, from the board's own buffers."""
+
+    def __init__(self, flashed: Flashed) -> None:
+        self.rows: dict[int, list[int]] = {}  # by the log's second
+        self.trips: list[list[int]] = []
+        self._engine = Engine(flashed.buffers())
+
+    def overhear(self, batches: Iterable[Frames]) -> Iterator[Frames]:
+        for frames in batches:
+            self._take(self._engine.frames(frames))
+            yield frames
+        self._take(self._engine.finish())
+
+    def _take(self, stretches: Iterable[Stretch]) -> None:
+        buffers = self._engine.buffers
+        for stretch in stretches:
+            raw = np.delete(stretch.rows, np.s_[SAMPLE_END:ROW_STYLE], axis=1)
+            self.rows.update(zip(map(int, stretch.time_s), raw.tolist(), strict=True))
+            if stretch.ends_trip and buffers.state[layout.SPEED + layout.LIMIT_MS]:
+                self.trips.append([word for part in trip_parts(buffers) for word in part])
+
+
+def _compared(link: Connection, flashed: Flashed, batches: Iterable[Frames]) -> Report:
+    desktop = _Desktop(flashed)
+    rows, trips = desktop.rows, desktop.trips
     link.clear_heap(soft_reset=flashed.settings["in_vehicle"])
     with progress_bar("Checking", 1) as update:
-        pushed = push(link, batches, lambda count: update(0, count / max(len(rows), 1)))
+        pushed = push(link, desktop.overhear(batches), lambda count: update(0, count / max(len(rows), 1)))
     link.clear_heap(soft_reset=False)
+    if not rows:
+        raise UserError("The log holds no speed for this vehicle, so nothing was compared. Check --vehicle.")
     fixed = flashed.settings["fixed"]
     differing = [second for second, row in rows.items() if not _agree(pushed.rows.get(second), row, fixed)]
     return {

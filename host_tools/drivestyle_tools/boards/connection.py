@@ -6,7 +6,7 @@ import errno
 import hashlib
 import io
 import time
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, redirect_stdout, suppress
 from dataclasses import dataclass
 from typing import Any
@@ -16,14 +16,11 @@ from mpremote.transport_serial import SerialTransport
 from serial import SerialException
 
 from ..errors import UserError
+from ..export.module import ARCHITECTURES
 
 # Running firmware answers Ctrl-C with a reset, which alone stops its watchdog. A USB port then comes back.
 ATTACH_PATIENCE_S = 15.0
 REPLY_PATIENCE_S = 10.0
-ARCHITECTURES = (
-    *("", "x86", "x64", "armv6", "armv6m", "armv7m", "armv7em", "armv7emsp", "armv7emdp"),
-    *("xtensa", "xtensawin", "rv32imc"),
-)
 
 ASK_FACTS = """
 import gc, machine, os, sys
@@ -64,6 +61,20 @@ try:
         print(']')
 except OSError:
     print(None)
+"""
+WRITE_ZEROS = """
+with open({path!r}, 'wb') as f:
+    for b in range(0, {size}, 256):
+        f.write(bytes(min(256, {size} - b)))
+"""
+ROOM = """
+import os
+def drivestyle_size(path):
+    try:
+        return os.stat(path)[6]
+    except OSError:
+        return 0
+print((os.statvfs(os.getcwd()), [drivestyle_size(path) for path in {paths!r}]))
 """
 
 
@@ -128,6 +139,7 @@ class Connection:
     def write(self, path: str, content: bytes) -> None:
         """Copy a file unless it is there already, and verify it."""
         if not self._holds(path, content):
+            self.remove(path)  # else littlefs needs room for both
             try:
                 self.transport.fs_writefile(path, content)
             except OSError as error:
@@ -140,6 +152,15 @@ class Connection:
                 raise UserError(
                     f"{self.port}: {path} did not arrive whole. Try another cable, and flash again."
                 )
+
+    def write_zeros(self, path: str, size: int) -> None:
+        self.run(WRITE_ZEROS.format(path=path, size=size))
+
+    def lacking_bytes(self, sizes: Mapping[str, int]) -> int:
+        """How much more space the board needs before its files can have these sizes."""
+        (_, block, _, _, free_blocks, *_), old_sizes = self.ask(ROOM.format(paths=list(sizes)))
+        old, new = (sum(-(-size // block) for size in each) for each in (old_sizes, sizes.values()))
+        return int(max(new - old - free_blocks, 0) * block)
 
     def replace(self, path: str, content: bytes) -> None:
         """For a file that the board runs at boot, and so must never be half there."""

@@ -1,35 +1,31 @@
 """The files that make a board a drivestyle unit."""
 
 import json
-import subprocess
-import tempfile
 import zlib
+from base64 import b64encode
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
 from typing import Any
 
-import mpy_cross
-import numpy as np
-from numpy.typing import NDArray
-
-from drivestyle.sensing.layout import LEARNT, STATE_SIZE
-from drivestyle_firmware.buffers import BUFFERS_FILE, SETTINGS_FILE
+from drivestyle.loading import ESTIMATOR_FILE
+from drivestyle_firmware.files import SETTINGS_FILE
 from drivestyle_firmware.ring import RING_BYTES, RING_SIZE
-from drivestyle_firmware.store import SLOT_CHECKSUM_BYTES, SLOT_HEADER_BYTES
-from drivestyle_firmware.trips import TRIPS_SIZE
 
-from ..errors import UserError
-from ..linker.board import board_source
+from ..export.estimator_file import estimator_bytes
+from ..export.module import compiled_module
+from ..linker.sources import closure, source_of
 from ..model.file import Model, model_bytes
-from ..replay.buffers import Buffers, make_buffers, state_identity
+from ..replay.buffers import state_identity
 from ..vehicles.vehicle import Vehicle
 from .board_file import Board
 from .status_plan import status_plan
 from .wiring import Options, bus_settings
 
 UNIT_MODULE, CHECK_MODULE = "drivestyle_unit", "drivestyle_check"
-MODEL_FILE = "drivestyle.model.z"  # for the desktop alone: `board check` and `board pull` read it back
+MODEL_FILE = "drivestyle.model.z"  # for `board pull` alone, and so only on a board that saves
+MAIN = "main.py"
+STATE_FORMAT = 2
 MAIN_MARK = b"# Written by drivestyle flash.\n"
 IMPORT_UNIT = f"""
 import gc
@@ -42,7 +38,6 @@ gc.collect()
 """
 DRIVER_CLASSES = {"machine_can": "MachineCan", "mcp2515": "Mcp2515"}
 USED_BY_CHECK = ("read_settings", "Loop", "tick", "style_step", "end_trip")
-KINDS = {"u": "byte", "i": "int", "f": "float"}
 
 
 @dataclass(frozen=True)
@@ -50,7 +45,7 @@ class Target:
     """What the interpreter on the board is like."""
 
     architecture: str  # as mpy-cross names it; empty for bytecode alone
-    slots: tuple[str, ...] = ()  # where it is safe to save
+    saves_in: str | None = None  # a folder where it is safe to save
     float_bytes: int = 4
 
 
@@ -59,7 +54,6 @@ class Image:
     files: dict[str, bytes]
     main: bytes  # main.py
     settings: dict[str, Any]
-    blank_slot: bytes
     heap_bytes: int  # about what it holds while it runs
 
 
@@ -68,54 +62,39 @@ def build_image(board: Board, vehicle: Vehicle, model: Model, options: Options, 
     unit = cross_compiled(
         "startup", UNIT_MODULE, (*entries, *USED_BY_CHECK), options.fixed, target.architecture
     )
-    core = core_buffers(vehicle, model, options.fixed, target.float_bytes)
-    status = status_plan(options.status_id, model, zlib.crc32(unit))
-    buffers = b"".join(buffer.tobytes() for buffer in [*core, status])
-    learnt_size = model.style.learnt_size(vehicle.profile.gears)
+    estimator = estimator_bytes(vehicle, model, fixed=options.fixed, names=False)
+    status = status_plan(options.status_id, model, zlib.crc32(unit)).tobytes()
     wiring = bus_settings(board, vehicle, options)
+    # Each file has a folder, since on FAT a write also rewrites the sector that lists the file.
+    folders = [] if target.saves_in is None else [f"{target.saves_in}/drivestyle_{each}" for each in "abcd"]
     settings = wiring | {
-        "buffers": [(KINDS[buffer.dtype.kind], len(buffer)) for buffer in [*core, status]],
-        "checksum": zlib.crc32(buffers),
+        "status_plan": b64encode(status).decode(),
         "identity": state_identity(vehicle, model, fixed=options.fixed),
         "fixed": options.fixed,
-        "learnt_size": learnt_size,
-        "slots": target.slots,
+        "slots": [f"{folder}/saved" for folder in folders[:2]],
+        "archives": [f"{folder}/trips" for folder in folders[2:]],
         "serial_burst_bytes": board.serial_burst_bytes,
         # For the desktop.
-        "core_checksum": core.checksum(),
+        "state_format": STATE_FORMAT,
+        "core": core_checksum(),
         "vehicle": Path(vehicle.name).name,
         "in_vehicle": bool(board.driver),
         "gears": vehicle.profile.gears,
         "float_bytes": target.float_bytes,
     }
-    files = {
-        f"{UNIT_MODULE}.mpy": unit,
-        f"{CHECK_MODULE}.mpy": cross_compiled(
-            "check", CHECK_MODULE, ("Check",), options.fixed, target.architecture
-        ),
-        BUFFERS_FILE: buffers,
-        MODEL_FILE: zlib.compress(model_bytes(model), 9),
-        SETTINGS_FILE: json.dumps(settings, separators=(",", ":")).encode(),
-    }
-    saved_bytes = sum(part.nbytes for part in blank_parts(settings))
+    check = cross_compiled("check", CHECK_MODULE, ("Check",), options.fixed, target.architecture)
+    files = {f"{UNIT_MODULE}.mpy": unit, f"{CHECK_MODULE}.mpy": check, ESTIMATOR_FILE: estimator}
+    if folders:
+        files[MODEL_FILE] = zlib.compress(model_bytes(model), 9)
+    files[SETTINGS_FILE] = json.dumps(settings, separators=(",", ":")).encode()
     ring_bytes = len(wiring["buses"]) * (4 * RING_SIZE + RING_BYTES)
-    blank_slot = bytes(SLOT_HEADER_BYTES + saved_bytes + SLOT_CHECKSUM_BYTES)
-    return Image(files, main, settings, blank_slot, len(unit) + len(buffers) + ring_bytes + 4 * TRIPS_SIZE)
+    return Image(files, main, settings, len(unit) + len(estimator) + len(status) + ring_bytes)
 
 
-def core_buffers(vehicle: Vehicle, model: Model, fixed: bool, float_bytes: int) -> Buffers:
-    buffers = make_buffers(vehicle, model, fixed=fixed)
-    return buffers._replace(mixture=buffers.mixture.astype(_real(fixed, float_bytes)))
-
-
-def blank_parts(settings: dict[str, Any]) -> list[NDArray[Any]]:
-    """What a slot holds: the trips, and the learnt parts of `state` and of `mixture`."""
-    mixture = np.zeros(settings["learnt_size"], _real(settings["fixed"], settings["float_bytes"]))
-    return [np.zeros(TRIPS_SIZE, np.int32), np.zeros(STATE_SIZE - LEARNT, np.int32), mixture]
-
-
-def _real(fixed: bool, float_bytes: int) -> str:
-    return "<i4" if fixed else f"<f{float_bytes}"
+def core_checksum() -> int:
+    """Of the core's sources. Only a board with the same ones can be expected to give the same bits."""
+    modules = closure("drivestyle.estimator", fixed=True)
+    return zlib.crc32("".join(map(source_of, modules)).encode())
 
 
 def _main(board: Board, options: Options) -> tuple[list[str], bytes]:
@@ -133,15 +112,4 @@ def _main(board: Board, options: Options) -> tuple[list[str], bytes]:
 
 @cache
 def cross_compiled(entry: str, name: str, keep: tuple[str, ...], fixed: bool, architecture: str) -> bytes:
-    bits = {"": 0, "x64": 64}.get(architecture, 32)
-    with tempfile.TemporaryDirectory() as folder:
-        source = Path(folder, f"{name}.py")
-        source.write_text(
-            board_source(f"drivestyle_firmware.{entry}", fixed=fixed, native_bits=bits, keep=keep)
-        )
-        native = [f"-march={architecture}"] if bits else []
-        compiler = mpy_cross.run("-O3", *native, source.name, cwd=folder, stderr=subprocess.PIPE)
-        complaint = compiler.communicate()[1].decode()
-        if compiler.returncode:
-            raise UserError(f"mpy-cross cannot compile for {architecture}: {complaint.splitlines()[-1]}")
-        return source.with_suffix(".mpy").read_bytes()
+    return compiled_module(f"drivestyle_firmware.{entry}", name, keep, fixed, architecture)

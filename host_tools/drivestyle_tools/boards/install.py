@@ -1,21 +1,28 @@
 """Copy an image to a board. main.py goes first and comes back last, so a board never starts half of one."""
 
-import struct
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass
 
-from drivestyle_firmware.store import SLOT_HEADER, SLOT_HEADER_BYTES, SLOT_MAGIC
+from drivestyle_firmware.files import SETTINGS_FILE
 
 from ..errors import UserError
+from ..output.wording import count_of
+from ..vehicles.vehicle import Vehicle
 from .board_file import Board
 from .connection import Connection, Facts
-from .image import MAIN_MARK, Image, Target
-from .state_format import refuse_newer_state
+from .flashed import Flashed, is_flashed
+from .image import MAIN, MAIN_MARK, MODEL_FILE, Image, Target
+from .saved import Holdings, carried_learning, read_holdings
+from .slots import archive_bytes, read_slots, slot_bytes, write_saved
+from .trip_book import TripBook
 
 MPY_FORMAT, MPY_FORMAT_MASK = 0x306, 0x3FF  # version 6.3, which mpy-cross writes
 WORKING_ROOM_BYTES = 24 << 10  # for loading, saving and the self-test
 SAFE_FILE_SYSTEMS = ("VfsLfs2", "VfsPosix")
-MAIN, BOOT, FORMER_MAIN = "main.py", "boot.py", "main_before_drivestyle.py"
+BOOT, FORMER_MAIN = "boot.py", "main_before_drivestyle.py"
+SPARE_FILES = (MODEL_FILE, "drivestyle.bin")  # an earlier flash may have left them, and the image lack them
+SPARE_BYTES = 2048  # for boot.py, and for entries in folders
 
 
 @dataclass(frozen=True)
@@ -48,9 +55,7 @@ def target_of(port: str, board: Board, facts: Facts, fixed: bool) -> Target:
         folder, safe = board.saves_under, board.saves_under in dict(facts.mounts)
     else:
         folder, safe = facts.folder.rstrip("/"), facts.file_system in SAFE_FILE_SYSTEMS
-    # Each slot has a folder, since on FAT a save also rewrites the sector that lists its file.
-    slots = tuple(f"{folder}/drivestyle_{slot}/saved" for slot in "ab") if safe else ()
-    return Target(facts.architecture, slots, facts.ulab_float_bytes or 4)
+    return Target(facts.architecture, folder if safe else None, facts.ulab_float_bytes or 4)
 
 
 def check_room(port: str, facts: Facts, image: Image) -> None:
@@ -63,8 +68,14 @@ def check_room(port: str, facts: Facts, image: Image) -> None:
 
 
 def install(
-    link: Connection, board: Board, image: Image, permissions: Permissions, self_test: Callable[[], None]
-) -> None:
+    link: Connection,
+    board: Board,
+    vehicle: Vehicle,
+    image: Image,
+    permissions: Permissions,
+    self_test: Callable[[Flashed], None],
+) -> str:
+    """Gives a sentence on what became of the board's saved state, or an empty one."""
     main = link.read(MAIN) or b""
     has_code = any(line.strip()[:1] not in (b"", b"#") for line in main.splitlines())
     users_main = has_code and not main.startswith(MAIN_MARK)
@@ -72,29 +83,61 @@ def install(
         raise UserError(
             f"{link.port} has a main.py of its own. Add --replace-main, which keeps it as {FORMER_MAIN}."
         )
-    identities = {slot: _identity_in(link, slot) for slot in image.settings["slots"]}
-    if {*identities.values()} - {None, image.settings["identity"]} and not permissions.discard_saved:
-        raise UserError(
-            f"{link.port} holds trips and learning from another model or profile, which would be lost. "
-            "Fetch them with `drivestyle board pull`, then add --discard-saved."
-        )
+    if users_main and link.read(FORMER_MAIN) not in (None, main):
+        raise UserError(f"{link.port} has another {FORMER_MAIN}, which would be lost. Move it with mpremote.")
+    new = Flashed(link.port, image.files.get)
+    old, held = _old_holdings(link, new, permissions)
+    learnt = carried_learning(held, old, new, vehicle)
+    if permissions.discard_saved and not learnt:
+        held.book.forget()
+    _check_space(link, image, new, len(main) * users_main)
+
     if users_main:
         link.write(FORMER_MAIN, main)
     link.remove(MAIN)
+    if held.book.made:  # from here on the trips are safe, whatever becomes of the files that they came from
+        held.book.write(link)
+    for name in {*SPARE_FILES} - image.files.keys():
+        link.remove(name)
     for name, content in image.files.items():
         link.write(name, content)
-    for slot, identity in identities.items():
-        if identity != image.settings["identity"]:
-            link.make_folder(slot.rpartition("/")[0])
-            link.write(slot, image.blank_slot)
-    self_test()
+    write_saved(link, new, learnt or new.buffers(), held.book.made)
+    self_test(new)
     if board.boot and (line := board.boot.encode()) not in (boot := link.read(BOOT) or b""):
         link.replace(BOOT, boot + b"\n" + line + b"\n")
     link.replace(MAIN, image.main)
+    if not held.book.trips:
+        return ""
+    learning = "and what it had learnt" if learnt else "but starts learning afresh from this model"
+    return f"The board keeps its last {count_of(len(held.book.trips), 'trip')}, {learning}."
 
 
-def _identity_in(link: Connection, slot: str) -> int | None:
-    header = link.read(slot, SLOT_HEADER_BYTES) or b""
-    refuse_newer_state(header, link.port)
-    magic, identity, _, _ = struct.unpack(SLOT_HEADER, header.ljust(SLOT_HEADER_BYTES))
-    return identity if magic == SLOT_MAGIC else None
+def _old_holdings(link: Connection, new: Flashed, permissions: Permissions) -> tuple[Flashed, Holdings]:
+    """What the board has saved, and the flash that tells how to read it."""
+    if not new.settings["slots"]:
+        return new, Holdings(TripBook(), None)
+    slots = read_slots(link, new)
+    old = Flashed(link.port, link.read)
+    with suppress(UserError):
+        if link.read(SETTINGS_FILE) and old.settings["slots"] and (held := read_holdings(link, old)).learnt:
+            return old, held
+    held = read_holdings(link, new)  # the old files may be gone or cut short, and these the same
+    unreadable = not held.learnt and any(slot.strip(b"\0") for slot in slots)
+    if unreadable and is_flashed(link) and not permissions.discard_saved:
+        raise UserError(
+            f"{link.port} holds a saved state that its own files cannot read, and flashing would lose it. "
+            "Flash the model and profile that it had, or add --discard-saved."
+        )
+    return new, held
+
+
+def _check_space(link: Connection, image: Image, new: Flashed, former_main_bytes: int) -> None:
+    sizes = dict.fromkeys(SPARE_FILES, 0) | {name: len(content) for name, content in image.files.items()}
+    sizes[MAIN] = len(image.main) + former_main_bytes + SPARE_BYTES
+    sizes |= dict.fromkeys(image.settings["slots"], slot_bytes(new))
+    sizes |= dict.fromkeys(image.settings["archives"], archive_bytes(new.buffers()))
+    if lacking := link.lacking_bytes(sizes):
+        raise UserError(
+            f"{link.port} needs {(lacking + 1023) >> 10} KiB more space for its files, and was not changed. "
+            "Delete files there, and try again."
+        )

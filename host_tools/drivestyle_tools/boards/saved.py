@@ -1,83 +1,111 @@
-"""Fetch and reset what a board has saved. The firmware's own store works on copies of the slots."""
+"""Fetch and reset what a board has saved, and carry it over to a new flash."""
 
-import tempfile
-from collections.abc import Iterator
-from contextlib import contextmanager
-from dataclasses import replace
-from pathlib import Path
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from drivestyle.sensing.layout import LEARNT, LEARNT_RATIOS
-from drivestyle_firmware.store import Store
-from drivestyle_firmware.trips import KEPT_TRIPS, TOTALS_SIZE, TRIP_SIZE, TRIPS_MADE, place_of_trip
+from drivestyle.saving import learnt_parts
+from drivestyle.sensing.layout import LEARNT_RATIOS, RATIO_BINS
 
 from ..errors import UserError
 from ..model.file import Model
-from ..replay.totals import trip_totals
+from ..replay.buffers import Buffers, styles_checksum
+from ..saved import format_1
+from ..vehicles.vehicle import Vehicle
 from .connection import Connection
 from .flashed import Flashed
-from .image import blank_parts
-from .state_format import refuse_newer_state
-
-RATIOS = LEARNT_RATIOS - LEARNT
+from .slots import read_format_1, read_saved, write_saved
+from .trip_book import TripBook
 
 
-def trips_in(trips: NDArray[np.int32], model: Model) -> list[dict[str, Any]]:
-    """Oldest first. A board has no calendar, so they have numbers and no dates."""
-    made = int(trips[TRIPS_MADE])
-    electric = model.vehicle_class == "electric"
-    summaries = []
-    for number in range(max(made - KEPT_TRIPS, 0) + 1, made + 1):
-        words = trips[place_of_trip(number) :][:TRIP_SIZE].tolist()
-        totals = trip_totals(words[:TOTALS_SIZE], words[TOTALS_SIZE:], model.behaviour.labels, electric)
-        summaries.append({"trip": number, "started": None, **totals})
-    return summaries
+@dataclass(frozen=True)
+class Holdings:
+    """All that a board has saved."""
+
+    book: TripBook  # with the trips that the firmware holds added
+    learnt: Buffers | format_1.State | None
 
 
-@contextmanager
-def _copied_store(link: Connection, flashed: Flashed) -> Iterator[Store]:
+def read_holdings(link: Connection, flashed: Flashed) -> Holdings:
+    settings, book = flashed.settings, TripBook.read(link)
+    if settings["state_format"] == 1:
+        if state := read_format_1(link, flashed):
+            trips = state.trips(flashed.model.behaviour.labels, flashed.model.vehicle_class == "electric")
+            book.add({trip["trip"]: trip for trip in trips}, settings["vehicle"])
+        return Holdings(book, state)
+    if saved := read_saved(link, flashed):
+        book.add(saved.trips, settings["vehicle"])
+    return Holdings(book, saved.buffers if saved else None)
+
+
+def _holdings_of_saving_board(link: Connection, flashed: Flashed) -> Holdings:
     if not flashed.settings["slots"]:
         raise UserError(
             f"{link.port} has no safe place to save, so it holds no trips and has learnt nothing."
         )
-    with tempfile.TemporaryDirectory() as folder:
-        copies = [Path(folder, name) for name in "ab"]
-        for copy, slot in zip(copies, flashed.settings["slots"], strict=True):
-            copy.write_bytes(link.read(slot) or b"")
-            refuse_newer_state(copy.read_bytes(), link.port)
-        yield Store(list(map(str, copies)), flashed.settings["identity"])
+    return read_holdings(link, flashed)
 
 
-def pull(link: Connection, flashed: Flashed) -> tuple[list[dict[str, Any]], Model]:
+def pull(link: Connection, flashed: Flashed) -> tuple[TripBook, Model]:
     """The saved trips, and the flashed model with all that it has learnt since."""
-    settings, model = flashed.settings, flashed.model
-    trips, state, mixture = parts = blank_parts(settings)
-    with _copied_store(link, flashed) as store:
-        if not store.load(parts):
-            return [], model
+    held = _holdings_of_saving_board(link, flashed)
+    model, learnt = flashed.model, held.learnt
     try:
-        style = model.style.with_learnt(mixture, settings["gears"], settings["fixed"])
+        if isinstance(learnt, format_1.State):
+            model = _with_learnt(flashed, learnt.mixture, learnt.start["ratios"][0])
+        elif learnt:
+            model = _with_learnt(flashed, learnt.mixture, learnt.state[LEARNT_RATIOS:][:RATIO_BINS])
     except ValueError as error:
         raise UserError(
             f"{link.port} has learnt no usable model: {error}. Run `drivestyle board reset`."
         ) from error
-    gear_seconds = tuple(state[RATIOS:].tolist()) if state[RATIOS:].any() else ()
-    return trips_in(trips, model), replace(model, style=style, gear_seconds=gear_seconds)
+    return held.book, model
+
+
+def _with_learnt(flashed: Flashed, mixture: NDArray[Any], ratios: NDArray[np.int32]) -> Model:
+    style = flashed.model.style.with_learnt(mixture, flashed.settings["gears"], flashed.settings["fixed"])
+    return replace(flashed.model, style=style, gear_seconds=tuple(ratios.tolist()) if ratios.any() else ())
+
+
+def note_pulled(link: Connection, last_trip: int) -> None:
+    """Call once the trips are safe on the desktop."""
+    book = TripBook.read(link)
+    if book.pulled != last_trip:
+        book.pulled = last_trip
+        book.write(link)
 
 
 def reset(link: Connection, flashed: Flashed, *, forget_trips: bool) -> None:
-    """The styles start afresh. Gear ratios and the pedal's rest belong to the vehicle, and stay."""
-    settings = flashed.settings
-    trips, _, mixture = parts = blank_parts(settings)
-    with _copied_store(link, flashed) as store:
-        if not store.load(parts):
-            return
-        mixture[:] = flashed.model.style.buffers(settings["gears"], settings["fixed"])[1][-len(mixture) :]
+    """The styles start afresh. What was learnt of the vehicle, such as its gear ratios, stays."""
+    settings, held = flashed.settings, _holdings_of_saving_board(link, flashed)
+    book, learnt = held.book, held.learnt
+    _, mixture = flashed.model.style.buffers(settings["gears"], settings["fixed"])
+    if forget_trips:
+        book.forget()
+    book.write(link)
+    if isinstance(learnt, format_1.State):
+        learnt.mixture[:] = mixture[-len(learnt.mixture) :]
         if forget_trips:
-            trips[:] = 0
-        for _ in store.paths:  # the older slot first, and both, so that nothing old can come back
-            store.save(parts)
-            link.write(settings["slots"][store.saves % 2], Path(store.paths[store.saves % 2]).read_bytes())
+            learnt.start["trips"] = 0
+        for _ in settings["slots"]:  # the older slot first, and both, so that nothing old can come back
+            link.write(settings["slots"][(learnt.number + 1) % 2], learnt.slot())
+            learnt = replace(learnt, number=learnt.number + 1)
+    elif learnt:
+        write_saved(link, flashed, learnt._replace(mixture=mixture), book.made)
+
+
+def carried_learning(held: Holdings, old: Flashed, new: Flashed, vehicle: Vehicle) -> Buffers | None:
+    """The new flash's buffers with what the old one had learnt. None if it is of other styles or signals."""
+    buffers, learnt = new.buffers(), held.learnt
+    if isinstance(learnt, format_1.State):
+        identity = format_1.identity_of(vehicle, old.model.file_checksum, fixed=new.settings["fixed"])
+        if identity == learnt.identity and styles_checksum(old.model) == styles_checksum(new.model):
+            learnt.teach(buffers, styles=True)
+            return buffers
+    elif learnt and old.settings["identity"] == new.settings["identity"]:
+        for ours, theirs in zip(learnt_parts(buffers), learnt_parts(learnt), strict=True):
+            np.copyto(np.asarray(ours), theirs)
+        return buffers
+    return None

@@ -12,10 +12,11 @@ from drivestyle.sensing import layout, sampled
 from drivestyle.sensing.frames import EXTENDED
 from drivestyle.style import layout as style_layout
 from drivestyle_firmware import status as plan
-from drivestyle_firmware.status import IN_SCORING, IN_STATE, IN_STATUS, IN_STYLING
+from drivestyle_firmware.status import IN_BEHAVIOUR, IN_STATE, IN_STATUS, IN_STYLE
 
 from ..errors import UserError
 from ..model.file import Model, model_bytes
+from ..replay.buffers import Buffers
 from ..vehicles.vehicle import Vehicle
 from .filters import identifier_bits
 from .status import status_messages
@@ -33,19 +34,19 @@ class Source(NamedTuple):
 
 
 SOURCES = {
-    "style": Source(IN_STYLING, style_layout.STYLE),
-    "economy_rank": Source(IN_STYLING, style_layout.ECONOMY_RANK),
-    "style_probability": Source(IN_STYLING, style_layout.STYLE_PROBABILITY, PER_10_000),
-    "economy": Source(IN_STYLING, style_layout.ECONOMY, PER_10_000),
-    "next_fuel_lph": Source(IN_STYLING, style_layout.NEXT_FUEL, 0.001),
-    "next_speed_kph": Source(IN_STYLING, style_layout.NEXT_SPEED, 0.01),
-    "next_pedal_pct": Source(IN_STYLING, style_layout.NEXT_PEDAL, 0.01),
-    "next_gear": Source(IN_STYLING, style_layout.NEXT_GEAR),
-    "behaviour": Source(IN_SCORING, scoring.VERDICT),
-    "hint": Source(IN_SCORING, scoring.HINT),
-    "trip_behaviour": Source(IN_SCORING, scoring.TRIP_VERDICT),
+    "style": Source(IN_STYLE, style_layout.STYLE),
+    "economy_rank": Source(IN_STYLE, style_layout.ECONOMY_RANK),
+    "style_probability": Source(IN_STYLE, style_layout.STYLE_PROBABILITY, PER_10_000),
+    "economy": Source(IN_STYLE, style_layout.ECONOMY, PER_10_000),
+    "next_fuel_lph": Source(IN_STYLE, style_layout.NEXT_FUEL, 0.001),
+    "next_speed_kph": Source(IN_STYLE, style_layout.NEXT_SPEED, 0.01),
+    "next_pedal_pct": Source(IN_STYLE, style_layout.NEXT_PEDAL, 0.01),
+    "next_gear": Source(IN_STYLE, style_layout.NEXT_GEAR),
+    "behaviour": Source(IN_BEHAVIOUR, scoring.VERDICT),
+    "hint": Source(IN_BEHAVIOUR, scoring.HINT),
+    "trip_behaviour": Source(IN_BEHAVIOUR, scoring.TRIP_VERDICT),
     **{
-        f"{name}_{label}": Source(IN_SCORING, first + label, PER_10_000)
+        f"{name}_{label}": Source(IN_BEHAVIOUR, first + label, PER_10_000)
         for name, first in (("share", scoring.SHARES), ("trip_share", scoring.TRIP_SHARES))
         for label in range(scoring.MAX_LABELS)
     },
@@ -144,10 +145,9 @@ class StatusWriter:
     def __init__(self, status: NDArray[np.int32]) -> None:
         self.status: list[int] = status.tolist()
 
-    def next_frame(
-        self, state: NDArray[np.int32], styling: NDArray[np.int32], scores: NDArray[np.int32]
-    ) -> tuple[int, bytes] | None:
+    def next_frame(self, buffers: Buffers) -> tuple[int, bytes] | None:
         """Call every 100 ms."""
         frame = bytearray(8)
-        can_id = plan.pack_status(self.status, frame, state.data, styling.data, scores.data)
+        read = (buffers.state, buffers.style, buffers.behaviour, buffers.coach)
+        can_id = plan.pack_status(self.status, frame, *(buffer.data for buffer in read))
         return None if can_id == plan.NO_FRAME else (can_id, bytes(frame))

@@ -70,9 +70,11 @@ def _as_text(report: dict[str, Any]) -> str:
 
 
 def _pull(args: argparse.Namespace) -> None:
+    from drivestyle_firmware.trips import KEPT_TRIPS
+
     from ..boards.connection import connected
     from ..boards.flashed import read_flashed
-    from ..boards.saved import pull
+    from ..boards.saved import note_pulled, pull
     from ..model.file import save_model
 
     for given, default, option in ((args.summary, TRIPS_FILE, "--summary"), (args.out, MODEL_FILE, "--out")):
@@ -82,12 +84,16 @@ def _pull(args: argparse.Namespace) -> None:
     check_outputs([(trips_path, kinds.BOARD_TRIPS), (model_path, kinds.MODEL)])
     with connected(args.port) as link:
         flashed = read_flashed(link)
-        trips, model = pull(link, flashed)
-    origin = {"source": args.port, "vehicle": flashed.settings["vehicle"]}
-    with replacing(trips_path) as stream:
-        stream.write(json.dumps({"trips": [origin | trip for trip in trips]}, indent=2).encode() + b"\n")
-    save_model(model_path, model)
+        book, model = pull(link, flashed)
+        trips = [{"source": args.port} | trip for trip in book.trips]
+        with replacing(trips_path) as stream:
+            stream.write(json.dumps({"trips": trips}, indent=2).encode() + b"\n")
+        save_model(model_path, model)
+        note_pulled(link, book.made)
     print(f"Wrote {count_of(len(trips), 'trip')} to {trips_path}, and the model to {model_path}.")
+    if book.overwritten > 0:
+        lost = count_of(book.overwritten, "older trip")
+        print(f"The board overwrote {lost} before this pull. It keeps {KEPT_TRIPS}, so pull more often.")
 
 
 def _reset(args: argparse.Namespace) -> None:

@@ -19,9 +19,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--crystal-mhz", type=int, choices=(8, 10, 12, 16, 20), help="as printed on an MCP2515's crystal")
     add_status_id(parser)
     add("--replace-main", action="store_true", help="replace a main.py of your own, keeping a copy")
-    add(
-        "--discard-saved", action="store_true", help="drop what the board saved with another model or profile"
-    )
+    add("--discard-saved", action="store_true", help="drop the trips of another model or profile")
     add_transmitting(parser)
 
 
@@ -30,11 +28,12 @@ def run(args: argparse.Namespace) -> None:
     from ..boards.check import self_test
     from ..boards.connection import connected
     from ..boards.flashed import Flashed
-    from ..boards.image import build_image, core_buffers
+    from ..boards.image import build_image
     from ..boards.install import Permissions, check_room, install, target_of
     from ..boards.status_plan import status_id
     from ..boards.wiring import Options, bus_settings
     from ..model.file import chosen_model
+    from ..replay.buffers import make_buffers
     from ..vehicles.vehicle import load_vehicle
 
     board, vehicle = load_board(args.board), load_vehicle(args.vehicle)
@@ -50,7 +49,7 @@ def run(args: argparse.Namespace) -> None:
     options = Options(fixed, args.poll_obd2, status_id(args.status_id), args.status_bus, args.status_bitrate)
     # Both refuse what cannot work, before a running board is disturbed.
     bus_settings(board, vehicle, options)
-    core_buffers(vehicle, model, fixed, 4)
+    make_buffers(vehicle, model, fixed=fixed)
     if not args.model:
         print(f"Using the bundled model for the class {model.vehicle_class}.")
 
@@ -63,8 +62,8 @@ def run(args: argparse.Namespace) -> None:
         check_room(args.port, link.facts(), image)
         print(f"Flashing {facts.machine} ({target.architecture or 'bytecode only'}).", flush=True)
 
-        def test() -> None:
-            report = self_test(link, Flashed(image.settings, model), vehicle)
+        def test(flashed: Flashed) -> None:
+            report = self_test(link, flashed, vehicle)
             if report["mismatches"]:
                 raise UserError(
                     f"{args.port} failed the self-test: {report['mismatches']} results differ from the "
@@ -72,7 +71,9 @@ def run(args: argparse.Namespace) -> None:
                 )
             print(f"Self-test passed: {report['rows']} rows, in {report['heap_bytes']:,} bytes of heap.")
 
-        install(link, board, image, Permissions(args.replace_main, args.discard_saved), test)
+        permissions = Permissions(args.replace_main, args.discard_saved)
+        if kept := install(link, board, vehicle, image, permissions, test):
+            print(kept)
 
     for number, bus in enumerate(image.settings["buses"] if board.driver else ()):
         name = vehicle.buses[number].name if number < len(vehicle.buses) else "status"
@@ -81,7 +82,7 @@ def run(args: argparse.Namespace) -> None:
         )
     if board.driver == "mcp2515":
         print(f"This assumes a crystal of {board.crystal_hz / 1e6:g} MHz. With another, add --crystal-mhz.")
-    if not target.slots:
+    if target.saves_in is None:
         remedy = "Put in an SD card, reset the board" if board.saves_under else "Format it with littlefs"
         print(
             "This board has no safe place to write, so it will keep no trips and no learning. "

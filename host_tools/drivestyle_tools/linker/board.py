@@ -9,6 +9,8 @@ from .inline import Functions, InlineFormulas, inline_accessors, inline_body, lo
 from .join import annotations_of, join, names_in
 from .viper import make_viper
 
+LIBRARY_CLASS = "Estimator"  # users call its methods with keywords
+
 
 class _SplitPairs(ast.NodeTransformer):
     """`a, b = x, y` as single assignments. Unparsed, it gets brackets, and so allocates a tuple."""
@@ -92,7 +94,15 @@ def board_source(entry: str, *, fixed: bool = True, native_bits: int = 32, keep:
     for name, node in _functions_of(tree).items():
         if native_bits and name in hot:
             make_viper(node, functions, native_bits)
+    public = [node for node in tree.body if isinstance(node, ast.ClassDef) and node.name == LIBRARY_CLASS]
     for function in ast.walk(tree) if keep else ():
-        if isinstance(function, ast.FunctionDef):
+        if isinstance(function, ast.FunctionDef) and not any(function in each.body for each in public):
             _share_parameter_names(function)
+    for function in ast.walk(tree):
+        if isinstance(function, ast.FunctionDef) and not (
+            native_bits and function.name in hot and function in tree.body
+        ):
+            function.returns = None  # CPython would evaluate the annotations, whose types are not linked
+            for parameter in function.args.args:
+                parameter.annotation = None
     return ast.unparse(tree) + "\n"

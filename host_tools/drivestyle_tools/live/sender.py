@@ -48,7 +48,7 @@ class Sender:
         if self._status_bus is not None:
             self._note_health(storage)
             state = self._buffers.state
-            frame = self._writer.next_frame(state, self._buffers.styling, self._buffers.scoring)
+            frame = self._writer.next_frame(self._buffers)
             if frame and state[SCENE_SPEED] != UNKNOWN:  # else the vehicle is going to sleep: let it
                 self._links[self._status_bus].send(*frame)
 

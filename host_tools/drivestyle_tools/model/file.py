@@ -2,7 +2,7 @@
 
 import hashlib
 import json
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -29,6 +29,7 @@ class Model:
     vehicle_class: str
     trained_on: str
     gear_seconds: tuple[int, ...] = ()  # the histogram of rpm over speed, for a vehicle that reports no gear
+    file_checksum: str = ""  # of the file that it was read from, which names a saved state of format 1
 
 
 def _checksum(content: Any) -> str:
@@ -93,7 +94,7 @@ def parse_model(data: bytes, name: str) -> Model:
     if version != VERSION or document.get("sha256") != _checksum(document.get("model")):
         raise UserError(f"{name} is damaged or was edited: its checksum does not match. {remedy}")
     try:
-        return _model(document["model"])
+        return replace(_model(document["model"]), file_checksum=document["sha256"])
     except (ValueError, KeyError, TypeError) as error:
         raise UserError(f"{name} is not a usable model: {error}. {remedy}") from error
 

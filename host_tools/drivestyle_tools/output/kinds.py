@@ -42,6 +42,11 @@ MODEL = Kind("a model", begins(rb'\{\s*"format":\s*"drivestyle model"'))
 TRACE = Kind("a trace of training", begins(rb"sweep,log_probability\r?\n"))
 EVALUATION = Kind("an evaluation", begins(rb'\{\s*"trips":\s*\d+,\s*"simulated_trips":'))
 SIMULATED_LOG = Kind("a simulated drive", begins(rb"\(1717228800\.\d00[05]00\) can0 ", gzipped=True))
+ESTIMATOR = Kind("an estimator's file", begins(rb"DSE\d"))
+EXPORTED_SOURCE = Kind(
+    "an exported module", begins(rb'"""The drivestyle core, as `drivestyle export` linked')
+)
+EXPORTED_MPY = Kind("an exported module", begins(rb"M\x06(?s:.*)drivestyle\.py\0(?s:.*)Estimator\0"))
 # These are written in order to be edited, so an existing one may hold somebody's work.
 LABELS = Kind("a labels file")
 PROFILE = Kind("a profile")

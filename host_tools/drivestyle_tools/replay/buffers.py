@@ -1,4 +1,4 @@
-"""The six buffers of the core, as they are before the first frame."""
+"""The buffers of the core, as they are before the first frame."""
 
 import json
 import zlib
@@ -13,7 +13,8 @@ from drivestyle.sensing.sampled import UNKNOWN
 from drivestyle.style.layout import STYLE_OUTPUTS
 
 from ..errors import UserError
-from ..model.file import Model, model_checksum
+from ..model.file import Model
+from ..vehicles.profile_file import built_in_names
 from ..vehicles.vehicle import Vehicle
 
 
@@ -22,27 +23,35 @@ class Buffers(NamedTuple):
 
     table: NDArray[np.int32]
     state: NDArray[np.int32]
-    styling: NDArray[np.int32]
+    style: NDArray[np.int32]
     mixture: NDArray[Any]
     lexicon: NDArray[np.uint8]
-    scoring: NDArray[np.int32]
+    behaviour: NDArray[np.int32]
+    coach: NDArray[np.int32]
 
-    def checksum(self) -> int:
-        return zlib.crc32(b"".join(buffer.tobytes() for buffer in self))
+
+def styles_checksum(model: Model) -> int:
+    return zlib.crc32(json.dumps(model.style.to_json()).encode())
 
 
 def state_identity(vehicle: Vehicle, model: Model, *, fixed: bool) -> int:
-    """Whose saved state this is. It rests on what the user gave, so that it outlives changes to the core."""
-    return zlib.crc32(json.dumps([vehicle.signature, model_checksum(model), fixed]).encode())
+    """Whose learning a saved state holds. It has 30 bits, so that it takes no heap on a board.
+
+    It rests only on what gives the learning its meaning, and so outlives a new behaviour table, a signal that
+    is added to a built-in vehicle, and changes to the core.
+    """
+    signals = vehicle.name if vehicle.name in built_in_names() else vehicle.signature
+    return zlib.crc32(json.dumps([signals, styles_checksum(model), fixed]).encode()) >> 2
 
 
 def make_buffers(vehicle: Vehicle, model: Model | None, *, fixed: bool) -> Buffers:
     """Without a model, they serve only to sense."""
     state = np.zeros(STATE_SIZE, np.int32)
+    coach = np.zeros(1, np.int32)
     if model is None:
-        styling, scoring = (np.full(size, UNKNOWN, np.int32) for size in (STYLE_OUTPUTS, TRIP_SCORES_END))
+        style, behaviour = (np.full(size, UNKNOWN, np.int32) for size in (STYLE_OUTPUTS, TRIP_SCORES_END))
         mixture = np.zeros(1, np.int32 if fixed else np.float64)
-        return Buffers(vehicle.table, state, styling, mixture, np.zeros(1, np.uint8), scoring)
+        return Buffers(vehicle.table, state, style, mixture, np.zeros(1, np.uint8), behaviour, coach)
     if vehicle.electric != (model.vehicle_class == "electric"):
         raise UserError(
             f"The model is for the class {model.vehicle_class}, and {vehicle.name} is of the class "
@@ -50,5 +59,9 @@ def make_buffers(vehicle: Vehicle, model: Model | None, *, fixed: bool) -> Buffe
         )
     state[LEARNT_RATIOS : LEARNT_RATIOS + len(model.gear_seconds)] = model.gear_seconds
     return Buffers(
-        vehicle.table, state, *model.style.buffers(vehicle.profile.gears, fixed), *model.behaviour.buffers()
+        vehicle.table,
+        state,
+        *model.style.buffers(vehicle.profile.gears, fixed),
+        *model.behaviour.buffers(),
+        coach,
     )

@@ -14,7 +14,6 @@ from drivestyle.pipeline import (
     tick,
 )
 from drivestyle.sensing.decoder import on_frame
-from drivestyle.sensing.fuel import PLAIN, offer_fuel
 from drivestyle.sensing.layout import (
     BRAKE,
     BUS_HEARD,
@@ -29,8 +28,8 @@ from drivestyle.sensing.layout import (
     TICKS_PER_SECOND,
     TRIP_GAP_TICKS,
 )
-from drivestyle.sensing.sampled import SAMPLE_END, SCENE_END, UNKNOWN
-from drivestyle.sensing.signals import count_problem, offer
+from drivestyle.sensing.readings import on_reading
+from drivestyle.sensing.sampled import SAMPLE_END, SCENE_END
 from drivestyle.style.layout import STYLE_OUTPUTS
 
 TICK_US = 100_000
@@ -66,34 +65,24 @@ def copy_fields(source: Ints, count: int, target: Ints, at: int) -> None:
         target[at + field] = source[field]
 
 
-def record_row(state: Ints, styling: Ints, scoring: Ints, rows: Ints, at: int) -> None:
+def record_row(state: Ints, style: Ints, behaviour: Ints, rows: Ints, at: int) -> None:
     copy_fields(state, SAMPLE_END, rows, at)
     rows[at + ROW_ACCELERATION] = state[SAMPLE_ACCELERATION]
     rows[at + ROW_ENGINE_SPEED] = state[SAMPLE_ENGINE_SPEED]
     rows[at + ROW_BRAKE] = state[BRAKE + CURRENT]
     rows[at + ROW_AT_WORK] = is_at_work(state)
-    copy_fields(styling, STYLE_OUTPUTS, rows, at + ROW_STYLE)
-    copy_fields(scoring, TRACE_END, rows, at + ROW_BEHAVIOUR)
-
-
-def on_reading(table: Ints, state: Ints, kind: int, signal: int, value: int, late_ms: int) -> None:
-    if value < UNKNOWN:
-        count_problem(state, UNKNOWN - value)
-    elif value > UNKNOWN:
-        state[BUS_HEARD] = 1
-        if kind == PLAIN:
-            offer(state, signal, value, 0)
-        else:
-            offer_fuel(table, state, kind, value, kind, late_ms)
+    copy_fields(style, STYLE_OUTPUTS, rows, at + ROW_STYLE)
+    copy_fields(behaviour, TRACE_END, rows, at + ROW_BEHAVIOUR)
 
 
 def drive(
     table: Ints,
     state: Ints,
-    styling: Ints,
+    style: Ints,
     mixture: Reals,
     lexicon: Bytes,
-    scoring: Ints,
+    behaviour: Ints,
+    coach: Ints,
     run: Longs,
     scenes: Ints,
     traces: Ints,
@@ -109,7 +98,7 @@ def drive(
     readings: Ints,
 ) -> int:
     if run[BEGINS] and run[ESTIMATES]:
-        begin_trip(state, styling, mixture, scoring)
+        begin_trip(state, style, mixture, behaviour, coach)
     elif run[BEGINS]:
         clear_trip(state)
     run[BEGINS] = run[TICKS] = run[ROWS] = 0
@@ -127,7 +116,7 @@ def drive(
             if run[TICKS] == CAPACITY_TICKS:
                 return FULL
             flags = (
-                tick(table, state, styling, mixture, lexicon, scoring)
+                tick(table, state, style, mixture, lexicon, behaviour, coach)
                 if run[ESTIMATES]
                 else sense(table, state)
             )
@@ -138,10 +127,10 @@ def drive(
                 if run[TICKS] == 0:
                     run[FIRST_TICK] = run[NEXT_TICK] - 1
                 copy_fields(state, SCENE_END, scenes, run[TICKS] * SCENE_END)
-                copy_fields(scoring, TRACE_END, traces, run[TICKS] * TRACE_END)
+                copy_fields(behaviour, TRACE_END, traces, run[TICKS] * TRACE_END)
                 run[TICKS] += 1
                 if flags & ROW_READY:
-                    record_row(state, styling, scoring, rows, run[ROWS] * ROW_SIZE)
+                    record_row(state, style, behaviour, rows, run[ROWS] * ROW_SIZE)
                     run[ROWS] += 1
             if flags & TRIP_OVER:
                 return ENDED
@@ -157,6 +146,6 @@ def drive(
                 )
     if run[FINISHES] and state[ELAPSED_TICKS]:
         if run[ESTIMATES]:
-            end_trip(lexicon, scoring)
+            end_trip(lexicon, behaviour)
         return ENDED
     return USED_UP

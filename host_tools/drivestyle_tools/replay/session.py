@@ -9,7 +9,6 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from drivestyle.behaviour import layout as scoring
 from drivestyle.sensing import layout
 from drivestyle.sensing.sampled import SAMPLE_CRUISE, SAMPLE_FUEL, UNKNOWN
 from drivestyle.style.layout import STYLE
@@ -133,13 +132,8 @@ class Session:
 
     def totals(self) -> Summary:
         """The cheap part of the summary of the trip so far."""
-        state, scores = self.buffers.state, self.buffers.scoring
-        return trip_totals(
-            state[layout.TRIP : layout.TRIP_END].tolist(),
-            scores[scoring.TRACE_END : scoring.TRIP_SCORES_END].tolist(),
-            self.model.behaviour.labels if self.model else (),
-            self.vehicle.electric,
-        )
+        assert self.model
+        return trip_totals(self.buffers, self.model)
 
     def _pieces(self, stretches: Iterable[Stretch], inputs: int) -> Iterator[Piece]:
         if inputs and self._started_us is None:

@@ -1,11 +1,13 @@
 """A trip's totals and scores, read from the core's buffers into the summary's names and units."""
 
-from collections.abc import Sequence
 from typing import Any
 
 from drivestyle.behaviour import layout as scoring
 from drivestyle.sensing import layout
 from drivestyle.sensing.sampled import UNKNOWN, WHOLE_SHARE
+
+from ..model.file import Model
+from .buffers import Buffers
 
 PROBLEMS = {
     "short_frames": layout.SHORT_FRAMES,
@@ -19,12 +21,10 @@ PROBLEMS = {
 }
 
 
-def trip_totals(
-    trip: Sequence[int], scores: Sequence[int], labels: Sequence[str], electric: bool
-) -> dict[str, Any]:
-    """`trip` is `state[TRIP:TRIP_END]`, and `scores` is `scoring[TRACE_END:TRIP_SCORES_END]`."""
-    state = dict(enumerate(map(int, trip), layout.TRIP))
-    score = dict(enumerate(map(int, scores), scoring.TRACE_END))
+def trip_totals(buffers: Buffers, model: Model) -> dict[str, Any]:
+    """It reads only the core's `trip_parts` of the buffers, which are all that a board keeps of a trip."""
+    state, score = (buffer.data for buffer in (buffers.state, buffers.behaviour))
+    labels, electric = model.behaviour.labels, model.vehicle_class == "electric"
 
     def amount(field: int, per_unit: int) -> float:
         return round((state[field] + state[field + 1] / layout.PARTS) / per_unit, 6)

@@ -2,21 +2,27 @@
 
 import gzip
 import json
+from pathlib import Path
+from zipfile import ZipFile
 
 import pytest
 
 from drivestyle_tools.boards import image
-from drivestyle_tools.boards.connection import connected
+from drivestyle_tools.boards.connection import Connection, connected
+from drivestyle_tools.export import module
 from drivestyle_tools.locations import DATA
 from drivestyle_tools.model.file import bundled_model, load_model, model_bytes
 from tests.firmware.drives import steady
 from tests.firmware.rig import SLOTS, Rig
 
+FORMAT_1 = Path(__file__).parents[2] / "stored/format-1"
 STAND_IN_ULAB = b"""
-from array import array
+import array as arrays
 class numpy:
     def zeros(count):
-        return array("f", bytes(4 * count))
+        return arrays.array("f", bytes(4 * count))
+    def array(values):
+        return arrays.array("f", list(values))
 """
 
 
@@ -74,8 +80,8 @@ def test_firmware_that_errs_or_allocates_fails(
     sound, faulty, message, flash, drivestyle, port, short_log, monkeypatch
 ):
     flash()
-    source = image.board_source
-    monkeypatch.setattr(image, "board_source", lambda *a, **k: source(*a, **k).replace(sound, faulty))
+    source = module.board_source
+    monkeypatch.setattr(module, "board_source", lambda *a, **k: source(*a, **k).replace(sound, faulty))
     with connected(port) as link:
         keep = image.USED_BY_CHECK
         unit = image.cross_compiled.__wrapped__(
@@ -142,10 +148,59 @@ def test_saved_trips_outlive_a_check_and_a_flash_and_go_only_when_asked(
 ):
     trips, model = pull()
     assert check(short_log, "demo")["mismatches"] == 0 and flash()[0] == 0
-    status, printed = flash("obd2")
-    assert status == 1 and "--discard-saved" in printed
     assert pull()[0] == trips and model_bytes(pull()[1]) == model_bytes(model)
+    status, printed = flash("j1939")
+    assert status == 0 and "keeps its last 1 trip, but starts learning afresh" in printed
+    assert pull()[0] == trips and trips[0]["vehicle"] == "demo"
     assert flash("obd2", "--discard-saved")[0] == 0 and pull()[0] == []
+
+
+@pytest.mark.parametrize("writes", range(6))
+def test_a_flash_that_is_cut_short_at_any_write_loses_no_trip(writes, driven, pull, flash, monkeypatch):
+    write, allowed = Connection.write, iter(range(writes))
+
+    def cut_short(link, path, content):
+        if next(allowed, None) is None:
+            link.transport.fs_writefile(path, content[:20])
+            raise KeyboardInterrupt
+        write(link, path, content)
+
+    with monkeypatch.context() as patch:
+        patch.setattr(Connection, "write", cut_short)
+        assert flash("obd2")[0] == 130
+    assert flash("obd2")[0] == 0
+    assert [trip["distance_km"] for trip in pull()[0]] == pytest.approx([0.6], abs=0.005)
+
+
+@pytest.fixture
+def released(port, tmp_path, monkeypatch):
+    """A board as release 0.1.0 left it, without its code. Gives the trips that release pulled from it."""
+    monkeypatch.chdir(tmp_path)
+    with connected(port) as link, ZipFile(FORMAT_1 / "board.zip") as files:
+        for name in files.namelist():
+            if "/" in name:
+                link.make_folder(name.partition("/")[0])
+            link.write(name, files.read(name))
+    pulled = json.loads((FORMAT_1 / "board-trips.json").read_text())["trips"]
+    return [trip | {"source": port} for trip in pulled]
+
+
+def test_a_board_of_the_first_release_opens_whole_and_keeps_all_through_a_flash(released, pull, flash):
+    trips, model = pull()
+    assert trips == released and len(trips) == 8
+    assert model.style.to_json() == load_model(FORMAT_1 / "board.model").style.to_json()
+    assert flash("demo", "--model", FORMAT_1 / "car.model")[0] == 0
+    assert pull()[0] == released and pull()[1].style.to_json() == model.style.to_json()
+
+
+def test_a_board_of_the_first_release_can_be_reset_or_get_another_model(released, pull, flash, drivestyle):
+    assert "overwrote 2 older trips" in drivestyle("board", "pull")[1]
+    learnt = pull()[1].style.components
+    assert drivestyle("board", "reset")[0] == 0
+    trips, model = pull()
+    assert trips == released and (model.style.components != learnt).any()
+    assert flash()[0] == 0 and pull()[0] == released
+    assert "overwrote" not in drivestyle("board", "pull", "--summary", "t.json", "--out", "m.model")[1]
 
 
 def test_pull_does_not_overwrite_an_earlier_pull_by_default(driven, drivestyle):

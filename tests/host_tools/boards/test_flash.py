@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import pytest
 
-from drivestyle_tools.boards import image
+from drivestyle_tools.boards import connection, image
 from drivestyle_tools.boards.board_file import load_board
 from drivestyle_tools.boards.connection import Connection, Facts, connected
 from drivestyle_tools.boards.image import Target, build_image
@@ -12,6 +12,7 @@ from drivestyle_tools.boards.install import target_of
 from drivestyle_tools.boards.wiring import Options
 from drivestyle_tools.cli import main
 from drivestyle_tools.errors import UserError
+from drivestyle_tools.export import module
 from drivestyle_tools.locations import DBC
 from drivestyle_tools.model.file import bundled_model
 from drivestyle_tools.vehicles.vehicle import load_vehicle
@@ -45,6 +46,25 @@ def test_a_main_py_of_the_users_own_is_replaced_only_when_asked_and_then_kept(fl
     assert on_board(port, "main_before_drivestyle.py") == b"print('mine')\r\n"
 
 
+def test_a_second_main_py_does_not_replace_the_copy_of_the_first(flash, port):
+    with connected(port) as link:
+        link.write("main_before_drivestyle.py", b"first = 1")
+        link.write("main.py", b"second = 2")
+    status, printed = flash("demo", "--replace-main")
+    assert status == 1 and "would be lost" in printed and on_board(port, "main.py") == b"second = 2"
+
+
+def test_too_little_space_is_refused_before_anything_is_changed(flash, port, monkeypatch):
+    assert flash("obd2")[0] == 0
+    before = [on_board(port, name) for name in ("main.py", "estimator.bin")]
+    monkeypatch.setattr(
+        connection, "ROOM", connection.ROOM.replace("os.statvfs(os.getcwd())", "(512, 512, 9, 9, 9)")
+    )
+    status, printed = flash("j1939")
+    assert status == 1 and "more space" in printed
+    assert [on_board(port, name) for name in ("main.py", "estimator.bin")] == before
+
+
 def test_an_interrupted_flash_starts_nothing_and_can_be_run_again(flash, drivestyle, port, monkeypatch):
     def cut_short(link, path, content):
         link.transport.fs_writefile(path, content[:1000])
@@ -60,9 +80,9 @@ def test_an_interrupted_flash_starts_nothing_and_can_be_run_again(flash, drivest
 
 
 def test_a_board_that_computes_wrongly_fails_the_self_test(flash, port, monkeypatch):
-    source = image.board_source
+    source = module.board_source
     monkeypatch.setattr(image, "cross_compiled", image.cross_compiled.__wrapped__)
-    monkeypatch.setattr(image, "board_source", lambda *a, **k: source(*a, **k).replace("& 2047", "& 1023"))
+    monkeypatch.setattr(module, "board_source", lambda *a, **k: source(*a, **k).replace("& 2047", "& 1023"))
     status, printed = flash()
     assert status == 1 and "failed the self-test" in printed and on_board(port, "main.py") is None
 
@@ -123,10 +143,8 @@ def test_an_unfit_interpreter_is_refused(changes, fixed, message):
 def test_a_pyboard_saves_only_on_a_card():
     with_card = replace(PYBOARD, folder="/sd", mounts=[*PYBOARD.mounts, ("/sd", "VfsFat")])
     assert target_of("port", load_board("pyboard"), PYBOARD, True) == Target("armv7emsp")
-    assert target_of("port", load_board("generic"), PYBOARD, True).slots == ()
-    assert [slot[:4] for slot in target_of("port", load_board("pyboard"), with_card, True).slots] == [
-        "/sd/"
-    ] * 2
+    assert target_of("port", load_board("generic"), PYBOARD, True).saves_in is None
+    assert target_of("port", load_board("pyboard"), with_card, True).saves_in == "/sd"
 
 
 @pytest.mark.parametrize(

@@ -1,5 +1,6 @@
 import os
 import tty
+from types import SimpleNamespace
 
 import can
 import numpy as np
@@ -8,18 +9,26 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from drivestyle.sensing.sampled import UNKNOWN
-from drivestyle_firmware.status import IN_SCORING, IN_STATE, IN_STYLING, ROUND_TICKS, status_checksum
+from drivestyle_firmware.status import (
+    IN_BEHAVIOUR,
+    IN_COACH,
+    IN_STATE,
+    IN_STYLE,
+    ROUND_TICKS,
+    status_checksum,
+)
 from drivestyle_tools.boards.status import DEFAULT_ID, StatusReader, status_messages
 from drivestyle_tools.boards.status_plan import SOURCES, StatusWriter, model_id, status_plan
 from drivestyle_tools.model.file import bundled_model
 from tests.firmware.drives import steady
 from tests.firmware.rig import Rig
 
+CORE_BUFFERS = {IN_STATE: "state", IN_STYLE: "style", IN_BEHAVIOUR: "behaviour", IN_COACH: "coach"}
 SIGNALS = {signal.name: signal for message in status_messages() for signal in message.signals}
 FROM_THE_CORE = [
     name
     for name, source in SOURCES.items()
-    if source.buffer in (IN_STATE, IN_STYLING, IN_SCORING) and not ("share" in name and name[-1] > "3")
+    if source.buffer in CORE_BUFFERS and not ("share" in name and name[-1] > "3")
 ]
 
 
@@ -29,12 +38,15 @@ def plan():
 
 
 def one_round(plan, name="style", value=0, proven=True):
-    buffers = {kind: np.zeros(1000, np.int32) for kind in (IN_STATE, IN_STYLING, IN_SCORING)}
+    buffers = {kind: np.zeros(1000, np.int32) for kind in CORE_BUFFERS}
     source = SOURCES[name]
     buffers[IN_STATE][source.proof] = proven
     buffers[source.buffer][source.at] = value
-    writer = StatusWriter(plan)
-    return list(filter(None, (writer.next_frame(*buffers.values()) for _ in range(ROUND_TICKS))))
+    writer, core = (
+        StatusWriter(plan),
+        SimpleNamespace(**{CORE_BUFFERS[kind]: buffers[kind] for kind in buffers}),
+    )
+    return list(filter(None, (writer.next_frame(core) for _ in range(ROUND_TICKS))))
 
 
 def read(frames):

@@ -63,9 +63,7 @@ def one_round(vehicle, model):
     writer, buffers = StatusWriter(status_plan(DEFAULT_ID, model, 0)), session.buffers
 
     def frames():
-        sent = filter(
-            None, (writer.next_frame(buffers.state, buffers.styling, buffers.scoring) for _ in range(40))
-        )
+        sent = filter(None, (writer.next_frame(buffers) for _ in range(40)))
         return packed([(0, 0, can_id, len(data), data) for can_id, data in sent])
 
     return frames, row, session.totals()
