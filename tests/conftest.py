@@ -11,6 +11,19 @@ settings.load_profile("seeded")
 signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
+def pytest_addoption(parser):
+    parser.addoption("--firefox", action="store_true", help="run only the tests of pages, in Firefox")
+
+
+def pytest_collection_modifyitems(config, items):
+    if config.getoption("firefox"):
+        items[:] = [
+            item
+            for item in items
+            if "tab" in item.fixturenames and not item.get_closest_marker("chromium_only")
+        ]
+
+
 @pytest.fixture(scope="session")
 def shared():
     """The folder of real recordings, which is not part of the project."""

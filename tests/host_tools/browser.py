@@ -1,4 +1,4 @@
-"""Headless Chromium for the tests of the display and the report."""
+"""A headless browser for the tests of the pages: Chromium, or with `pytest --firefox` stock Firefox."""
 
 import shutil
 
@@ -10,7 +10,11 @@ PHONE = {"width": 390, "height": 844}
 QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-gpu", "--disable-quic"]
 
 
-def launch(playwright):
+def launch(playwright, firefox=False):
+    if firefox:
+        if not (program := shutil.which("firefox-esr") or shutil.which("firefox")):
+            pytest.skip("firefox is not on PATH")
+        return playwright.firefox.launch(channel="moz-firefox", executable_path=program)
     program = shutil.which("chromium") or shutil.which("chromium-browser")
     if not program:
         pytest.skip("chromium is not on PATH")
@@ -18,10 +22,10 @@ def launch(playwright):
 
 
 @pytest.fixture(scope="module")
-def tab():
+def tab(pytestconfig):
     """One tab for a whole module, since opening one costs more than most tests."""
     with sync_playwright() as playwright:
-        yield launch(playwright).new_page(viewport=PANEL)
+        yield launch(playwright, pytestconfig.getoption("firefox")).new_page(viewport=PANEL)
 
 
 @pytest.fixture

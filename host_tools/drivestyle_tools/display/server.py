@@ -3,13 +3,16 @@
 import asyncio
 import ipaddress
 import logging
+import math
 import os
 import socket
 import threading
+import time
 from collections.abc import Iterator
 from concurrent.futures import Future
 from contextlib import contextmanager
 from pathlib import Path
+from types import SimpleNamespace
 
 from aiohttp import web
 from aiohttp.http import HttpProcessingError
@@ -20,7 +23,8 @@ from ..errors import UserError
 from .status import Status
 
 STATIC = Path(__file__).with_name("static")
-FILES = {"/": "index.html", **{f"/{name}": name for name in ("display.css", "display.js", "palette.css")}}
+FILES = {"/": "index.html", **{f"/{path.name}": path.name for path in STATIC.iterdir()}}
+LAST_POLL_S = 0.6
 HEADERS = {
     "Cache-Control": "no-store",
     "Content-Security-Policy": "default-src 'self'; img-src data:; base-uri 'none'",
@@ -40,11 +44,14 @@ def serving(status: Status, host: str, port: int) -> Iterator[str]:
     done: Future[None] = Future()
 
     async def serve() -> None:
-        application = _application(status, _is_loopback(address))
+        asked = SimpleNamespace(at_s=-math.inf)
+        application = _application(status, asked, _is_loopback(address))
         runner = web.AppRunner(application, logger=log, access_log=None, shutdown_timeout=0.2)
         await runner.setup()
         await web.SockSite(runner, listener).start()
         await asyncio.wrap_future(done)
+        if time.monotonic() - asked.at_s < LAST_POLL_S:
+            await asyncio.sleep(LAST_POLL_S)  # an open page then learns how the trip ended
         await runner.cleanup()
 
     thread = threading.Thread(target=asyncio.run, args=[serve()], name="display", daemon=True)
@@ -80,7 +87,7 @@ def _asked_host(request: web.Request) -> str:
         raise web.HTTPBadRequest(text="The Host header is malformed.") from None
 
 
-def _application(status: Status, loopback_only: bool) -> web.Application:
+def _application(status: Status, asked: SimpleNamespace, loopback_only: bool) -> web.Application:
     @web.middleware
     async def guard(request: web.Request, handler: Handler) -> web.StreamResponse:
         # A web site could otherwise point its own name at 127.0.0.1 and read the status from a browser.
@@ -91,6 +98,7 @@ def _application(status: Status, loopback_only: bool) -> web.Application:
         return response
 
     async def get_status(_: web.Request) -> web.StreamResponse:
+        asked.at_s = time.monotonic()
         return web.json_response(status.current())
 
     async def get_file(request: web.Request) -> web.StreamResponse:

@@ -19,6 +19,8 @@ AS_IN_ROWS = (
     *("speed_kph", "cruise_active", "style", "style_probability", "economy_rank", "economy"),
     *("next_fuel_lph", "next_speed_kph", "next_pedal_pct", "next_gear"),
 )
+# A trip comes in several frames, seconds apart, and is not shown in part.
+WHOLE_TRIP = {"trip_distance_km", "trip_fuel_l", "trip_share_0", "model_id"}
 # After a longer silence, what was heard before is stale, and may be another board's.
 FORGET_AFTER_S = 3.0
 
@@ -87,6 +89,8 @@ class BoardFeed:
 
     def _trip(self) -> dict[str, Any]:
         signals, verdict = self._reader.status, self._name("trip_behaviour", self._labels)
+        if not signals.keys() >= WHOLE_TRIP:
+            return {"distance_km": None}
         used = signals.get("trip_fuel_l")
         return {
             **{name: signals.get(f"trip_{name}") for name in ("duration_s", "distance_km", "idle_s")},

@@ -2,9 +2,18 @@
 
 from typing import Any
 
-from drivestyle.sensing.layout import TICKS_PER_SECOND
+from drivestyle.sensing.layout import (
+    AGE_MS,
+    HEARD,
+    LIMIT_MS,
+    PERIOD_MS,
+    RECORD_SIZE,
+    SPEED,
+    TICKS_PER_SECOND,
+    VALUE,
+)
 
-from ..display.status import Status
+from ..display.status import SpeedReading, Status
 from ..replay.rows import each_row
 from ..replay.session import Piece, Session
 
@@ -23,7 +32,7 @@ class Follower:
         """Call after the session has been fed. Only what the vehicle's profile uses keeps the display lit."""
         if self.session.intake.latest_us != self._heard_us:
             self._heard_us = self.session.intake.latest_us
-            self.status.heard()
+            self.status.heard(int(self.session.buffers.state[SPEED + LIMIT_MS]) / 1000)
 
     def follow(self, piece: Piece) -> list[Row]:
         """The rows that are now final.
@@ -33,14 +42,19 @@ class Follower:
         self.note_input()
         if len(piece.stretch.rows):
             self._held += each_row(piece.rows)
-            row = self._held[-1]
-            if (
-                row["speed_kph"] is None
-                and (row["time_s"] - 1) * TICKS_PER_SECOND >= piece.stretch.heard_tick
-            ):
-                self.status.blank()  # else "Unknown" would flash up before and after each silence
-            else:
-                self.status.show(row, self.session.totals())
+            self._show(self._held[-1], piece.stretch.heard_tick)
+        if piece.summary:
+            self.status.finish(piece.summary)
         final = [row for row in self._held if row["time_s"] * TICKS_PER_SECOND <= piece.stretch.heard_tick]
         self._held = [] if piece.stretch.ends_trip else self._held[len(final) :]
         return final
+
+    def _show(self, row: Row, heard_tick: int) -> None:
+        record = self.session.buffers.state[SPEED : SPEED + RECORD_SIZE].tolist()
+        silent = (row["time_s"] - 1) * TICKS_PER_SECOND >= heard_tick
+        # "Unknown" would flash up around each silence, and between a slow source's first two readings.
+        if not record[PERIOD_MS] or (row["speed_kph"] is None and (silent or record[HEARD])):
+            return
+        age_s = 0 if record[HEARD] else record[AGE_MS] / 1000
+        speed = SpeedReading(record[VALUE] / 100, age_s, record[PERIOD_MS] / 1000)
+        self.status.show(row, self.session.totals(), speed)

@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 from drivestyle.behaviour import layout
 from drivestyle.behaviour.verdicts import FEWEST_WORDS
 
+from ..output.wording import is_legible
 from .behaviour_words import FIRST_ROWS, VOCABULARY, Encoding, Integers, check_whole
 from .lexicon import MAX_LEXICON_BYTES, Table, WordTable, pack_lexicon
 
@@ -43,7 +44,7 @@ def _checked_labels(labels: Any) -> tuple[str, ...]:
     if not isinstance(labels, tuple) or not 2 <= len(labels) <= layout.MAX_LABELS:
         raise ValueError(f"labels must be a list of 2 to {layout.MAX_LABELS} names")
     for name in labels:
-        if not isinstance(name, str) or not 0 < len(name) <= MAX_NAME_CHARACTERS or not name.isprintable():
+        if not isinstance(name, str) or not 0 < len(name) <= MAX_NAME_CHARACTERS or not is_legible(name):
             raise ValueError(f"each label must be 1 to {MAX_NAME_CHARACTERS} printable characters")
     if len(set(labels)) < len(labels):
         raise ValueError("labels must differ from one another")

@@ -10,6 +10,8 @@ from drivestyle.sensing.sampled import MAX_GEAR, WHOLE_SHARE
 from drivestyle.style import layout
 from drivestyle.style.forecast import MOST_FUEL
 
+from ..output.wording import is_legible
+
 FEWEST_STYLES = 2
 LONGEST_NAME = 60
 LEAST_COUNT, MOST_COUNT = 1 / 64, 100_000
@@ -58,7 +60,7 @@ def _names(names: Any) -> tuple[str, ...]:
     if not isinstance(names, list) or not FEWEST_STYLES <= len(names) <= layout.MAX_STYLES:
         raise ValueError(f"there must be {FEWEST_STYLES} to {layout.MAX_STYLES} style names")
     for name in names:
-        if not (isinstance(name, str) and name.strip() and name.isprintable() and len(name) <= LONGEST_NAME):
+        if not (isinstance(name, str) and name.strip() and is_legible(name) and len(name) <= LONGEST_NAME):
             raise ValueError(f"each style name must be 1 to {LONGEST_NAME} printable characters")
     if len(set(names)) < len(names):
         raise ValueError("two styles have the same name")

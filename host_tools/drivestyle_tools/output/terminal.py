@@ -12,7 +12,7 @@ from rich.table import Table
 from drivestyle.behaviour.verdicts import FEWEST_TRIP_WORDS
 from drivestyle.sensing.layout import TICKS_PER_SECOND
 
-from .wording import clock, counted, date, supply_of
+from .wording import clock, counted, date, is_legible, supply_of
 
 EVENTS_SHOWN = 5
 BAR_WIDTH = 24
@@ -23,7 +23,7 @@ Summary = Mapping[str, Any]
 
 def harmless(text: object) -> str:
     """Names come from users' files, and must not steer the terminal."""
-    return "".join(character if character.isprintable() else "?" for character in str(text))
+    return "".join(character if is_legible(character) else "?" for character in str(text))
 
 
 def console() -> Console:

@@ -1,6 +1,7 @@
 """Numbers and names as messages and the report print them. What is unknown is a dash, never 0."""
 
 import difflib
+import math
 from collections.abc import Iterable, Mapping
 from typing import Any, NamedTuple
 
@@ -43,6 +44,23 @@ def count_of(count: int, noun: str) -> str:
 
 def percent(share: float | None, decimals: int = 0) -> str:
     return UNKNOWN if share is None else f"{share:z.{decimals}%}"
+
+
+def whole_percents(shares: Mapping[str, float | None]) -> dict[str, int]:
+    """Parts of one whole as percentages that add up to 100. The largest remainders are rounded up."""
+    known = {name: share for name, share in shares.items() if share is not None}
+    total = sum(known.values())
+    exact = {name: 100 * share / total if total else 0 for name, share in known.items()}
+    percents = {name: math.floor(value) for name, value in exact.items()}
+    missing = 100 - sum(percents.values()) if total else 0
+    for name in sorted(exact, key=lambda name: percents[name] - exact[name])[:missing]:
+        percents[name] += 1
+    return percents
+
+
+def is_legible(text: str) -> bool:
+    """Printable, but for the zero-width joiners, which Persian and Indic words are spelt with."""
+    return text.replace("\u200c", "").replace("\u200d", "").isprintable()
 
 
 def clock(seconds: float | None) -> str:

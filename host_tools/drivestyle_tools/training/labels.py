@@ -14,6 +14,7 @@ from ..logs.source import Source
 from ..model.behaviour import MAX_NAME_CHARACTERS
 from ..output.files import replacing
 from ..output.spreadsheet import as_text, from_text
+from ..output.wording import is_legible
 from ..tables.header import HEAD_BYTES, MAX_LINE_BYTES, find_header, shown, too_long
 
 MAX_FILE_BYTES = 16 << 20
@@ -94,7 +95,7 @@ def _label_name(typed: str) -> str:
 
 
 def _check_name(place: str, name: str) -> None:
-    if len(name) > MAX_NAME_CHARACTERS or not name.isprintable() or set(name) & set(",;"):
+    if len(name) > MAX_NAME_CHARACTERS or not is_legible(name) or set(name) & set(",;"):
         raise UserError(
             f"{place}: {shown(name)} cannot be a label. Use at most {MAX_NAME_CHARACTERS} printable "
             "characters without commas or semicolons, and join several labels with +."

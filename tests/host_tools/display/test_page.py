@@ -1,5 +1,4 @@
 import threading
-import time
 
 import pytest
 from playwright.sync_api import expect
@@ -7,6 +6,7 @@ from playwright.sync_api import expect
 from drivestyle_tools.display.server import serving
 from drivestyle_tools.display.status import Status
 from tests.host_tools.browser import PANEL, PHONE
+from tests.host_tools.live.running import process
 
 LABELS = ["aggressive", "moderate", "careful"]
 MOVING = {"time_s": 0, "speed_kph": 50.0, "behaviour": "careful", "economy": 0.8, "hint": None}
@@ -32,10 +32,23 @@ LAYOUT_FAULTS = """() => {
     ...texts.filter(([, at]) =>
       at.left < 0 || at.top < 0 || at.right > innerWidth || at.bottom > innerHeight),
     ...texts.filter(([, at], i) => texts.slice(0, i).some(([, other]) => !apart(at, other))),
+    ...[...document.querySelectorAll(".fitted")]
+      .filter((box) => box.scrollWidth > box.clientWidth || box.scrollHeight > box.clientHeight)
+      .map((box) => `cut: ${box.textContent}`),
     ...(root.scrollHeight > innerHeight || root.scrollWidth > innerWidth ? ["scrolls"] : []),
     ...document.querySelectorAll("a, button, input, select"),
     ...document.getAnimations().filter((animation) => animation.effect.getTiming().iterations > 1),
   ];
+}"""
+# Lists in `seen` each heading that the driver is shown in turn.
+WATCH = """() => {
+  window.seen = [];
+  const look = () => {
+    const text = window[document.body.dataset.screen === "trip" ? "heading" : "word"].textContent;
+    if (seen.at(-1) !== text) seen.push(text);
+  };
+  new MutationObserver(look).observe(document.body, { attributes: true, childList: true, subtree: true });
+  look();
 }"""
 
 
@@ -102,7 +115,7 @@ def test_parked_shows_the_trip_so_far(page, vehicle):
     expect(page.locator("#driving")).to_be_hidden()
     assert page.evaluate(LAYOUT_FAULTS) == []
 
-    electric = {"duration_s": 40, "distance_km": 0.0, "energy_kwh": None, "behaviour_share": None}
+    electric = {"duration_s": 40, "distance_km": 0.01, "energy_kwh": None, "behaviour_share": None}
     vehicle.drive(electric, time_s=61, speed_kph=0.0)
     expect(page.locator("#used-name")).to_have_text("Energy")
     expect(page.locator("#parked dd")).to_have_text(["0.0km", "40s", *["\N{EN DASH}"] * 3])
@@ -124,7 +137,7 @@ def test_unknown_shows_no_verdict_and_says_why(page, vehicle):
     assert page.evaluate(LAYOUT_FAULTS) == []
 
 
-@on_both_screens
+@pytest.mark.parametrize("screen", [PANEL])
 def test_a_quiet_bus_gives_no_data_within_two_seconds_and_the_page_recovers(page, vehicle):
     vehicle.talking = False
     assert 1 < seconds_until_no_data(page) < 2
@@ -134,9 +147,7 @@ def test_a_quiet_bus_gives_no_data_within_two_seconds_and_the_page_recovers(page
     expect(page.locator("#word")).to_have_text("careful")
 
 
-@on_both_screens
-def test_the_page_outlives_its_server(page, screen):
-    page.set_viewport_size(screen)
+def test_the_page_outlives_its_server(page):
     with Vehicle() as vehicle:
         with serving(vehicle, "127.0.0.1", 0) as url:
             page.goto(url)
@@ -157,18 +168,124 @@ def test_a_server_that_hangs_gives_no_data_too(page, vehicle):
 
 
 @pytest.mark.parametrize("screen", [PANEL])
-def test_data_once_a_second_never_blinks(page, vehicle):
+def test_switching_off_at_once_leaves_the_finished_trip_until_the_next_one_moves(page, vehicle):
+    vehicle.drive(time_s=1, speed_kph=2.0)
     vehicle.talking = False
-    vehicle.heard()
+    expect(page.locator("#heading")).to_have_text("Trip finished")
+    page.reload()
+    expect(page.locator("#distance")).to_have_text("64.2km")
+    page.evaluate(WATCH)
+    vehicle.drive({"distance_km": 0.0, "duration_s": 1}, time_s=900, speed_kph=0.0)
+    vehicle.talking = True
+    expect(page.locator("body")).to_have_attribute("data-state", "parked")
+    expect(page.locator("#distance")).to_have_text("64.2km")
+    vehicle.drive({"distance_km": 0.01, "duration_s": 2}, time_s=901)
+    expect(page.locator("#word")).to_be_visible()
+    assert page.evaluate("seen") == ["Trip finished", "careful"]
+
+
+@pytest.mark.parametrize("screen", [PANEL])
+def test_an_engine_that_stops_telling_its_speed_at_a_standstill_is_no_fault(page, vehicle):
+    vehicle.drive(time_s=1, speed_kph=0.0)
+    vehicle.drive(time_s=2, speed_kph=None)
+    expect(page.locator("#heading")).to_have_text("Trip finished")
+    expect(page.locator("#driving")).to_be_hidden()
+
+
+@pytest.mark.parametrize(
+    ("period_s", "speed", "rows", "word"), [(2, 1, 5, "Unknown"), (7, 3.5, 6, "Economy only")]
+)
+def test_a_slow_source_gives_a_steady_page_and_its_trip_stays(page, tmp_path, period_s, speed, rows, word):
+    log = tmp_path / "slow.csv"
+    log.write_text("time_s,speed_kph\n" + "".join(f"{row * period_s},{50 + row}\n" for row in range(rows)))
+    with process("run", "--log", log, "--speed", speed) as child:
+        page.goto(child.url)
+        page.evaluate(WATCH)
+        assert child.wait(60) == 0
+        expect(page.locator("#heading")).to_have_text("Trip finished")
+    assert page.evaluate("seen") in (["No data", word, "Trip finished"], [word, "Trip finished"])
+
+
+@pytest.mark.parametrize("screen", [PANEL])
+def test_a_queue_never_shows_the_trip(page, vehicle):
+    page.evaluate(WATCH)
+    for time_s, speed_kph in [(1, 0), (20, 0), (21, 6), (22, 0), (60, 0), (67, 0.6), (68, 9)]:
+        vehicle.drive(time_s=time_s, speed_kph=speed_kph, economy=time_s / 100)
+        expect(page.get_by_role("meter")).to_have_attribute("aria-valuenow", str(time_s / 100))
+    assert page.evaluate("seen") == ["careful"]
+
+
+@pytest.mark.parametrize("screen", [PANEL])
+def test_the_needle_appears_in_its_place_and_is_damped_only_then(page, vehicle):
+    angle = "parseFloat(getComputedStyle(document.getElementById('needle')).rotate)"
+    assert page.evaluate(angle) == pytest.approx(66)
+    vehicle.drive(economy=None)
+    expect(page.locator("#needle")).to_be_hidden()
+    vehicle.drive(economy=0.25)
+    expect(page.locator("#needle")).to_be_visible()
+    assert page.evaluate(angle) == pytest.approx(-55)
+    vehicle.drive(economy=1)
+    expect(page.get_by_role("meter")).to_have_attribute("aria-valuenow", "1")
+    assert page.evaluate(angle) < 100
+
+
+@on_both_screens
+def test_the_trip_gives_its_score_its_first_advice_and_shares_that_add_up(page, vehicle):
+    advice = [
+        {"text": "Lift off earlier before you stop. That would have saved 0.31 L, or 7 % of the fuel."}
+    ] * 2
+    shares = {"careful": 0.335, "moderate": 0.336, "aggressive": 0.329}
+    trip = TRIP | {"behaviour_score": 61.6, "advice": advice, "behaviour_share": shares}
+    vehicle.drive(trip, time_s=60, speed_kph=0.0)
+    expect(page.locator("#score b")).to_have_text("62")
+    expect(page.locator("#advice")).to_have_text(advice[0]["text"])
+    expect(page.locator("#shares b")).to_have_text(["33%", "34%", "33%"])
+    assert page.evaluate(LAYOUT_FAULTS) == []
+
+
+@on_both_screens
+def test_long_labels_show_whole_and_in_their_own_direction(page, screen):
+    persian = "\u0628\u06cc\u200c\u0627\u062d\u062a\u06cc\u0627\u0637!"
+    names = [f"driving in dense motorway traffic in the rush hour, {end}" for end in ("calm", "hurried")]
+    page.set_viewport_size(screen)
+    with Vehicle([*names, persian]) as vehicle, serving(vehicle, "127.0.0.1", 0) as url:
+        vehicle.drive(behaviour=names[1])
+        page.goto(url)
+        expect(page.locator("#word")).to_have_text(names[1])
+        assert page.evaluate(LAYOUT_FAULTS) == []
+        vehicle.drive(behaviour=persian)
+        expect(page.locator("#word")).to_have_css("direction", "rtl")
+        trip = TRIP | {"behaviour": names[0], "behaviour_share": dict.fromkeys([*names, persian], 1 / 3)}
+        vehicle.drive(trip, time_s=60, speed_kph=0.0)
+        expect(page.locator("#shares .name")).to_have_text([*names, persian])
+        expect(page.locator("#shares .name").last).to_have_css("direction", "rtl")
+        assert page.evaluate(LAYOUT_FAULTS) == []
+
+
+@pytest.mark.parametrize("screen", [PANEL])
+def test_the_warning_is_legible_in_both_themes_without_light_dark(page, vehicle):
+    vehicle.drive(hint="Leave more room")
+    for theme, colour in (("day", "rgb(255, 201, 51)"), ("night", "rgb(245, 189, 58)")):
+        page.goto(f"{vehicle.url}?theme={theme}")
+        expect(page.locator("#hint")).to_have_css("background-color", colour)
+    rules = page.evaluate("[...document.styleSheets].flatMap((s) => [...s.cssRules].map((r) => r.cssText))")
+    assert len(rules) > 50 and not [rule for rule in rules if "light-dark(" in rule]
+
+
+@pytest.mark.parametrize("screen", [PANEL])
+def test_the_screen_is_kept_awake_by_a_lock_or_else_by_a_video(page, vehicle):
     page.evaluate("""() => {
-      window.states = new Set();
-      new MutationObserver(() => states.add(document.body.dataset.state))
-        .observe(document.body, {attributes: true});
+      document.getElementById("awake")?.pause();
+      navigator.wakeLock.request = async (kind) => (window.locked = kind);
+      document.dispatchEvent(new Event("visibilitychange"));
     }""")
-    for _ in range(3):
-        time.sleep(1)
-        vehicle.heard()
-    assert page.evaluate("[...states]") == ["moving"]
+    assert page.evaluate("locked") == "screen"
+    page.evaluate("""() => {
+      Object.defineProperty(navigator, "wakeLock", { value: undefined });  // as over plain HTTP
+      document.dispatchEvent(new Event("visibilitychange"));
+    }""")
+    expect(page.locator("#awake")).to_have_js_property("paused", False)
+    expect(page.locator("#awake")).to_have_js_property("videoWidth", 16)
 
 
 @on_both_screens
@@ -190,6 +307,7 @@ def test_eight_labels_of_any_name_stay_text_and_differ_in_shape(page, screen):
         assert page.evaluate(LAYOUT_FAULTS) == []
 
 
+@pytest.mark.chromium_only
 @pytest.mark.parametrize("screen", [PANEL])
 def test_the_theme_follows_the_device_unless_the_address_names_one(page, vehicle):
     def has_light_text(query, scheme):

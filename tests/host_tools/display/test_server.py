@@ -5,7 +5,7 @@ from urllib.parse import urlsplit
 
 import pytest
 
-from drivestyle_tools.display import status as status_module
+from drivestyle_tools.display.freshness import Freshness
 from drivestyle_tools.display.server import serving
 from drivestyle_tools.display.status import Status
 from drivestyle_tools.display.tones import tones
@@ -26,20 +26,10 @@ def test_status_gives_the_row_and_nothing_of_it_once_stale(monkeypatch):
         status.show({"time_s": 3, "speed_kph": 40.0, "behaviour": "a"}, {"distance_km": 1.5})
         status.heard()
         fresh = json.loads(get(url, "/status")[1])
-        monkeypatch.setattr(status_module, "FRESH_S", 0)
+        monkeypatch.setattr(Freshness, "remaining_s", lambda _: 0)
         stale = json.loads(get(url, "/status")[1])
     assert (fresh["speed_kph"], fresh["behaviour"], fresh["trip_so_far"]) == (40, "a", {"distance_km": 1.5})
     assert (stale["speed_kph"], stale["behaviour"], stale["state"]) == (None, None, "no_data")
-
-
-def test_a_short_stop_is_not_parking_and_the_first_movement_ends_it():
-    status = Status([])
-    states = ""
-    for time_s, speed_kph in enumerate([0, 9, 0, 0, 0, 0, 0, 0, -3, None]):
-        status.show({"time_s": time_s, "speed_kph": speed_kph}, {})
-        status.heard()
-        states += status.current()["state"][0]
-    assert states == "pmmmmmppmu"
 
 
 def test_only_the_page_is_served_and_only_under_a_local_name():

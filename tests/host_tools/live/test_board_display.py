@@ -51,6 +51,7 @@ def test_firmware_in_micropython_drives_the_page_through_a_serial_line(serial_po
             expect(page.locator("#used")).to_have_text("0.06L", timeout=30_000)
         board.result()
         expect(page.locator("body")).to_have_attribute("data-state", "no_data")
+        expect(page.locator("#heading")).to_have_text("Trip finished")
         child.terminate()
         assert child.wait(30) == 0
 
@@ -81,7 +82,9 @@ def test_the_status_has_the_names_and_values_of_a_row(vehicle, kind, forecast, u
     feed = BoardFeed(DEFAULT_ID, [bundled_model("electric"), bundled_model("car")])
     feed.take(frames())
     status = feed.status.current()
-    assert status.keys() - row.keys() == {"state", "trip_so_far", "fresh_for_s", "labels"}
+    assert status.keys() - row.keys() == {
+        *("state", "trip_so_far", "last_trip", "too_slow_to_judge", "fresh_for_s", "labels")
+    }
     for name in ("style_name", "behaviour", "economy", "share_careful", "next_fuel_lph", forecast):
         assert status[name] == pytest.approx(row[name], abs=0.006)
     for name in ("distance_km", "fuel_l", used, "behaviour", "behaviour_share"):

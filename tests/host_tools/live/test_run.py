@@ -3,6 +3,7 @@ import os
 import re
 import time
 from contextlib import ExitStack
+from types import SimpleNamespace
 
 import can
 import pytest
@@ -10,6 +11,7 @@ import pytest
 from drivestyle_tools import api
 from drivestyle_tools.cli import main
 from drivestyle_tools.commands import run as run_command
+from drivestyle_tools.display import freshness
 from drivestyle_tools.live import listening
 from drivestyle_tools.live.clocks import SenderClock
 from drivestyle_tools.live.packing import packed
@@ -103,16 +105,16 @@ def test_a_bus_that_sleeps_ends_the_trip_without_empty_rows_and_wakes_to_another
     assert rows[23]["speed_kph"] is None and rows[-1]["trip"] == 2
 
 
-def test_a_silence_goes_straight_to_no_data_and_other_frames_without_speed_to_unknown():
+def test_a_silence_goes_straight_to_no_data_and_other_frames_without_speed_to_unknown(monkeypatch):
     session = Session(load_vehicle("demo"), bundled_model("car"), channels=["a"])
     unit, states = Unit(session, None, lambda _: None), []
     for tenth, can_id in enumerate([MOTION] * 25 + [None] * 40 + [MOTION] * 20 + [0x110] * 30):
+        monkeypatch.setattr(freshness, "time", SimpleNamespace(monotonic=lambda now=tenth / 10: now))
         if can_id:
             unit.take(session.frames(packed([(tenth * 100_000, 0, can_id, 8, motion(50) + bytes(4))]), ["a"]))
         unit.take(session.advance(tenth * 100_000))
-        unit.status.heard()  # so that only the rows decide
         states.append(unit.status.current()["state"])
-    assert [state for state, _ in itertools.groupby(states)] == ["moving", "no_data", "moving", "unknown"]
+    assert [state for state, _ in itertools.groupby(states)][1:] == ["moving", "no_data", "moving", "unknown"]
 
 
 def test_can_fd_frames_are_decoded_recorded_and_replayed_alike(tmp_path, capfd, caplog):

@@ -1,60 +1,46 @@
-// Polls /status and draws it. Names from the model only ever become text nodes.
+// Polls /status and draws it.
+import "./awake.js";
+import { byId, element, write, writeFitted } from "./text.js";
+
 const POLL_MS = 250;
 const GIVE_UP_MS = 1000;
-const SMALLEST_FIT = 0.45;
+const SERVER_SILENCE_MS = 1700;
 const RING_GAP = 0.8; // between shares, in hundredths of the ring
-const NO_DATA = { state: "no_data", labels: [] };
+const MOST_SHARES_IN_A_ROW = 3;
 
-const byId = (id) => document.getElementById(id);
 const known = (value) => value !== null && value !== undefined;
 
-function element(tag, className, ...children) {
-  const made = Object.assign(document.createElement(tag), { className });
-  made.append(...children);
-  return made;
-}
-
-function write(id, text) {
-  if (byId(id).textContent !== text) byId(id).textContent = text;
-}
-
-// A long label is set smaller, not wrapped.
-function writeFitted(id, text) {
-  const line = byId(id);
-  if (line.textContent === text && line.fittedTo === line.clientWidth) return;
-  line.textContent = text;
-  line.fittedTo = line.clientWidth;
-  line.style.setProperty("--fit", 1);
-  const fit = line.clientWidth / line.scrollWidth;
-  if (fit < 1) line.style.setProperty("--fit", Math.max(SMALLEST_FIT, fit * 0.97));
-}
-
-function toneClass(status, name) {
-  const label = status.labels.find((label) => label.name === name);
+function toneClass(labels, name) {
+  const label = labels.find((label) => label.name === name);
   return label ? `tone-${label.tone}` : "toneless";
 }
 
-function reason(status) {
-  if (status.state === "no_data") return "Waiting for the vehicle";
-  if (status.state === "unknown") return "No speed signal";
-  if (known(status.behaviour)) return "";
-  return status.cruise_active ? "Cruise control is on" : "Too little to go on";
+// The word at the centre, and the reason below it.
+function verdict(status) {
+  if (status.state === "unknown") return ["Unknown", "No speed signal"];
+  if (status.state !== "moving") return ["No data", "Waiting for the vehicle"];
+  if (known(status.behaviour)) return [status.behaviour, ""];
+  if (status.too_slow_to_judge) return ["Economy only", "Speed comes too seldom to judge behaviour"];
+  return ["Unknown", status.cruise_active ? "Cruise control is on" : "Too little to go on"];
+}
+
+function drawGauge(economy) {
+  const gauge = byId("gauge");
+  if (!known(economy)) return gauge.removeAttribute("aria-valuenow");
+  gauge.style.setProperty("--economy", economy);
+  gauge.getBoundingClientRect(); // a hidden needle is set now, before it is damped, so it appears in its place
+  gauge.setAttribute("aria-valuenow", economy);
 }
 
 function drawDriving(status) {
   const moving = status.state === "moving";
-  const behaviour = moving ? status.behaviour : null;
-  byId("driving").className = toneClass(status, behaviour);
-  writeFitted("word", behaviour ?? (status.state === "no_data" ? "No data" : "Unknown"));
-  write("reason", reason(status));
-  write("hint", (moving && status.hint) || "");
-  const gauge = byId("gauge");
-  if (moving && known(status.economy)) {
-    gauge.setAttribute("aria-valuenow", status.economy);
-    gauge.style.setProperty("--economy", status.economy);
-  } else {
-    gauge.removeAttribute("aria-valuenow");
-  }
+  const [word, reason] = verdict(status);
+  byId("driving").className = toneClass(status.labels, moving ? status.behaviour : null);
+  byId("driving").classList.toggle("economy-only", moving && status.too_slow_to_judge && !known(status.behaviour));
+  writeFitted(byId("word"), word);
+  write(byId("reason"), reason);
+  writeFitted(byId("hint"), (moving && status.hint) || "");
+  drawGauge(moving ? status.economy : null);
 }
 
 function amount(value, decimals, unit) {
@@ -68,35 +54,41 @@ function span(seconds) {
   return [...(minutes < 60 ? [] : amount(Math.floor(minutes / 60), 0, "h")), ...amount(minutes % 60, 0, "min")];
 }
 
-function drawShares(status, shares) {
-  const arcs = [];
-  const items = [];
+function drawShares(labels, percents) {
+  const shown = labels.filter(({ name }) => Number.isFinite(percents?.[name])).sort((a, b) => a.tone - b.tone);
   let start = 0;
-  for (const { name, tone } of status.labels.toSorted((a, b) => a.tone - b.tone)) {
-    if (!known(shares?.[name])) continue;
-    const percent = 100 * shares[name];
+  const arcs = shown.map(({ name, tone }) => {
     const arc = document.querySelector("#ring .track").cloneNode();
     arc.setAttribute("class", `tone-${tone}`);
     arc.setAttribute("pathLength", 100);
-    arc.setAttribute("stroke-dasharray", `0 ${start} ${Math.max(0, percent - RING_GAP)} 100`);
-    arcs.push(arc);
-    start += percent;
-    const parts = [element("span", "mark"), element("span", "name", name), element("b", "", `${Math.round(percent)}%`)];
-    items.push(element("li", `tone-${tone}`, ...parts));
-  }
+    arc.setAttribute("stroke-dasharray", `0 ${start} ${Math.max(0, percents[name] - RING_GAP)} 100`);
+    start += percents[name];
+    return arc;
+  });
+  const items = shown.map(({ name, tone }) =>
+    element("li", `tone-${tone}`, element("span", "mark"), element("span", "name fitted"), element("b", "", `${percents[name]}%`)),
+  );
   document.querySelector("#ring g").replaceChildren(...arcs);
+  byId("shares").classList.toggle("many", shown.length > MOST_SHARES_IN_A_ROW);
   byId("shares").replaceChildren(...items);
+  items.forEach((item, i) => writeFitted(item.querySelector(".name"), shown[i].name));
 }
 
-function drawParked(status) {
-  const trip = status.trip_so_far;
+function drawTrip(trip, heading) {
+  const drawn = JSON.stringify([trip, heading, innerWidth, innerHeight]);
+  if (byId("parked").drawn === drawn) return;
+  byId("parked").drawn = drawn;
   const electric = "energy_kwh" in trip;
   const [used, unit] = electric ? [trip.energy_kwh, "kWh"] : [trip.fuel_l, "L"];
   const average = known(used) && trip.distance_km >= 0.5 ? (100 * used) / trip.distance_km : null;
-  byId("verdict").className = toneClass(status, trip.behaviour);
-  writeFitted("trip-word", trip.behaviour ?? "Not scored");
-  drawShares(status, trip.behaviour_share);
-  write("used-name", electric ? "Energy" : "Fuel");
+  write(byId("heading"), heading);
+  byId("verdict").className = toneClass(trip.labels, trip.behaviour);
+  byId("score").hidden = !known(trip.behaviour_score);
+  write(document.querySelector("#score b"), trip.behaviour_score?.toFixed(0) ?? "");
+  writeFitted(byId("trip-word"), trip.behaviour ?? "Not scored");
+  drawShares(trip.labels, trip.behaviour_percent);
+  writeFitted(byId("advice"), trip.advice?.[0]?.text ?? "");
+  write(byId("used-name"), electric ? "Energy" : "Fuel");
   byId("distance").replaceChildren(...amount(trip.distance_km, 1, "km"));
   byId("duration").replaceChildren(...span(trip.duration_s));
   byId("used").replaceChildren(...amount(used, used < 10 ? 2 : 1, unit));
@@ -104,29 +96,41 @@ function drawParked(status) {
   byId("idle").replaceChildren(...span(trip.idle_s));
 }
 
-function draw(status) {
-  document.body.dataset.state = status.state;
-  (status.state === "parked" ? drawParked : drawDriving)(status);
+// The trip to show and its heading, if any. A finished trip stays until the next one has gone somewhere.
+function tripToShow({ state, trip_so_far: soFar, last_trip: last, labels }) {
+  if (state === "moving") return null;
+  if (state === "parked" && (soFar.distance_km || (soFar.distance_km === 0 && !last))) return [{ ...soFar, labels }, "Trip so far"];
+  return last ? [last, "Trip finished"] : null;
 }
+
+function draw(status) {
+  const trip = tripToShow(status);
+  document.body.dataset.state = status.state;
+  document.body.dataset.screen = trip ? "trip" : "driving";
+  drawDriving(status);
+  if (trip) drawTrip(...trip);
+}
+
+const withoutData = (status) => ({ state: "no_data", labels: [], last_trip: status?.last_trip });
 
 // Each answer holds only for as long as it says, so the page falls to "no data" on its own clock,
 // whether the bus, the server or the network has stopped.
 let expiry;
 async function poll() {
   const asked = performance.now();
-  try {
-    const answer = await fetch("status", { signal: AbortSignal.timeout(GIVE_UP_MS) });
-    const status = await answer.json();
-    const freshMs = asked + 1000 * status.fresh_for_s - performance.now();
-    clearTimeout(expiry);
-    expiry = setTimeout(draw, freshMs, NO_DATA);
-    draw(freshMs > 0 ? status : NO_DATA);
-  } catch {
-    // The running timer decides; the next poll tries again.
-  }
+  const request = new AbortController();
+  setTimeout(() => request.abort(), GIVE_UP_MS);
+  const status = await fetch("status", { signal: request.signal })
+    .then((answer) => answer.json())
+    .catch(() => null); // the running timer decides, and the next poll tries again
   setTimeout(poll, POLL_MS);
+  if (!status) return;
+  const freshMs = asked + Math.min(1000 * status.fresh_for_s, SERVER_SILENCE_MS) - performance.now();
+  clearTimeout(expiry);
+  expiry = setTimeout(draw, freshMs, withoutData(status));
+  draw(freshMs > 0 ? status : withoutData(status));
 }
 
 document.documentElement.dataset.theme = new URLSearchParams(location.search).get("theme") ?? "";
-draw(NO_DATA);
+draw(withoutData());
 poll();
