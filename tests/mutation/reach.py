@@ -2,7 +2,7 @@
 
 import ast
 
-from drivestyle_tools.linker.join import names_in
+from drivestyle_tools.linker.syntax import names_in
 
 PROBE = "note_reached"
 
@@ -26,6 +26,7 @@ def with_probes(module, source):
     for node in tree.body:
         if isinstance(node, ast.FunctionDef):
             node.body = [*probed(node.body)]
+            node.decorator_list = []  # with a probe, an accessor is no longer one expression
     return ast.unparse(tree), probes
 
 

@@ -9,26 +9,30 @@ from graphlib import TopologicalSorter
 from pathlib import Path
 from typing import Any
 
+from .fold import Fold
 from .inline import inline_accessors
-from .join import WrapLoads, annotations_of, join, names_in
+from .join import join
 from .sources import ENTRY_SYMBOL
+from .subset import check_compilable
+from .syntax import WrapLoads, annotations_of, drop_annotations, functions_of, globals_in
 
 
 def _linked(module: str, entry: str, fixed: bool, load: str) -> tuple[str, dict[str, list[str]]]:
     """The source, and each function's parameter types and result type, callees first."""
-    tree = inline_accessors(join(module, fixed=fixed, keep=[entry]), [entry])
-    functions = {node.name: node for node in tree.body if isinstance(node, ast.FunctionDef)}
+    tree = Fold().visit(join(module, fixed=fixed, keep=[entry]))
+    check_compilable(functions_of(tree), functions_of(tree), viper=False)
+    inline_accessors(tree, [entry])
+    functions = functions_of(Fold().visit(tree))
     real = {"Real": "int", "Reals": "Ints"} if fixed else {"Real": "float", "Reals": "Floats"}
-    calls = {name: sorted(names_in(node) & functions.keys()) for name, node in functions.items()}
+    calls = {name: sorted(globals_in(node) & functions.keys()) for name, node in functions.items()}
     signatures = {}
     for name in TopologicalSorter(calls).static_order():
         node = functions[name]
         types = {arg: real.get(kind, kind) for arg, kind in annotations_of(node).items()}
         signatures[name] = list(types.values())
         WrapLoads([arg for arg, kind in types.items() if kind in ("Ints", "Bytes")], load).visit(node)
-        node.decorator_list, node.returns = [], None
-        for arg in node.args.args:
-            arg.annotation = None
+        node.decorator_list, node.args.defaults = [], []
+        drop_annotations(node)
     return ast.unparse(tree), signatures
 
 

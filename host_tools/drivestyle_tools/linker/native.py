@@ -24,7 +24,7 @@ from .sources import ENTRY_SYMBOL, closure, source_of
 
 SCALARS = {"int": ctypes.c_int64, "float": ctypes.c_double, "bool": ctypes.c_bool, "None": None}
 ELEMENTS = {"Bytes": np.uint8, "Ints": np.int32, "Longs": np.int64, "Floats": np.float64}
-_BUILDERS = ("join", "inline", "host", "compiler")
+_BUILDERS = ("syntax", "join", "fold", "inline", "host", "compiler")
 _LOADING = threading.Lock()  # threads that replay logs side by side must not each compile
 
 

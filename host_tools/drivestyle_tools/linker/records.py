@@ -7,9 +7,13 @@ whenever `record` changes, a field is one instruction away.
 import ast
 from collections import Counter, defaultdict
 
-from .join import names_in
+from .syntax import names_in
 
 ELEMENT_SHIFTS = {"ptr8": 0, "ptr32": 2}
+
+
+def _pointer(buffer: str, record: str) -> str:
+    return f"_{len(buffer)}at_{buffer}_{record}"  # the length keeps (a_b, c) apart from (a, b_c)
 
 
 def _field(node: ast.AST) -> tuple[str, str, int] | None:
@@ -42,15 +46,16 @@ class _Rebase(ast.NodeTransformer):
         for record in records:
             for buffer in self.buffers_of[record]:
                 kind = self.pointers[buffer]
-                lines.append(
-                    f"{buffer}_at_{record} = {kind}(({record} << {ELEMENT_SHIFTS[kind]}) + int({buffer}))"
-                )
+                address = f"({record} << {ELEMENT_SHIFTS[kind]}) + int({buffer})"
+                lines.append(f"{_pointer(buffer, record)} = {kind}({address})")
         return ast.parse("\n".join(lines)).body
 
     def visit_Subscript(self, node: ast.Subscript) -> ast.AST:
         if (found := _field(node)) and found[0] in self.buffers_of[found[1]]:
             buffer, record, field = found
-            return ast.Subscript(ast.Name(f"{buffer}_at_{record}", ast.Load()), ast.Constant(field), node.ctx)
+            return ast.Subscript(
+                ast.Name(_pointer(buffer, record), ast.Load()), ast.Constant(field), node.ctx
+            )
         return self.generic_visit(node)
 
     def visit_Assign(self, node: ast.Assign) -> list[ast.AST]:

@@ -10,12 +10,16 @@ FIXED, FLOAT = "drivestyle.arithmetic.fixed", "drivestyle.arithmetic.floating"
 ENTRY_SYMBOL = "kernel_entry"
 
 
-@cache
-def source_of(module: str) -> str:
+def path_of(module: str) -> Path:
     package, *inner = module.split(".")
     spec = find_spec(package)
     assert spec and spec.origin, module
-    return Path(spec.origin).parent.joinpath(*inner).with_suffix(".py").read_text(encoding="utf-8")
+    return Path(spec.origin).parent.joinpath(*inner).with_suffix(".py")
+
+
+@cache
+def source_of(module: str) -> str:
+    return path_of(module).read_text(encoding="utf-8")
 
 
 def imported(name: str, importer: str, fixed: bool) -> str | None:
@@ -33,7 +37,7 @@ def closure(entry: str, fixed: bool) -> list[str]:
     def visit(module: str) -> None:
         if module not in order:
             for name in re.findall(r"^from (\S+) import", source_of(module), re.MULTILINE):
-                if needed := imported(name, module, fixed):
+                if (needed := imported(name, module, fixed)) and path_of(needed).is_file():
                     visit(needed)
             order.append(module)
 

@@ -1,26 +1,22 @@
 """Other spellings of the same integer code, from which viper makes less. It has no optimiser of its own."""
 
 import ast
+from copy import deepcopy
 from functools import reduce
 
+from .fold import gathered
+from .syntax import assign, has, integer_of, load
+
 COMMUTING = ast.Mult | ast.BitAnd | ast.BitOr | ast.BitXor
-
-
-def _constant(node: ast.expr) -> int | None:
-    match node:
-        case ast.Constant(int(value)):
-            return value
-        case ast.UnaryOp(ast.USub(), ast.Constant(int(value))):
-            return -value
-    return None
+INDEX = "_0_in"  # a keyword, so no local of a merged function has this name
 
 
 def _is_pure(node: ast.AST) -> bool:
-    return not any(isinstance(child, ast.Call | ast.NamedExpr) for child in ast.walk(node))
+    return not has(node, ast.Call | ast.NamedExpr)
 
 
 def _weight(node: ast.expr) -> int:
-    return 0 if _constant(node) is not None else sum(1 for _ in ast.walk(node))
+    return 0 if integer_of(node) is not None else sum(1 for _ in ast.walk(node))
 
 
 def _terms(node: ast.expr) -> list[ast.expr]:
@@ -62,17 +58,19 @@ class Tighten(ast.NodeTransformer):
         """Add up constants, and start with the operand that takes most work, so that none has to wait."""
         self.generic_visit(node)
         if isinstance(node.op, ast.Add):
-            terms = [term for term in _terms(node) if _constant(term) is None]
-            if _is_pure(node):
-                terms.sort(key=_weight, reverse=True)
-            if (total := sum(_constant(term) or 0 for term in _terms(node))) or not terms:
-                terms.append(ast.parse(str(total), mode="eval").body)
-            return reduce(lambda left, right: ast.BinOp(left, ast.Add(), right), terms)
+            terms = sorted(_terms(node), key=_weight, reverse=True) if _is_pure(node) else _terms(node)
+            return gathered(reduce(lambda left, right: ast.BinOp(left, ast.Add(), right), terms))
         if isinstance(node.op, COMMUTING) and _is_pure(node) and _weight(node.right) > _weight(node.left):
             node.left, node.right = node.right, node.left
         return node
 
-    def visit_AugAssign(self, node: ast.AugAssign) -> ast.AST:
+    def visit_AugAssign(self, node: ast.AugAssign) -> list[ast.AST]:
         """`a[i] += b` as `a[i] = a[i] + b`, which is shorter, and shows its load."""
-        value = ast.BinOp(ast.parse(ast.unparse(node.target), mode="eval").body, node.op, node.value)
-        return self.generic_visit(ast.Assign([node.target], value, lineno=0))
+        steps, target = [], node.target
+        if isinstance(target, ast.Subscript) and has(target.slice, ast.Subscript | ast.Call | ast.NamedExpr):
+            steps.append(assign(INDEX, target.slice))  # worked out once, and before `b` can change it
+            target.slice = load(INDEX)
+        before = deepcopy(target)
+        before.ctx = ast.Load()
+        steps.append(ast.Assign([target], ast.BinOp(before, node.op, node.value), lineno=0))
+        return [self.generic_visit(step) for step in steps]

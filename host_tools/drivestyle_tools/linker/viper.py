@@ -2,19 +2,40 @@
 
 import ast
 
-from .inline import NUMBERS, Functions, as_int, buffers_of, load
-from .join import WrapLoads, annotations_of
 from .records import point_at_records
+from .syntax import NUMBERS, WrapLoads, annotations_of, as_int, buffers_of, load, locals_of
 from .tighten import Tighten
 
-VIPER_TYPES = {"int": "int", "Real": "int", "Ints": "ptr32", "Reals": "ptr32", "Bytes": "ptr8"}
+VIPER_TYPES = dict.fromkeys(NUMBERS, "int") | {"Ints": "ptr32", "Reals": "ptr32", "Bytes": "ptr8"}
+BUILT_IN_RESULTS = dict.fromkeys(("abs", "len", "max", "min"), "int")
 # Viper's 32-bit loads fill a 64-bit register with zeros.
 SIGN_EXTEND = "({} << 32) >> 32"
 
 
-class _CastResults(ast.NodeTransformer):
-    def __init__(self, functions: Functions) -> None:
-        self.functions = functions
+class _Integers(ast.NodeTransformer):
+    """Make every number a machine integer. Viper will not mix those with its bools or with objects."""
+
+    def __init__(self, results: dict[str, str]) -> None:
+        self.results = results
+
+    def visit_test(self, test: ast.expr) -> ast.expr:
+        """Where only truth counts, nothing needs converting."""
+        match test:
+            case ast.BoolOp(op, values):
+                return ast.BoolOp(op, [*map(self.visit_test, values)])
+            case ast.UnaryOp(ast.Not(), operand):
+                return ast.UnaryOp(ast.Not(), self.visit_test(operand))
+        converted = self.generic_visit(test) if isinstance(test, ast.Compare) else self.visit(test)
+        assert isinstance(converted, ast.expr)
+        return converted
+
+    def visit_If(self, node: ast.If | ast.While | ast.IfExp) -> ast.AST:
+        test, node.test = node.test, ast.Constant(0)
+        self.generic_visit(node)
+        node.test = self.visit_test(test)
+        return node
+
+    visit_While = visit_IfExp = visit_If
 
     def visit_Expr(self, node: ast.Expr) -> ast.AST:
         self.generic_visit(node.value)  # a result that nobody uses needs no cast
@@ -22,8 +43,22 @@ class _CastResults(ast.NodeTransformer):
 
     def visit_Call(self, node: ast.Call) -> ast.AST:
         self.generic_visit(node)
-        callee = self.functions.get(ast.unparse(node.func))
-        return as_int(node) if callee and annotations_of(callee).get("return") in NUMBERS else node
+        return as_int(node) if self.results.get(ast.unparse(node.func)) in NUMBERS else node
+
+    def visit_Compare(self, node: ast.Compare) -> ast.AST:
+        return as_int(self.visit_test(node))
+
+    def visit_UnaryOp(self, node: ast.UnaryOp) -> ast.AST:
+        if isinstance(node.op, ast.Not):
+            return ast.IfExp(self.visit_test(node.operand), ast.Constant(0), ast.Constant(1))
+        return self.generic_visit(node)
+
+    def visit_Constant(self, node: ast.Constant) -> ast.AST:
+        return ast.Constant(int(node.value)) if isinstance(node.value, bool) else node
+
+
+def _pointer(buffer: str) -> str:
+    return f"_0p_{buffer}"
 
 
 class _Pointers(ast.NodeTransformer):
@@ -34,22 +69,29 @@ class _Pointers(ast.NodeTransformer):
         self.indexed: set[str] = set()
 
     def pointer_to(self, name: str) -> list[ast.stmt]:
-        return ast.parse(f"{name}_ = {VIPER_TYPES[self.buffers[name]]}({name})").body
+        return ast.parse(f"{_pointer(name)} = {VIPER_TYPES[self.buffers[name]]}({name})").body
 
     def visit_Subscript(self, node: ast.Subscript) -> ast.AST:
         if (name := ast.unparse(node.value)) in self.buffers:
             self.indexed.add(name)
-            node.value = load(f"{name}_")
+            node.value = load(_pointer(name))
         return self.generic_visit(node)
 
     def visit_AnnAssign(self, node: ast.AnnAssign) -> list[ast.stmt]:
-        assert node.value
-        return [ast.Assign([node.target], node.value, lineno=0), *self.pointer_to(ast.unparse(node.target))]
+        self.generic_visit(node)
+        if not node.value:
+            return [ast.Pass()]
+        name = ast.unparse(node.target)
+        pointer = self.pointer_to(name) if name in self.buffers else []
+        return [ast.Assign([node.target], node.value, lineno=0), *pointer]
 
 
-def make_viper(function: ast.FunctionDef, functions: Functions, bits: int) -> None:
+def make_viper(function: ast.FunctionDef, results: dict[str, str], bits: int) -> None:
+    """Rewrite `function` in place. `results` has the annotated result of every function of the build."""
     types, buffers = annotations_of(function), buffers_of(function)
-    Tighten().visit(_CastResults(functions).visit(function))
+    hidden = locals_of(function)
+    results = {name: kind for name, kind in (BUILT_IN_RESULTS | results).items() if name not in hidden}
+    Tighten().visit(_Integers(results).visit(function))
     if bits == 64:
         WrapLoads([name for name, kind in buffers.items() if kind != "Bytes"], SIGN_EXTEND).visit(function)
     # A pointer that is passed on becomes a bare address, with which bytecode could do nothing.
@@ -61,12 +103,17 @@ def make_viper(function: ast.FunctionDef, functions: Functions, bits: int) -> No
     pointers.visit(function)
     point_at_records(
         function,
-        {name + "_" * (name in passed): VIPER_TYPES[kind] for name, kind in buffers.items() if name in types},
+        {
+            _pointer(name) if name in passed else name: VIPER_TYPES[kind]
+            for name, kind in buffers.items()
+            if name in types
+        },
     )
     for arg in function.args.args:
         if arg.arg in pointers.indexed:
             function.body[:0] = pointers.pointer_to(arg.arg)
         kind = "object" if arg.arg in pointers.buffers else VIPER_TYPES.get(types[arg.arg], "object")
         arg.annotation = load(kind)
+    function.args.defaults = []
     function.returns = load("int") if types.get("return") in NUMBERS else None
     function.decorator_list = [ast.parse("micropython.viper", mode="eval").body]

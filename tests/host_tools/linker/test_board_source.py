@@ -1,6 +1,7 @@
 """The board build rewrites the source heavily. What it computes must stay the same."""
 
 import random
+from textwrap import dedent
 
 import pytest
 
@@ -106,3 +107,77 @@ def test_a_function_with_one_caller_disappears_into_it(package):
     package(awkward=AWKWARD)
     linked = board_source("sample.awkward", keep=["outer"])
     assert "def leaves_early" not in linked and "def clamped" not in linked and "def bump" in linked
+
+
+def linked_main(package, source, **options):
+    package(main="from drivestyle.arithmetic.port import Ints, hot, inline\n" + dedent(source))
+    return board_source("sample.main", keep=["main"], **options)
+
+
+def defined(source):
+    namespace = {}
+    exec(source, namespace)
+    return namespace
+
+
+def test_nested_helpers_keep_their_arguments_apart(package):
+    source = """
+        def blend(x: int, y: int) -> int:
+            return x * y + x
+        def square(z: int) -> int:
+            return z * z
+        def main(a: int, b: int) -> int:
+            return 1 + blend(a + 1, square(b + 1))
+    """
+    assert defined(linked_main(package, source))["main"](2, 9) == 304
+
+
+def test_an_argument_is_read_before_a_later_one_sets_it(package):
+    source = """
+        def backwards(x: int, y: int) -> int:
+            return y * 10 + x
+        def main(a: int) -> int:
+            return backwards(a, a := 7)
+    """
+    assert defined(linked_main(package, source))["main"](2) == 72
+
+
+def test_functions_and_methods_can_be_called_with_keywords(package):
+    source = """
+        def less(x: int, y: int = 1) -> int:
+            return x - y
+        class Scale:
+            def apply(self, value, times=2):
+                return value * times
+        def main(a: int, b: int) -> int:
+            return Scale().apply(less(y=a, x=b), times=10) + less(x=a)
+    """
+    assert defined(linked_main(package, source))["main"](b=9, a=2) == 71
+
+
+ACCESSORS = """
+    W, MEAN, SIZE = 40, 3, 15
+    @inline
+    def w(i: int) -> int:
+        return W + i
+    @inline
+    def theta(record: int, a: int) -> int:
+        return record + MEAN + a
+    @inline
+    def r(record: int, a: int, b: int) -> int:
+        return theta(record, 4) + (a * (a + 1) >> 1) + b
+    {marker}
+    def main(m: Ints, i: int, record: int) -> None:
+        m[{w}] += m[{theta}] + m[{r}]
+        m[{nested}] = m[{w}] + m[{constant}]
+"""
+
+
+@pytest.mark.parametrize("marker", ["", "@hot"])
+def test_accessors_cost_nothing(package, marker):
+    named = {"w": "w(i)", "theta": "theta(record, -1)", "r": "r(record, 1 + 1, 0)"}
+    named |= {"nested": "w(w(i - 1))", "constant": "w(2)"}
+    by_hand = {"w": "i + 40", "theta": "record + 2", "r": "record + 10", "nested": "i + 79", "constant": "42"}
+    first, second = (linked_main(package, ACCESSORS.format(marker=marker, **way)) for way in (named, by_hand))
+    assert first == second
+    assert ("[79]" in first and "[10]" in first) == bool(marker)  # fields, reached through a record's pointer

@@ -92,9 +92,7 @@ def test_an_array_that_the_code_would_misread_is_refused(cache, out):
 
 
 def test_code_that_needs_numba_at_run_time_is_refused(cache, package):
-    package(
-        main="def f(step: int) -> int:\n    for at in range(0, 9, step):\n        step += at\n    return step"
-    )
+    package(main="def f(value: int) -> int:\n    return value**-value")
     with pytest.raises(RuntimeError, match="can raise or allocate"):
         load("f")
 
