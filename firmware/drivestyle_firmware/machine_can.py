@@ -1,8 +1,10 @@
 """One bus on a controller inside the microcontroller, through `machine.CAN`."""
 
+import gc
 from time import ticks_ms  # type: ignore[attr-defined]
 
 import machine
+import micropython
 
 from drivestyle.arithmetic.port import Bytes, Ints, hot
 from drivestyle.sensing.frames import EXTENDED, REMOTE_FRAME
@@ -18,6 +20,9 @@ CAN_FLAG_RTR = 1
 CAN_FLAG_EXT_ID = 2
 CAN_IRQ_RX = 2
 CAN_RECV_ERR_OVERRUN = 2
+
+AT_HAND_RECV = 4
+RETRY_S = 10  # each try holds up the loop, and on an STM32 the other controller too
 
 
 @hot
@@ -44,40 +49,81 @@ def on_can_interrupt(driver: "Any", _: "Any") -> None:
         take_frame(ring, payloads, data, message, size)
 
 
+_drivers: "list[MachineCan]" = []
+
+
 class MachineCan:
     _on_interrupt = on_can_interrupt
 
     def __init__(self, settings: "dict[str, Any]", ring: Ints, payloads: Bytes) -> None:
-        mode = machine.CAN.MODE_NORMAL if settings["transmits"] else machine.CAN.MODE_SILENT
-        self.can = can = machine.CAN(settings["controller"], settings["bitrate"], mode=mode)
+        self.controller, self.bitrate = settings["controller"], settings["bitrate"]
+        self.sends_status, self.restart_may_hang = settings["sends_status"], settings["restart_may_hang"]
+        self.filters = [
+            (can_id & ~EXTENDED, mask, CAN_FLAG_EXT_ID if can_id & EXTENDED else 0)
+            for can_id, mask in settings["filters"]
+        ]
         data = bytearray(64)  # recv() copies as many bytes as the length code says, unchecked
-        self.at_hand = ring, payloads, data, [0, memoryview(data), 0, 0], can.recv, len
+        self.at_hand: list[Any] = [ring, payloads, data, [0, memoryview(data), 0, 0], None, len]
         self.handler = self._on_interrupt  # binding a method allocates, so it is done once
-        self._arm()
-        can.set_filters(
-            [
-                (can_id & ~EXTENDED, mask, CAN_FLAG_EXT_ID if can_id & EXTENDED else 0)
-                for can_id, mask in settings["filters"]
-            ]
-        )
+        self.counters = [0] * 8
+        self.can: Any = None
+        self.retry_s = 0  # above 0 while it has not started
+        _drivers.append(self)
+        self.set_active(settings["transmits"])
 
-    def _arm(self) -> None:
-        self.can.irq(self.handler, CAN_IRQ_RX, True)
+    def set_active(self, active: bool) -> None:
+        """Start the controller afresh. On a bus that is stuck dominant, this gives up after 10 ms."""
+        self.active = active
+        mode = machine.CAN.MODE_NORMAL if active else machine.CAN.MODE_SILENT
+        micropython.heap_lock()
+        locked = micropython.heap_unlock()
+        if locked:
+            micropython.heap_unlock()  # the first start that succeeds allocates, and may come late
+        try:
+            can = machine.CAN(self.controller, self.bitrate, mode)
+            if not self.can:
+                self.can, self.at_hand[AT_HAND_RECV] = can, can.recv
+            can.irq(self.handler, CAN_IRQ_RX, True)
+            self.retry_s = 0
+        except OSError:
+            self.retry_s = RETRY_S
+        for driver in _drivers:  # starting an STM32's first controller wipes the filters of both
+            if driver.can and not driver.retry_s and (driver is self or self.restart_may_hang):
+                driver.can.set_filters(driver.filters)
+        if locked:
+            if self.retry_s:
+                gc.collect()  # the exception
+            micropython.heap_lock()
 
     def collect(self) -> None:
         """The interrupt comes again for as long as a frame waits, so it leaves none for the loop."""
 
+    def has_errors(self) -> bool:
+        if self.failed():
+            return True
+        self.can.get_counters(self.counters)
+        return self.counters[0] + self.counters[1] > 0  # in sending, and in receiving
+
     def failed(self) -> bool:
-        return bool(self.can.state() == machine.CAN.STATE_BUS_OFF)
+        return bool(self.retry_s or self.can.state() == machine.CAN.STATE_BUS_OFF)
 
     def restart(self) -> None:
-        """Leave bus-off and drop what waits to be sent. The mode and the filters stay."""
-        self.can.restart()
-        self._arm()
+        """Leave bus-off and drop what waits to be sent. While it has failed, call this once a second."""
+        if self.retry_s > 1:
+            self.retry_s -= 1
+        elif self.retry_s or (self.restart_may_hang and self.failed()):
+            self.set_active(self.active)  # an STM32's own restart() waits for ever for an idle bus
+        elif self.restart_may_hang:
+            for mailbox in range(self.can.TX_QUEUE_LEN):
+                self.can.cancel_send(mailbox)
+        else:
+            self.can.restart()
+            self.can.irq(self.handler, CAN_IRQ_RX, True)
 
     def send(self, can_id: int, data: Bytes) -> None:
-        """Queue eight bytes, or drop them if the controller has no room or has just gone bus-off."""
-        try:
-            self.can.send(can_id & ~EXTENDED, data, CAN_FLAG_EXT_ID if can_id & EXTENDED else 0)
-        except OSError:
-            pass
+        """Queue eight bytes, or drop them if the controller is silent, has no room or has gone bus-off."""
+        if self.active and not self.retry_s:
+            try:
+                self.can.send(can_id & ~EXTENDED, data, CAN_FLAG_EXT_ID if can_id & EXTENDED else 0)
+            except OSError:
+                pass

@@ -26,6 +26,7 @@ SPI_RESET = 0xC0
 
 CANSTAT = 0x0E
 CANCTRL = 0x0F
+TEC = 0x1C  # the count of errors in sending; that of errors in receiving follows
 CANINTE = 0x2B
 CANINTF = 0x2C
 EFLG = 0x2D
@@ -88,13 +89,11 @@ class Mcp2515:
             mosi=pin(settings["mosi"]),
             miso=pin(settings["miso"]),
         )
-        self.mode = MODE_NORMAL if settings["transmits"] else MODE_LISTEN_ONLY
+        self.sends_status = settings["sends_status"]
         self.setup = [bytearray([SPI_WRITE] + run) for run in settings["setup"]]  # noqa: RUF005 - no * here
         # write_readinto takes no length, so each size of transfer has its own buffers.
         self.single, self.command, self.answer = bytearray(1), bytearray(4), bytearray(4)
         self.transfer = bytearray(TRANSFER_BYTES)
-        # When it only listens, the chip keeps frames that failed their CRC, and does not say which.
-        self.distrusted = 0 if settings["transmits"] else MESSAGE_ERROR
         self.script = (
             self.select.value,
             self.spi.write_readinto,
@@ -105,11 +104,25 @@ class Mcp2515:
             (bytes((SPI_BIT_MODIFY, EFLG, OVERFLOWS, 0)), self.answer),
         )
         self.busy = False  # the loop is using the port, and the interrupt must keep off
-        self.restart()
+        self.set_active(settings["transmits"])
         if settings["hard_interrupt"]:
             self.idle.irq(self.collect, pin.IRQ_FALLING, hard=True)
         else:
             self.idle.irq(self.collect, pin.IRQ_FALLING)
+
+    def set_active(self, active: bool) -> None:
+        self.active = active
+        self.mode = MODE_NORMAL if active else MODE_LISTEN_ONLY
+        # When it only listens, the chip keeps frames that failed their CRC, and does not say which.
+        self.distrusted = 0 if active else MESSAGE_ERROR
+        self.restart()
+
+    def has_errors(self) -> bool:
+        self.busy = True
+        errors = self._command(SPI_READ, TEC, 0, 0) | self.answer[3]
+        errors |= self._command(SPI_READ, CANINTF, 0, 0) & MESSAGE_ERROR  # it leaves bus-off with counts of 0
+        self._release()
+        return errors != 0
 
     def collect(self, _: object = None) -> None:
         """Empty the receive buffers. The loop calls this too, since a pin that stays low makes no edge."""
@@ -143,7 +156,9 @@ class Mcp2515:
         self._release()
 
     def send(self, can_id: int, data: Bytes) -> None:
-        """Queue eight bytes, or drop them if all three transmit buffers wait."""
+        """Queue eight bytes, or drop them if it is silent or all three transmit buffers wait."""
+        if not self.active:
+            return
         self.busy = True
         status = self._command(SPI_READ_STATUS, 0, 0, 0)
         for buffer in range(3):

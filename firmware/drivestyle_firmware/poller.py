@@ -4,7 +4,7 @@ It has no clock and no bus, and allocates nothing once made, so a board and a Pi
 """
 
 from drivestyle.arithmetic.port import Bytes
-from drivestyle.sensing.frames import EXTENDED
+from drivestyle.sensing.frames import ERROR_FRAME, EXTENDED
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -45,10 +45,23 @@ class Poller:
     def _begin_search(self) -> None:
         for index in range(len(self.supported)):
             self.supported[index] = 0
-        self.silent = self.found = False
+        self.silent = self.found = self.met_errors = False
         self.next_list = self.unanswered_ticks = self.engine_off_ticks = 0
 
+    def searching(self) -> bool:
+        return not (self.silent or self.found)
+
+    def on_error(self) -> None:
+        """Errors before the first reply may mean a wrong bit rate, so it stops (ISO 15765-4, 4.2.1)."""
+        if self.searching():
+            self.silent = self.met_errors = True
+        if self.met_errors:
+            self.quiet_ticks = 0
+
     def on_frame(self, can_id: int, length: int, data: Bytes, start: int) -> None:
+        if length == ERROR_FRAME:
+            self.on_error()
+            return
         if self.silent and self.quiet_ticks >= BUS_ASLEEP_TICKS:
             self._begin_search()  # the vehicle woke its own bus
         self.quiet_ticks = 0

@@ -1,4 +1,4 @@
-"""The poller, joined to one of a board's buses."""
+"""The poller, joined to one of a board's buses. The controller is active only while it polls."""
 
 from time import ticks_ms  # type: ignore[attr-defined]
 
@@ -21,6 +21,13 @@ class Polling:
             self.poller.on_frame(can_id, length, self.payloads, start)
 
     def tick(self, tick_ms: int) -> None:
+        poller, driver = self.poller, self.driver
+        if driver.active and poller.searching() and driver.has_errors():
+            poller.on_error()
         # Ticks that are caught up after a save must not make a burst of requests.
-        if (ticks_ms() - tick_ms) & CLOCK_MASK < TICK_MS and self.poller.tick():
-            self.driver.send(self.poller.request_id, self.poller.request)
+        asks = (ticks_ms() - tick_ms) & CLOCK_MASK < TICK_MS and poller.tick()
+        active = not (poller.met_errors or (poller.silent and not driver.sends_status))
+        if active != driver.active:
+            driver.set_active(active)
+        if asks:
+            driver.send(poller.request_id, poller.request)

@@ -66,6 +66,8 @@ def main(argv: list[str] | None = None) -> int:
 def program() -> int:
     """`main`, with the settings that belong to a process of its own."""
     signal.signal(signal.SIGTERM, signal.default_int_handler)  # a polite kill tidies up as Ctrl-C does
+    if sys.platform != "win32" and signal.getsignal(signal.SIGHUP) != signal.SIG_IGN:  # as under nohup
+        signal.signal(signal.SIGHUP, signal.default_int_handler)
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="replace")  # users' names may not fit the terminal's encoding
     # Our matrices are small, and idle threads would spin while we start.

@@ -20,7 +20,7 @@ from drivestyle_tools.vehicles.vehicle import load_vehicle
 from tests.interpreters import NATIVE_64, UNIX_PROGRAM
 
 STANDINS = Path(__file__).with_name("standins")
-FRAME, REMOTE, CORRUPT, BUS_OFF, BROWN_OUT, CTRL_C = range(6)
+FRAME, REMOTE, CORRUPT, BUS_OFF, BROWN_OUT, CTRL_C, STUCK, FREED = range(8)
 BOOT_S = 4.01  # the flashing window, and starting the controllers
 SLOTS = ("drivestyle_a/saved", "drivestyle_b/saved")
 
@@ -107,6 +107,8 @@ class Rig:
             "end_ms": round((BOOT_S + seconds) * 1000),
             "may_transmit": [],
             "engine": None,
+            "stuck_buses": [],
+            "wrong_rate_buses": [],
             "first_tick_ms": 0,
             "stall_ms": 0,
             "reset_cause": "PWRON_RESET",

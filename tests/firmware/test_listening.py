@@ -8,7 +8,7 @@ import pytest
 from drivestyle_firmware.status import BUS_FAILED, BUS_HEARD, BUS_QUIET
 
 from .drives import MOTION, motion, recorded, saturating, steady
-from .rig import BROWN_OUT, BUS_OFF, CORRUPT, FRAME, REMOTE, event
+from .rig import BROWN_OUT, BUS_OFF, CORRUPT, FRAME, FREED, REMOTE, STUCK, event
 
 BOARDS = ["pyboard", "feather-stm32f405", "teensy-4.1", "pico-mcp2515", "esp32-mcp2515"]
 on_both_drivers = pytest.mark.parametrize("board", ["pyboard", "pico-mcp2515"])
@@ -74,11 +74,24 @@ def test_a_failed_controller_is_restarted_and_stays_silent(board, fault, flashed
     assert [outcome.last(name) for name in ("bus_0", "bus_restarts", "speed_kph")] == [BUS_HEARD, 1, 60]
 
 
+@pytest.mark.parametrize("from_the_start", [False, True])
+@pytest.mark.parametrize("stuck", [0, 1])
+def test_a_bus_that_is_stuck_dominant_leaves_the_other_going_and_comes_back(stuck, from_the_start, flashed):
+    radar, speed = (0x210, bytes(8), 1), (0xB4, bytes(8), 0)
+    traffic = [event(n / 20, FRAME, *frame) for n in range(800) for frame in (radar, speed)]
+    faults = [event(1, BUS_OFF, bus=stuck), event(1.01, STUCK, bus=stuck), event(25, FREED, bus=stuck)]
+    outcome = flashed("pyboard", "toyota-rav4").run(
+        [*traffic, *faults], 40, stuck_buses=[stuck] * from_the_start
+    )
+    assert set(outcome.history(f"bus_{1 - stuck}")[10:]) == {BUS_HEARD}
+    assert BUS_FAILED in outcome.history(f"bus_{stuck}") and outcome.last(f"bus_{stuck}") == BUS_HEARD
+
+
 @on_both_drivers
-def test_a_silence_restarts_the_controller_and_leaves_no_verdict(board, flashed):
+def test_a_silence_drops_what_waits_to_be_sent_and_leaves_no_verdict(board, flashed):
     rig = flashed(board)
     quiet = rig.run(steady(0, 20), 35)
-    assert len(quiet.noted("restart") + quiet.noted("start")) == 2
+    assert len(quiet.noted("cancel")) == 3 or len(quiet.noted("start")) == 2
     assert [quiet.last(name) for name in ("bus_0", "style", "behaviour")] == [BUS_QUIET, None, None]
     assert rig.run([*steady(0, 2), *steady(25, 30, 40)], 30).last("speed_kph") == 40
 

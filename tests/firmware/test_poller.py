@@ -1,6 +1,6 @@
 import pytest
 
-from drivestyle.sensing.frames import EXTENDED, REMOTE_FRAME
+from drivestyle.sensing.frames import ERROR_FRAME, EXTENDED, REMOTE_FRAME
 from drivestyle_firmware.poller import Poller
 
 GROUPS = [[0x0D], [0x0C], [0x5E, 0x10], [0x5A, 0x49, 0x11], [0xA4]]
@@ -94,3 +94,18 @@ def test_learns_no_pids_from_what_is_not_a_whole_reply(can_id, length, data):
     poller = Poller(GROUPS)
     poller.on_frame(can_id, length, bytes.fromhex(data), 0)
     assert set(drive(poller, [], 5)) == {0}
+
+
+def test_an_error_before_the_first_reply_ends_polling_until_the_bus_has_slept():
+    poller, engine = Poller(GROUPS), Engine({0x0C, 0x0D})
+    for _ in range(60):
+        poller.on_frame(0, ERROR_FRAME, b"", 0)
+        poller.on_frame(0x123, 8, bytes(8), 0)
+        assert drive(poller, [engine], 1) == []
+    drive(poller, [engine], 20)
+    poller.on_frame(0, ERROR_FRAME, b"", 0)
+    assert drive(poller, [engine], 20) == []
+    poller.on_frame(0x123, 8, bytes(8), 0)
+    assert 0x0D in drive(poller, [engine], 2)
+    poller.on_frame(0, ERROR_FRAME, b"", 0)  # the bit rate is now known to be right
+    assert len(drive(poller, [engine], 2)) == 20

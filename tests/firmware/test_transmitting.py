@@ -41,6 +41,18 @@ def test_polling_reads_the_speed_and_ends_with_the_engine(board, request_id, rep
     sent = outcome.noted("sent")
     assert {data[:6] for *_, data in sent} == {"020100", "02010c", "02010d"}
     assert sent[-1][0] < 15_500 and min(after[0] - before[0] for before, after in pairwise(sent)) >= 90
+    silent_from_ms = next(ms for ms, _, mode in outcome.noted("start") if mode == "silent")
+    assert silent_from_ms < sent[-1][0] + 200 and outcome.noted("start")[-1][2] == "silent"
+
+
+@on_both_drivers
+@pytest.mark.parametrize("status_bus", [None, 0])
+def test_polling_at_a_wrong_bit_rate_falls_silent_after_one_request(board, status_bus, flashed):
+    rig = flashed(board, "obd2", poll_obd2=True, status_bus=status_bus)
+    outcome = rig.run([], 40, may_transmit=[0], wrong_rate_buses=[0])
+    [(sent_ms, *_)] = outcome.noted("sent")
+    first, second, *later = outcome.noted("start")
+    assert second[0] <= sent_ms + 110 and {start[2] for start in [second, *later]} == {"silent"} != {first[2]}
 
 
 @on_both_drivers

@@ -35,7 +35,11 @@ def bus_settings(board: Board, vehicle: Vehicle, options: Options) -> dict[str, 
     # A controller cannot be told to let nothing in, but it never hears its own frames.
     nothing = [(options.status_id, identifier_bits(options.status_id))]
     buses = [
-        {"bitrate": bitrate, "transmits": number in (polled, options.status_bus)}
+        {
+            "bitrate": bitrate,
+            "transmits": number in (polled, options.status_bus),
+            "sends_status": number == options.status_bus,
+        }
         | _driver_settings(board, number, bitrate, filters or nothing)
         for number, (bitrate, filters) in enumerate(wanted)
     ]
@@ -85,7 +89,7 @@ def polled_bus(vehicle: Vehicle) -> int:
 def _driver_settings(board: Board, number: int, bitrate: int, filters: list[Filter]) -> dict[str, Any]:
     if board.driver == "machine_can":
         copies = [rule for rule in merged(filters, board.filters) for _ in range(board.filter_copies)]
-        return {**board.buses[number], "filters": copies}
+        return {**board.buses[number], "filters": copies, "restart_may_hang": board.platform != "mimxrt"}
     if board.driver == "mcp2515":
         setup = setup_writes(board.crystal_hz, bitrate, filters)
         return {

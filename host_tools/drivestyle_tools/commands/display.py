@@ -25,10 +25,12 @@ def run(args: argparse.Namespace) -> None:
     from ..boards.filters import identifier_bits
     from ..boards.status import status_messages
     from ..boards.status_plan import status_id
+    from ..display.server import serving
     from ..live.board_feed import BoardFeed
+    from ..live.hearing import Hearing
     from ..live.link import Link
     from ..live.receiver import hear
-    from ..live.showing import shown
+    from ..live.showing import stop_on_signals, work_until
     from ..live.wire import Wire
     from ..model.file import CLASSES, bundled_model, load_model
 
@@ -41,9 +43,11 @@ def run(args: argparse.Namespace) -> None:
     wire = Wire(args.interface, args.channel, args.bitrate, active=args.acknowledge, filters=filters)
 
     def work(stop: threading.Event) -> None:
+        hearing = Hearing([wire], "Check that the board is flashed and running, and the wiring.")
         for frames, _ in hear([link], stop):
+            hearing.take(frames)
             if frames:
                 feed.take(frames)
 
-    with closing(Link(wire)) as link:
-        shown(feed.status, args.listen, work)
+    with stop_on_signals() as stop, serving(feed.status, *args.listen) as url, closing(Link(wire)) as link:
+        work_until(stop, url, work)

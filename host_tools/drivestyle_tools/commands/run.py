@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import argparse
-from contextlib import ExitStack, closing
+import threading
+from contextlib import AbstractContextManager, ExitStack, closing, nullcontext
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -14,6 +15,7 @@ from .options import add_model, add_vehicle, whole_number
 
 if TYPE_CHECKING:
     from ..model.file import Model
+    from ..replay.session import Session
     from ..replay.source import Source
     from ..vehicles.vehicle import Vehicle
 
@@ -63,16 +65,28 @@ def run(args: argparse.Namespace) -> None:
 
 
 def _play(args: argparse.Namespace, source: Source, model: Model) -> None:
+    from ..display.server import serving
+    from ..live.background import Lossless
     from ..live.playback import played
-    from ..live.showing import shown
+    from ..live.showing import stop_on_signals, work_until
     from ..live.unit import Unit, write_out
 
     for name in ADAPTER_OPTIONS:
         if getattr(args, name) is not None and getattr(args, name) is not False:
             raise UserError(f"--log reaches no bus. Leave out --{name.replace('_', '-')}.")
     session = source.session(model, channels=args.channel)
-    unit = Unit(session, args.state, write_out)
-    shown(unit.status, args.listen, lambda stop: unit.take(played(source, session, args.speed, stop)))
+    with _own_state(args.state, session), stop_on_signals() as stop:
+        output = Lossless("Standard output", stop)
+        unit = Unit(session, args.state, lambda rows: output.submit(partial(write_out, rows)))
+
+        def work(stop: threading.Event) -> None:
+            try:
+                unit.take(played(source, session, args.speed, stop))
+            finally:
+                output.flush()
+
+        with serving(unit.status, *args.listen) as url:
+            work_until(stop, url, work)
 
 
 def _listen(args: argparse.Namespace, vehicle: Vehicle, model: Model) -> None:
@@ -80,13 +94,15 @@ def _listen(args: argparse.Namespace, vehicle: Vehicle, model: Model) -> None:
 
     from ..boards.status_plan import status_id
     from ..boards.wiring import Options
+    from ..display.server import serving
     from ..live.background import Background
+    from ..live.claims import own_recording
     from ..live.link import Link
     from ..live.listening import listen
     from ..live.plan import Adapters, wires_for
     from ..live.recorder import Recorder
     from ..live.sender import Sender
-    from ..live.showing import shown
+    from ..live.showing import stop_on_signals, work_until
     from ..live.unit import Unit, write_out
     from ..replay.session import Session
 
@@ -96,10 +112,29 @@ def _listen(args: argparse.Namespace, vehicle: Vehicle, model: Model) -> None:
     session = Session(vehicle, model, source=args.channel[0], channels=args.channel[: len(vehicle.buses)])
     # What a virtual bus carries was not driven here, and must not change what the vehicle has taught.
     usual = None if args.no_state or args.interface == "virtual" else user_state_path("drivestyle")
+    state, recorder, sender = args.state or usual, None, None
     with ExitStack() as stack:
-        links = [stack.enter_context(closing(Link(wire))) for wire in wires]
-        output = stack.enter_context(closing(Background("Standard output")))
-        unit = Unit(session, args.state or usual, lambda rows: output.submit(partial(write_out, rows)))
-        recorder = args.record and stack.enter_context(closing(Recorder(args.record, args.record_mb * 10**6)))
-        sender = Sender(session, links, options) if args.poll_obd2 or args.status_bus is not None else None
-        shown(unit.status, args.listen, partial(listen, unit, links, sender, recorder))
+        enter = stack.enter_context
+        stop = enter(stop_on_signals())
+        enter(_own_state(state, session))
+        if args.record:
+            enter(own_recording(args.record))
+            recorder = enter(closing(Recorder(args.record, args.record_mb * 10**6)))
+        output = enter(closing(Background("Standard output")))
+        unit = Unit(session, state, lambda rows: output.submit(partial(write_out, rows)))
+        url = enter(serving(unit.status, *args.listen))
+        # The adapters come last, so that a run which cannot start leaves them as they are.
+        links = [enter(closing(Link(wire))) for wire in wires]
+        if args.poll_obd2 or args.status_bus is not None:
+            sender = Sender(session, links, options, args.acknowledge)
+        work_until(stop, url, partial(listen, unit, links, sender, recorder))
+
+
+def _own_state(folder: Path | None, session: Session) -> AbstractContextManager[None]:
+    from ..live.claims import own_state
+    from ..replay.buffers import state_identity
+
+    assert session.model
+    if not folder:
+        return nullcontext()
+    return own_state(folder, state_identity(session.vehicle, session.model, fixed=session.fixed))

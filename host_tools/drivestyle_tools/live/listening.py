@@ -1,14 +1,13 @@
 """The main loop on adapters."""
 
 import logging
-import math
 import threading
-import time
 from collections.abc import Sequence
 
 from drivestyle.sensing.layout import LIMIT_MS, SPEED
 from drivestyle_firmware.status import DOES_NOT_SAVE
 
+from .hearing import Hearing
 from .link import Link
 from .packing import divided
 from .playback import ROW_US
@@ -18,17 +17,16 @@ from .sender import Sender
 from .unit import Unit
 
 log = logging.getLogger(__name__)
-PATIENCE_S = 10.0
 
 
 def listen(
     unit: Unit, links: Sequence[Link], sender: Sender | None, recorder: Recorder | None, stop: threading.Event
 ) -> None:
     session, channels = unit.session, [link.wire.channel for link in links]
-    heard_any, judge_at_s = False, time.monotonic() + PATIENCE_S
+    wires = [link.wire for link in links[: len(session.vehicle.buses)]]
+    hearing = Hearing(wires, "If the vehicle is on, check the wiring, bit rate and --vehicle.")
     for frames, until_us in hear(links, stop):
         if frames:
-            heard_any = True
             if sender:
                 sender.hear(frames)
             # The keeper looks at each second, also in a backlog.
@@ -41,12 +39,7 @@ def listen(
             sender.tick(unit.memory.storage if unit.memory else DOES_NOT_SAVE)
         if recorder:
             recorder.add(frames, until_us)
-        if time.monotonic() > judge_at_s:
-            judge_at_s = math.inf
-            if not session.trips and not session.buffers.state[SPEED + LIMIT_MS]:
-                log.warning(
-                    "No speed yet, though frames arrive. Check --vehicle and the order of the channels."
-                    if heard_any
-                    else "Nothing heard yet. If the vehicle is on, check the wiring, bit rate and --vehicle."
-                )
+        time_is_up = hearing.take(frames)
+        if time_is_up and hearing.heard and not session.trips and not session.buffers.state[SPEED + LIMIT_MS]:
+            log.warning("No speed yet, though frames arrive. Check --vehicle and the order of the channels.")
     unit.take(session.finish())

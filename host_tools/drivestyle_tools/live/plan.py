@@ -30,7 +30,8 @@ def wires_for(vehicle: Vehicle, adapters: Adapters, options: Options) -> list[Wi
         raise UserError(f"The bus {vehicle.buses[polled].name} is the one to poll. Give it a --channel.")
     wires = []
     for number, (bus, channel) in enumerate(zip(vehicle.buses, adapters.channels, strict=False)):
-        active = adapters.acknowledge or number in (polled, options.status_bus)
+        sends = number in (polled, options.status_bus)
+        active = adapters.acknowledge or sends
         data_bitrate = bus.data_bitrate
         if vehicle.needs_fd(number) and not data_bitrate:
             if active:
@@ -42,9 +43,13 @@ def wires_for(vehicle: Vehicle, adapters: Adapters, options: Options) -> list[Wi
         # The poller tells from any traffic that the vehicle has woken.
         filters = () if adapters.hear_all or number == polled else tuple(vehicle.filters(number))
         bitrate = adapters.bitrate or bus.bitrate
-        wires.append(Wire(adapters.interface, channel, bitrate, data_bitrate, active, filters))
+        wires.append(
+            Wire(adapters.interface, channel, bitrate, data_bitrate, active, filters, sends, number == polled)
+        )
     if options.status_bitrate:
-        wires.append(Wire(adapters.interface, adapters.channels[-1], options.status_bitrate, active=True))
+        wires.append(
+            Wire(adapters.interface, adapters.channels[-1], options.status_bitrate, active=True, sends=True)
+        )
     return wires
 
 

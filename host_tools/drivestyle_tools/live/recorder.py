@@ -11,6 +11,7 @@ from drivestyle.sensing.frames import ERROR_FRAME, EXTENDED, REMOTE_FRAME
 
 from ..logs.batches import Frames
 from .background import Background
+from .claims import OWNER_ONLY_FILE, OWNER_ONLY_FOLDER
 
 OWN_NAME = re.compile(r"drivestyle-(\d{6,})\.log\.gz")  # numbered, since a Pi does not know the date
 LOGS_PER_LIMIT = 8
@@ -22,7 +23,7 @@ class Recorder:
     """Each write is a whole gzip member, so a power cut costs only what was not yet written."""
 
     def __init__(self, folder: Path, limit_bytes: int) -> None:
-        folder.mkdir(parents=True, exist_ok=True)
+        folder.mkdir(OWNER_ONLY_FOLDER, parents=True, exist_ok=True)
         self._folder, self._limit_bytes = folder, limit_bytes
         numbered = {int(m[1]): path for path in folder.iterdir() if (m := OWN_NAME.fullmatch(path.name))}
         self._sizes = {numbered[number]: numbered[number].stat().st_size for number in sorted(numbered)}
@@ -76,7 +77,7 @@ class Recorder:
     def _new_log(self) -> Path:
         self._number += 1
         log = self._folder / f"drivestyle-{self._number:06}.log.gz"
-        log.touch(exist_ok=False)
+        log.touch(OWNER_ONLY_FILE, exist_ok=False)  # a bus carries the VIN, and often positions
         self._sizes[log] = 0
         return log
 

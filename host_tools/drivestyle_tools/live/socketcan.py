@@ -1,9 +1,13 @@
-"""SocketCAN: the link is set up outside this program, so its real mode is read and checked."""
+"""SocketCAN: the link is set up outside this program, so its real mode is read and checked.
+
+Only polling changes a link's mode, since the link must fall silent when polling stops.
+"""
 
 import json
 import shlex
 import socket
 import subprocess
+from dataclasses import replace
 from typing import Any
 
 import can
@@ -16,9 +20,14 @@ from .wire import Wire
 
 RECEIVE_BUFFER_BYTES = 4 << 20  # the kernel grants at most net.core.rmem_max
 BITRATE_TOLERANCE = 0.005  # a controller's clock divides to nearly the rate that was asked for
+RESTART_MS = 1000
+CANNOT_RESTART = ("gs_usb",)  # newer kernels refuse restart-ms for this driver, which candleLight uses
+CAN_ERR_BUSOFF = 0x40  # in an error frame's identifier
 
 
 def open_checked(wire: Wire, settings: dict[str, Any]) -> can.BusABC:
+    if wire.polls:
+        set_mode(wire)
     _check(wire, _link(wire.channel))
     filters: list[can.typechecking.CanFilter] = [
         {"can_id": can_id & ~EXTENDED, "can_mask": mask & ~EXTENDED, "extended": bool(can_id & EXTENDED)}
@@ -29,17 +38,48 @@ def open_checked(wire: Wire, settings: dict[str, Any]) -> can.BusABC:
     return bus
 
 
-def _link(name: str) -> dict[str, Any]:
+def is_bus_off(message: can.Message) -> bool:
+    return message.is_error_frame and bool(message.arbitration_id & CAN_ERR_BUSOFF)
+
+
+def set_mode(wire: Wire) -> None:
+    """Make a link that is otherwise right active or listen-only, as `wire` is. This also ends bus-off."""
+    link = _link(wire.channel)
+    if link.get("linkinfo", {}).get("info_kind") != "can":
+        return
+    settings = link["linkinfo"].get("info_data", {})
+    if wire.active:
+        _check(replace(wire, active="LISTEN-ONLY" not in settings.get("ctrlmode", []), sends=False), link)
+    mode = ["listen-only", "off" if wire.active else "on"]
+    restart = ["restart-ms", str(RESTART_MS)] if wire.sends and _never_restarts(settings) else []
+    for change in (["down"], ["up", "type", "can", *mode, *restart]):
+        if (done := _ip("link", "set", "dev", wire.channel, *change)).returncode:
+            raise UserError(
+                f"Polling must be able to make {wire.channel} listen-only when it stops, and `ip` says:"
+                f" {done.stderr.strip()}. Use sudo, or give the service CAP_NET_ADMIN with polling.conf."
+            )
+
+
+def _ip(*words: str) -> subprocess.CompletedProcess[str]:
     try:
-        shown = subprocess.run(
-            ["ip", "-details", "-json", "link", "show", "dev", name], capture_output=True, text=True
-        )
+        # In a session of its own, so that Ctrl-C or a hang-up cannot leave a link half set.
+        return subprocess.run(["ip", *words], capture_output=True, text=True, start_new_session=True)
     except FileNotFoundError:
-        raise UserError(f"Reading the mode of {name} needs the `ip` command. Install iproute2.") from None
+        raise UserError("Reading a link's mode needs the `ip` command. Install iproute2.") from None
+
+
+def _link(name: str) -> dict[str, Any]:
+    shown = _ip("-details", "-json", "link", "show", "dev", name)
     if shown.returncode:
         raise UserError(f"There is no link {name}. Plug in the adapter; `ip link` lists the links.")
     link: dict[str, Any] = json.loads(shown.stdout)[0]
     return link
+
+
+def _never_restarts(settings: dict[str, Any]) -> bool:
+    """Whether the link would stay bus-off, though its driver could restart it."""
+    driver = settings.get("bittiming_const", {}).get("name")
+    return settings.get("restart_ms") == 0 and driver not in CANNOT_RESTART
 
 
 def _check(wire: Wire, link: dict[str, Any]) -> None:
@@ -53,6 +93,9 @@ def _check(wire: Wire, link: dict[str, Any]) -> None:
         faults += _mode_faults(wire, info.get("info_data", {}))
         fd = f" dbitrate {wire.data_bitrate} fd on" if wire.data_bitrate else ""
         mode = f"bitrate {wire.bitrate}{fd} listen-only {'off' if wire.active else 'on'}"
+        if wire.sends and _never_restarts(info.get("info_data", {})):
+            faults.append("would never leave bus-off (in a .network file, set RestartSec=)")
+            mode += f" restart-ms {RESTART_MS}"
         remedy = f"sudo ip link set {name} down && {remedy} type can {mode}"
     elif info.get("info_kind") not in ("vcan", "vxcan") and not wire.active:
         raise UserError(
@@ -68,6 +111,8 @@ def _mode_faults(wire: Wire, settings: dict[str, Any]) -> list[str]:
     faults = []
     if wire.active == ("LISTEN-ONLY" in modes):
         faults.append("is listen-only, so it cannot send" if wire.active else "is not listen-only")
+    if wire.sends and settings.get("state") == "BUS-OFF":
+        faults.append("is bus-off")
     if wire.data_bitrate and "FD" not in modes:
         faults.append("is not in CAN FD mode")
     for timing, wanted in (("bittiming", wire.bitrate), ("data_bittiming", wire.data_bitrate)):

@@ -10,20 +10,40 @@ class CAN:
     IRQ_TX, IRQ_RX = 1, 2
     RECV_ERR_FULL, RECV_ERR_OVERRUN = 1, 2
 
-    def __init__(self, number, bitrate, mode=MODE_NORMAL):
+    def __new__(cls, number, bitrate, mode=MODE_NORMAL):
+        """Starting a controller again gives the same object, as on a board."""
+        if number > len(world.controllers):
+            world.controllers.append(Controller(number - 1))
+        controller = world.controllers[number - 1]
+        with world.unlocked:
+            controller.start(bitrate, mode)
+        return controller
+
+
+class Controller:
+    TX_QUEUE_LEN = 3
+
+    def __init__(self, bus):
         self.stm32 = world.scenario["port"] == "pyboard"
+        self.bus = bus
+        self.handler = None
+
+    def start(self, bitrate, mode):
         self.fifos, self.depth = ([[], []], 3) if self.stm32 else ([[]], 6)
-        self.bus = len(world.controllers)
-        self.filters = []
-        self.errors = 0
-        self.off = False
-        self.handler, self.unmasked = None, False
-        world.controllers.append(self)
+        for controller in world.controllers if self.stm32 and self.bus == 0 else [self]:
+            controller.filters = []  # an STM32 keeps all filters in its first controller
+        self.errors = self.send_errors = 0
+        self.off = self.unmasked = False
+        self.silent = mode in (CAN.MODE_SILENT, CAN.MODE_SILENT_LOOPBACK)
         world.note("bitrate", self.bus, bitrate)
-        world.started(self.bus, mode in (CAN.MODE_SILENT, CAN.MODE_SILENT_LOOPBACK))
+        world.started(self.bus, self.silent)
+        if self.stm32 and self.bus in world.stuck:
+            world.pass_time(10_000)
+            raise OSError("CAN init failed")
 
     def set_filters(self, filters):
-        self.filters = list(filters)
+        with world.unlocked:
+            self.filters = list(filters)
         if len(self.filters) > (14 if self.stm32 else 128):
             raise ValueError("too many filters")
         for can_id, mask, flags in self.filters:
@@ -51,9 +71,19 @@ class CAN:
         return None
 
     def send(self, can_id, data, flags=0):
+        assert not self.silent
         with world.unlocked:
-            world.transmitted(self.bus, can_id | (world.EXTENDED if flags & CAN.FLAG_EXT_ID else 0), data)
+            can_id |= world.EXTENDED if flags & CAN.FLAG_EXT_ID else 0
+            if not world.transmitted(self.bus, can_id, data):
+                self.send_errors = 128
         return 0
+
+    def cancel_send(self, index):
+        with world.unlocked:
+            world.note("cancel", self.bus, index)
+
+    def get_counters(self, counters):
+        counters[0], counters[1] = self.send_errors, 0
 
     def state(self):
         return CAN.STATE_BUS_OFF if self.off else CAN.STATE_ACTIVE
@@ -61,6 +91,8 @@ class CAN:
     def restart(self):
         with world.unlocked:
             world.note("restart", self.bus)
+            if self.stm32 and self.bus in world.stuck:
+                world.pass_time(world.scenario["end_ms"] * 1000, in_machine_code=True)  # it has no timeout
         self.off = False
 
     def happen(self, kind, can_id, length, data, in_machine_code):

@@ -4,7 +4,7 @@ import world
 
 NORMAL, LISTEN_ONLY, CONFIGURATION = 0x00, 0x60, 0x80
 CANSTAT, CANCTRL, CNF3, CNF2, CNF1, CANINTE, CANINTF, EFLG = 0x0E, 0x0F, 0x28, 0x29, 0x2A, 0x2B, 0x2C, 0x2D
-RXB0CTRL, RXB1CTRL = 0x60, 0x70
+TEC, RXB0CTRL, RXB1CTRL = 0x1C, 0x60, 0x70
 BUFFER_FILTERS = ((0x20, (0x00, 0x04)), (0x24, (0x08, 0x10, 0x14, 0x18)))  # mask, then filters
 
 pins = {}
@@ -112,7 +112,9 @@ class Chip:
             frame = self.registers[address + 1 : address + 14]
             wide = self.identifier(address + 1)
             can_id = world.EXTENDED | wide if frame[1] & 0x08 else wide >> 18
-            world.transmitted(self.bus, can_id, frame[5 : 5 + (frame[4] & 15)])
+            assert mode == NORMAL
+            if not world.transmitted(self.bus, can_id, frame[5 : 5 + (frame[4] & 15)]):
+                self.registers[TEC] = 128
             value &= ~0x08
         self.registers[address] = value
 

@@ -12,7 +12,7 @@ import micropython
 
 EVENT = "<qBBIb8s"  # time in µs, kind, bus, identifier, length, data
 EVENT_BYTES = struct.calcsize(EVENT)
-FRAME, REMOTE, CORRUPT, BUS_OFF, BROWN_OUT, CTRL_C = range(6)
+FRAME, REMOTE, CORRUPT, BUS_OFF, BROWN_OUT, CTRL_C, STUCK, FREED = range(8)
 EXTENDED = 1 << 29
 
 with open("scenario.json") as _file:
@@ -23,6 +23,7 @@ _events = open("events.bin", "rb")  # noqa: SIM115
 _replies = []
 now_us = 0
 watchdog_due_us = None
+stuck = set(scenario["stuck_buses"])  # dominant
 running = False  # the main loop has made its first tick
 
 
@@ -70,14 +71,18 @@ def started(bus, silent):
 
 
 def transmitted(bus, can_id, data):
+    """Whether the frame went through without errors."""
     note("sent", bus, can_id, bytes(data).hex())
     if bus not in scenario["may_transmit"]:
         note("violation", f"a frame was sent on bus {bus}")
+    if bus in scenario["wrong_rate_buses"]:
+        return False
     engine = scenario["engine"]
     if engine and can_id == engine["request_id"] and now_us < engine["off_ms"] * 1000:
         reply = engine["replies"].get(str(data[2]))
         if reply:
             _replies.append((now_us + 8000, FRAME, bus, engine["reply_id"], 8, bytes.fromhex(reply)))
+    return True
 
 
 def _read_event():
@@ -101,7 +106,9 @@ def pass_time(duration_us, in_machine_code=False):
         now_us, kind, bus, can_id, length, data = event
         if kind == CTRL_C:
             raise KeyboardInterrupt
-        if bus < len(controllers):
+        if kind in (STUCK, FREED):
+            (stuck.add if kind == STUCK else stuck.discard)(bus)
+        elif bus < len(controllers) and bus not in stuck:
             controllers[bus].happen(kind, can_id, length, data, in_machine_code)
     now_us = end_us
     if watchdog_due_us is not None and now_us > watchdog_due_us:

@@ -1,5 +1,6 @@
 import os
 import select
+import threading
 import tty
 
 import pytest
@@ -31,6 +32,32 @@ class SerialPort:
         while select.select([self.far], [], [], 0.1 if data else wait_s)[0]:
             data += os.read(self.far, 4096)
         return data
+
+
+@pytest.fixture
+def firmware(serial_port):
+    """Call it with the replies to some commands, and the reply to all others. Gives the commands heard."""
+    heard, done = [], threading.Event()
+
+    def answer(replies, otherwise):
+        text = b""
+        while not done.is_set():
+            if select.select([serial_port.far], [], [], 0.01)[0]:
+                *commands, text = (text + os.read(serial_port.far, 4096)).split(b"\r")
+                for command in map(bytes.decode, commands):
+                    heard.append(command)
+                    os.write(serial_port.far, replies.get(command, otherwise))
+
+    def start(replies, otherwise=b"\r"):
+        threads.append(threading.Thread(target=answer, args=(replies, otherwise)))
+        threads[-1].start()
+        return heard
+
+    threads = []
+    yield start
+    done.set()
+    for thread in threads:
+        thread.join()
 
 
 @pytest.fixture

@@ -12,6 +12,7 @@ from drivestyle_tools.live.clocks import ArrivalClock, SenderClock
 from drivestyle_tools.live.link import Link
 from drivestyle_tools.live.receiver import hear
 from drivestyle_tools.live.wire import Wire
+from tests.host_tools.live.running import eventually
 
 YEAR_S = 365 * 86400
 
@@ -69,11 +70,26 @@ def test_an_unplugged_adapter_comes_back_listening_and_time_goes_on(serial_port,
         serial_port.unplug()
         quiet = [next(heard) for _ in range(5)]
         serial_port.plug()
-        assert serial_port.written(wait_s=5).split() == [b"C", b"S6", b"L", b"L"]
+        eventually(lambda: link.is_open)
+        assert serial_port.written().split() == [b"C", b"V", b"S6", b"L"]
         serial_port.write(b"t1231AA\r")
         assert collect(heard, 1)[0][2:] == (0x123, 1, b"\xaa")
     assert (np.diff([batch.until_us for batch in quiet]) > 0).all()
     assert caplog.text.count("was lost") == 1
+
+
+def test_an_adapter_that_stays_unable_to_send_is_opened_again(monkeypatch, caplog):
+    monkeypatch.setattr(link_module, "RETRY_S", 0.02)
+    with (
+        can.Bus("a", "virtual", rx_queue_size=1) as never_read,
+        closing(Link(Wire("virtual", "a", 500_000, active=True, sends=True))) as link,
+    ):
+        monkeypatch.setattr(link_module, "SEND_TIMEOUT_S", 0)
+        for _ in range(link_module.STUCK_SENDS + 1):
+            link.send(0x123, b"")
+        link.drain(1)
+        eventually(lambda: "is back, ACTIVE" in caplog.text or link.is_open)
+        assert link.losses == 1 and never_read.recv(0)
 
 
 def test_a_passive_link_cannot_send():

@@ -12,7 +12,7 @@ from drivestyle_tools import api
 from drivestyle_tools.cli import main
 from drivestyle_tools.commands import run as run_command
 from drivestyle_tools.display import freshness
-from drivestyle_tools.live import listening
+from drivestyle_tools.live import hearing
 from drivestyle_tools.live.clocks import SenderClock
 from drivestyle_tools.live.packing import packed
 from drivestyle_tools.live.unit import Unit
@@ -201,7 +201,7 @@ def test_on_a_serial_adapter_it_only_listens_and_sigterm_saves_the_trip(serial_p
         printed, said = child.communicate(timeout=30)
     assert child.returncode == 0 and "Trip 1 is over" in said
     assert rows_in(printed)[-1]["speed_kph"] == 72
-    assert set(serial_port.written().split()) == {b"C", b"S6", b"L"}
+    assert set(serial_port.written().split()) == {b"C", b"V", b"S6", b"L"}
     with process(*words) as child:
         assert "learnt before" in child.said and str(state_home) in child.said
     with process(*words, "--no-state") as child:
@@ -222,17 +222,29 @@ def test_a_reader_that_stalls_holds_up_neither_the_display_nor_the_end(serial_po
     os.close(writing)
 
 
-@pytest.mark.parametrize(("frames", "advice"), [(0, "check the wiring"), (1, "though frames arrive")])
-def test_a_lack_of_speed_is_explained(frames, advice, caplog, monkeypatch):
-    monkeypatch.setattr(listening, "PATIENCE_S", 1.2)
+@pytest.mark.parametrize(
+    ("stray", "advice"),
+    [
+        ([], "Nothing heard yet on virtual channel can0"),
+        ([can.Message(is_error_frame=True)], "Is the bit rate really 500000?"),
+        ([can.Message(arbitration_id=0x555)], "though frames arrive"),
+    ],
+)
+def test_a_lack_of_speed_is_explained(stray, advice, caplog, monkeypatch):
+    monkeypatch.setattr(hearing, "PATIENCE_S", 1.2)
 
     def drive(url):
         with can.Bus("can0", "virtual") as bus:
-            stray = [can.Message(arbitration_id=0x555)] * frames
-            eventually(lambda: any(map(bus.send, stray)) or "yet" in caplog.text)
+            eventually(lambda: any(map(bus.send, stray)) or "WARNING" in caplog.text)
 
     run_here(VIRTUAL, drive, caplog)
     assert advice in caplog.text
+
+
+def test_the_display_says_when_no_board_is_heard(caplog, monkeypatch):
+    monkeypatch.setattr(hearing, "PATIENCE_S", 0.1)
+    run_here(["display", *VIRTUAL[3:]], lambda _: eventually(lambda: "WARNING" in caplog.text), caplog)
+    assert "Nothing heard yet" in caplog.text
 
 
 @pytest.mark.parametrize(

@@ -9,7 +9,7 @@ import pytest
 from drivestyle_firmware import poller
 from drivestyle_firmware.status import BUS_HEARD, DOES_NOT_SAVE
 from drivestyle_tools.boards.status import StatusReader
-from tests.host_tools.live.running import MOTION, motion, run_here, status_at
+from tests.host_tools.live.running import MOTION, eventually, motion, run_here, status_at
 
 # The PIDs that it has, engine speed, and 90 km/h.
 REPLIES = {0x00: "0641000018000000", 0x0C: "04410C1F40000000", 0x0D: "03410D5A00000000"}
@@ -59,6 +59,34 @@ def test_polling_finds_the_speed_keeps_its_rate_and_stops_when_the_engine_does(c
     assert speed_kph == 90 and unanswered[0] and not unanswered[-1]
     assert {bytes(request.data[:3]).hex() for request in requests} == {"020100", "02010c", "02010d"}
     assert requests[-1].timestamp - requests[0].timestamp > 0.1 * 23
+
+
+@pytest.mark.parametrize("errors", [True, False])
+def test_the_adapter_falls_silent_on_errors_and_when_polling_stops(
+    errors, serial_port, firmware, caplog, monkeypatch
+):
+    monkeypatch.setattr(poller, "SEARCH_TICKS", 200 if errors else 6)
+    heard = firmware({"V": b"V1013\r", "F": b"F80\r" if errors else b"F00\r"})
+    words = ["run", "--vehicle", "obd2", "--interface", "slcan", "--channel", serial_port.name, "--poll-obd2"]
+    run_here(words, lambda _: eventually(lambda: "L" in heard, 10) and time.sleep(0.6), caplog)
+    requests = [at for at, command in enumerate(heard) if command[0] in "tT"]
+    assert 1 <= len(requests) <= 2 and heard.index("O") < requests[0] <= requests[-1] < heard.index("L")
+    assert heard.count("O") == 1 and ("bit rate really 500000" in caplog.text) == errors
+
+
+def test_polling_starts_again_when_the_vehicle_wakes_its_bus(caplog, monkeypatch):
+    monkeypatch.setattr(poller, "SEARCH_TICKS", 2)
+    monkeypatch.setattr(poller, "BUS_ASLEEP_TICKS", 2)
+
+    def vehicle(_):
+        eventually(lambda: "is back, listen-only" in caplog.text, 10)
+        monkeypatch.setattr(poller, "SEARCH_TICKS", 200)
+        waiting(car)
+        car.send(frame(0x123, b""))
+        return car.recv(10)
+
+    with can.Bus("car", "virtual") as car:
+        assert run_here(words("obd2", "--poll-obd2"), vehicle, caplog).data[:3] == b"\x02\x01\x00"
 
 
 def test_status_frames_go_to_their_own_bus_and_end_when_the_vehicle_sleeps(caplog):
