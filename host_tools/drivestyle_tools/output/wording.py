@@ -7,6 +7,19 @@ from typing import Any, NamedTuple
 
 UNKNOWN = "\N{EN DASH}"
 SHORTEST_AVERAGE_KM = 0.1
+# The causes of a score, of harsh events and of fuel use.
+CAUSES = {
+    "acceleration": "Acceleration",
+    "braking": "Braking",
+    "close_following": "Close following",
+    "cornering": "Cornering",
+    "weaving": "Weaving",
+    "speed": "Speed",
+    "other": "Other",
+    "idling": "Idling",
+    "revs": "High revs",
+    "needed": "Covering the distance",
+}
 
 
 class Supply(NamedTuple):
@@ -18,6 +31,9 @@ class Supply(NamedTuple):
     idle: float | None
     per_100_km: float | None
     by_style: Mapping[str, float]
+    by_cause: Mapping[str, float]
+    avoidable: float | None
+    estimated: float | None  # where `used` was not measured
 
 
 def supply_of(trip: Mapping[str, Any]) -> Supply:
@@ -26,7 +42,11 @@ def supply_of(trip: Mapping[str, Any]) -> Supply:
     used, distance_km = trip[f"{stem}_{ending}"], trip["distance_km"]
     average = 100 * used / distance_km if used is not None and distance_km >= SHORTEST_AVERAGE_KM else None
     by_style = trip[f"{stem}_by_style_{ending}"] or {}
-    return Supply(name, unit, used, trip[f"idle_{stem}_{ending}"], average, by_style)
+    by_cause = trip.get(f"{stem}_by_cause_{ending}") or {}
+    avoidable, estimated = (trip.get(f"{kind}_{stem}_{ending}") for kind in ("avoidable", "estimated"))
+    return Supply(
+        name, unit, used, trip[f"idle_{stem}_{ending}"], average, by_style, by_cause, avoidable, estimated
+    )
 
 
 def number(value: float | None, decimals: int = 1) -> str:
@@ -39,7 +59,7 @@ def amount(value: float | None) -> str:
 
 
 def count_of(count: int, noun: str) -> str:
-    return f"{count} {noun}{'s' * (count != 1)}"
+    return f"{count:,} {noun}{'s' * (count != 1)}"
 
 
 def percent(share: float | None, decimals: int = 0) -> str:

@@ -64,11 +64,12 @@ def replay_to_files(
                         shutil.copyfileobj(part, stream)
     replayed = [result for result in results if isinstance(result, Replayed)]
     trips = [trip for each in replayed for trip in each.trips]
+    errors = [result for result in results if isinstance(result, UserError)]
     if summary and trips:
         with replacing(summary) as stream:
             stream.write(json.dumps({"trips": [trip.summary for trip in trips]}, indent=2).encode() + b"\n")
     if report and trips:
         from ..report.page import write_report
 
-        write_report(report, trips)
-    return replayed, [result for result in results if isinstance(result, UserError)]
+        write_report(report, trips, list(map(str, errors)))
+    return replayed, errors

@@ -6,18 +6,20 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from ..output.wording import supply_of
+from ..output.wording import Supply, supply_of, whole_percents
+from .colours import style_colour
 
 Rows = Mapping[str, NDArray[Any]]
 
 SIGNALS = {
     "speed_kph": ("Speed", "km/h"),
+    "accel_mps2": ("Acceleration", "m/s²"),
+    "headway_s": ("Headway", "s"),
+    "lead_distance_m": ("Gap ahead", "m"),
     "fuel_lph": ("Fuel rate", "L/h"),
     "power_kw": ("Power", "kW"),
     "pedal_pct": ("Pedal", "%"),
     "gear": ("Gear", ""),
-    "accel_mps2": ("Acceleration", "m/s²"),
-    "lead_distance_m": ("Gap ahead", "m"),
 }
 # The planes in which styles are shown, best first.
 CLUSTERS = (
@@ -29,30 +31,22 @@ CLUSTERS = (
     ("speed_kph", "pedal_pct"),
     ("pedal_pct", "accel_mps2"),
 )
-# From the most economical style to the least.
-RAMP = ("3f51a8", "3d9bd6", "2fb59a", "9cc653", "f2c13d", "ee8034", "c9304a")
 FEWEST_PLOTTED = 3  # known seconds of a signal
+FOLLOWING_KPH = 20  # headway means little in a queue
 STEPS_PER_UNIT = 100  # plotted values are rounded to hundredths, which compress well
 
 
-def _colours(ranks: Mapping[str, int]) -> dict[str, str]:
-    """A colour for each style, the most economical first."""
-    ramp = np.array([list(bytes.fromhex(colour)) for colour in RAMP])
-    ramp_ranks = np.linspace(1, max(2, len(ranks)), len(RAMP))
-    return {
-        name: "#" + bytes(round(np.interp(ranks[name], ramp_ranks, part)) for part in ramp.T).hex()
-        for name in sorted(ranks, key=ranks.__getitem__)
-    }
-
-
 def describe(summary: Mapping[str, Any], rows: Rows, tones: Mapping[str, int]) -> dict[str, Any]:
+    """What trip.html needs. `tones` numbers the behaviour labels."""
+    rows = {**rows, "headway_s": _headway_s(rows)}
     supply = supply_of(summary)
     shares = summary["behaviour_share"] or {}
+    percents = whole_percents(shares)
     labels = [
-        {"name": name, "tone": tones[name], "share": shares[name], "column": f"share_{name}"}
+        {"name": name, "tone": tones[name], "share": percents[name] / 100, "column": f"share_{name}"}
         for name in sorted(shares, key=tones.__getitem__)
     ]
-    styles, style_index = _styles(rows, _colours(summary["economy_ranks"]), supply.by_style)
+    styles, style_index = _styles(rows, summary["economy_ranks"], supply.by_style)
     signals = [
         {"column": name, "name": title, "unit": unit, "forecast": _forecast_error(rows, name)}
         for name, (title, unit) in SIGNALS.items()
@@ -70,12 +64,15 @@ def describe(summary: Mapping[str, Any], rows: Rows, tones: Mapping[str, int]) -
         "supply": supply,
         "largest_share": max((max(s["share"], abs(s["used_share"])) for s in styles), default=1),
         "tone": tones.get(summary["behaviour"]),
+        "score_causes": _score_causes(summary),
+        "fuel_causes": _fuel_causes(summary, supply),
+        "first_s": float(rows["time_s"][0]) if len(rows["time_s"]) else 0,
+        "switches": _switches(style_index, len(styles)),
         "plots": {
             "labels": labels,
             "styles": styles,
             "signals": signals,
-            "switches": _switches(style_index, len(styles)),
-            "events": [event | {"tone": tones[event["label"]]} for event in summary["events"]],
+            "events": [event | {"tone": tones.get(event["label"])} for event in summary["events"]],
             "clusters": [pair for pair in CLUSTERS if set(pair) <= {each["column"] for each in signals}][:3],
             "columns": list(columns),
             "steps_per_unit": STEPS_PER_UNIT,
@@ -84,27 +81,62 @@ def describe(summary: Mapping[str, Any], rows: Rows, tones: Mapping[str, int]) -
     }
 
 
+def _score_causes(summary: Mapping[str, Any]) -> list[tuple[str, float, float]]:
+    """Each cause that the vehicle can tell, with its points and the length of its bar, the gravest first."""
+    points = {
+        cause: value for cause, value in (summary.get("score_by_cause") or {}).items() if value is not None
+    }
+    longest = max(map(abs, points.values()), default=0) or 1
+    return [
+        (cause, points[cause], points[cause] / longest) for cause in sorted(points, key=lambda c: -points[c])
+    ]
+
+
+def _fuel_causes(summary: Mapping[str, Any], supply: Supply) -> list[dict[str, Any]]:
+    shares, avoidable = summary.get("share_by_cause") or {}, summary.get("avoidable_by_cause") or {}
+    percents, longest = whole_percents(shares), max(map(abs, shares.values()), default=0) or 1
+    return [
+        {
+            "name": cause,
+            "percent": percents[cause],
+            "length": share / longest,
+            "avoidable_part": avoidable.get(cause, 0) / share if share else 0,
+            "used": supply.by_cause.get(cause),
+        }
+        for cause, share in shares.items()
+    ]
+
+
+def _headway_s(rows: Rows) -> NDArray[np.float64]:
+    speed_kph = np.where(rows["speed_kph"] >= FOLLOWING_KPH, rows["speed_kph"], np.nan)
+    return np.asarray(3.6 * rows["lead_distance_m"] / speed_kph)
+
+
 def _styles(
-    rows: Rows, colours: Mapping[str, str], used: Mapping[str, float]
+    rows: Rows, ranks: Mapping[str, int], used: Mapping[str, float]
 ) -> tuple[list[dict[str, Any]], NDArray[np.float64]]:
-    """The styles of this trip, and each row's place in that list."""
+    """The styles of this trip, the most economical first, and each row's place in that list."""
     styles: list[dict[str, Any]] = []
     index = np.full(len(rows["time_s"]), np.nan)
     styled_s = np.count_nonzero(rows["style_name"] != "")
     spent = sum(max(amount or 0, 0) for amount in used.values())  # a style that regenerates is negative
-    for name, colour in colours.items():
+    for name in sorted(ranks, key=ranks.__getitem__):
         active = rows["style_name"] == name
         if active.any():
             index[active] = len(styles)
             styles.append(
                 {
                     "name": name,
-                    "colour": colour,
+                    "colour": style_colour(name),
                     "share": np.count_nonzero(active) / styled_s,
                     "used": used.get(name),
                     "used_share": (used.get(name) or 0) / spent if spent else 0,
                 }
             )
+    for style, percent in zip(
+        styles, whole_percents({s["name"]: s["share"] for s in styles}).values(), strict=True
+    ):
+        style["time_percent"] = percent
     return styles, index
 
 

@@ -20,7 +20,7 @@ function verdict(status) {
   if (status.state === "unknown") return ["Unknown", "No speed signal"];
   if (status.state !== "moving") return ["No data", "Waiting for the vehicle"];
   if (known(status.behaviour)) return [status.behaviour, ""];
-  if (status.too_slow_to_judge) return ["Economy only", "Speed comes too seldom to judge behaviour"];
+  if (status.too_slow_to_judge) return ["Economy only", "Speed is read too seldom to score"];
   return ["Unknown", status.cruise_active ? "Cruise control is on" : "Too little to go on"];
 }
 
@@ -74,8 +74,8 @@ function drawShares(labels, percents) {
   items.forEach((item, i) => writeFitted(item.querySelector(".name"), shown[i].name));
 }
 
-function drawTrip(trip, heading) {
-  const drawn = JSON.stringify([trip, heading, innerWidth, innerHeight]);
+function drawTrip(trip, heading, hint) {
+  const drawn = JSON.stringify([trip, heading, hint, innerWidth, innerHeight]);
   if (byId("parked").drawn === drawn) return;
   byId("parked").drawn = drawn;
   const electric = "energy_kwh" in trip;
@@ -87,7 +87,8 @@ function drawTrip(trip, heading) {
   write(document.querySelector("#score b"), trip.behaviour_score?.toFixed(0) ?? "");
   writeFitted(byId("trip-word"), trip.behaviour ?? "Not scored");
   drawShares(trip.labels, trip.behaviour_percent);
-  writeFitted(byId("advice"), trip.advice?.[0]?.text ?? "");
+  byId("advice").classList.toggle("urgent", Boolean(hint));
+  writeFitted(byId("advice"), hint ?? trip.advice?.[0]?.text ?? "");
   write(byId("used-name"), electric ? "Energy" : "Fuel");
   byId("distance").replaceChildren(...amount(trip.distance_km, 1, "km"));
   byId("duration").replaceChildren(...span(trip.duration_s));
@@ -108,7 +109,7 @@ function draw(status) {
   document.body.dataset.state = status.state;
   document.body.dataset.screen = trip ? "trip" : "driving";
   drawDriving(status);
-  if (trip) drawTrip(...trip);
+  if (trip) drawTrip(...trip, status.state === "parked" ? status.hint : null);
 }
 
 const withoutData = (status) => ({ state: "no_data", labels: [], last_trip: status?.last_trip });

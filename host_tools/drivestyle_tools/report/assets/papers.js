@@ -1,4 +1,4 @@
-// The plots by which the style estimator is judged: clusters, forecasts and switching.
+// The plots by which the style estimator is judged: clusters and forecasts.
 const MOST_DOTS = 1500; // a longer trip is sampled evenly
 
 function panel(place) {
@@ -41,28 +41,4 @@ function forecasts(place, trip, columns) {
       return scatter(panel, trip, columns, measured, forecast, [diagonal]);
     }),
   );
-}
-
-function switches(place, trip) {
-  const axis = {
-    tickvals: trip.styles.map((_, i) => i),
-    ticktext: trip.styles.map((style) => shortened(style.name)),
-    ticks: "",
-    showgrid: false,
-    automargin: true,
-    fixedrange: true,
-  };
-  const trace = {
-    type: "heatmap",
-    z: trip.switches,
-    text: trip.switches.map((row) => row.map((count) => (count ? String(count) : ""))),
-    texttemplate: "%{text}",
-    colorscale: [[0, "#f3f5f8"], [1, "#27446b"]],
-    showscale: false,
-    hoverinfo: "skip",
-    xgap: 2,
-    ygap: 2,
-  };
-  const layout = { xaxis: { ...AXIS, ...axis, tickangle: -35 }, yaxis: { ...AXIS, ...axis, autorange: "reversed" } };
-  return plot(place, [trace], { height: 360, margin: { l: 0, r: 0, t: 0, b: 0 }, ...layout });
 }

@@ -1,7 +1,6 @@
-// Shows one trip at a time, draws its plots when it is first shown, and sorts the table of trips.
-const PLOTS = { timelines, clusters, forecasts, switches };
+// Shows the table of trips or one trip, and draws each plot when it is first shown.
+const PLOTS = { timelines, clusters, forecasts };
 const articles = [...document.querySelectorAll("article")];
-const tripRows = [...document.querySelectorAll("#trips tbody tr")];
 
 function unpacked(script) {
   const text = atob(script.textContent);
@@ -14,44 +13,50 @@ const plotlyLoaded = unpacked(document.getElementById("plotly"))
   .text()
   .then((text) => document.head.append(Object.assign(document.createElement("script"), { text })));
 
-async function draw(article) {
-  article.dataset.plots = "drawing";
+async function readTrip(article) {
   const trip = JSON.parse(article.querySelector("script[type='application/json']").textContent);
   const steps = new Float32Array(await unpacked(article.querySelector("script[type='application/gzip']")).arrayBuffer());
   const values = Float64Array.from(steps, (step) => step / trip.steps_per_unit);
   const rows = values.length / trip.columns.length;
-  const columns = Object.fromEntries(trip.columns.map((name, i) => [name, values.subarray(i * rows, (i + 1) * rows)]));
+  return [trip, Object.fromEntries(trip.columns.map((name, i) => [name, values.subarray(i * rows, (i + 1) * rows)]))];
+}
+
+// `part` is an article or its folded section, and its `data-plots` tells how far it is drawn.
+async function draw(part) {
+  if (part.dataset.plots) return;
+  part.dataset.plots = "drawing";
+  const [trip, columns] = await readTrip(part.closest("article"));
   await plotlyLoaded;
-  for (const place of article.querySelectorAll("[data-plot]")) {
+  for (const place of part.querySelectorAll("[data-plot]")) {
+    if (place.closest("details, article") !== part) continue;
     await PLOTS[place.dataset.plot](place, trip, columns);
     await new Promise((resolve) => setTimeout(resolve)); // lets the page paint and scroll meanwhile
   }
-  article.dataset.plots = "drawn";
+  part.dataset.plots = "drawn";
 }
 
-function showTrip() {
-  const chosen = articles.find((article) => `#${article.id}` === location.hash) ?? articles[0];
-  articles.forEach((article, i) => {
-    article.hidden = article !== chosen;
-    tripRows[i]?.setAttribute("aria-current", !article.hidden);
-  });
-  if (location.hash) chosen?.scrollIntoView();
-  if (chosen && !chosen.dataset.plots) draw(chosen);
+// The table keeps its order while a trip is open, and is scrolled back to where it was left.
+let [openTrip, tableScroll] = [undefined, 0];
+
+function navigate() {
+  const trip = articles.find((article) => `#${article.id}` === location.hash);
+  const link = document.querySelector(`#trips a[href="#${(trip ?? openTrip)?.id}"]`);
+  if (trip && !openTrip) tableScroll = scrollY;
+  openTrip = trip;
+  document.getElementById("overview").hidden = Boolean(trip);
+  for (const article of articles) article.hidden = article !== trip;
+  document.querySelector("#trips [aria-current]")?.removeAttribute("aria-current");
+  link?.closest("tr").setAttribute("aria-current", true);
+  scrollTo(0, trip ? 0 : tableScroll);
+  (trip?.querySelector("h1") ?? link)?.focus({ preventScroll: true });
+  if (trip) draw(trip);
 }
 
-// What is unknown goes last in either direction.
-function sortTrips(heading) {
-  const sign = heading.ariaSort === "ascending" ? -1 : 1;
-  for (const other of heading.parentElement.cells) other.ariaSort = null;
-  heading.ariaSort = sign > 0 ? "ascending" : "descending";
-  const sorted = tripRows.toSorted((...rows) => {
-    const [a, b] = rows.map((row) => row.cells[heading.cellIndex]);
-    const order = a.dataset.value ? a.dataset.value - b.dataset.value : a.textContent.localeCompare(b.textContent, "en", { numeric: true });
-    return (a.textContent === "–") - (b.textContent === "–") || sign * order || 0;
-  });
-  heading.closest("table").tBodies[0].append(...sorted);
+for (const folded of document.querySelectorAll("details")) folded.addEventListener("toggle", () => draw(folded));
+if (articles.length === 1) {
+  draw(articles[0]);
+} else {
+  history.scrollRestoration = "manual";
+  addEventListener("hashchange", navigate);
+  navigate();
 }
-
-for (const heading of document.querySelectorAll("#trips th")) heading.addEventListener("click", () => sortTrips(heading));
-addEventListener("hashchange", showTrip);
-showTrip();
