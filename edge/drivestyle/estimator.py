@@ -12,6 +12,7 @@ from .saving import learnt_parts, read_record, record_number, sync, write_record
 from .sensing.decoder import find_frame, on_frame
 from .sensing.frames import EXTENDED, MAX_PAYLOAD
 from .sensing.layout import (
+    BUS_HEARD,
     LEAD,
     OUT_OF_RANGE,
     PARTS,
@@ -131,6 +132,8 @@ class Estimator:
 
     def end_trip(self) -> None:
         """Settle the trip's answers, as three silent minutes do. They stay until the next input."""
+        if self.buffers.state[BUS_HEARD]:  # input that no tick has taken yet
+            self.tick()
         if not self.trip_over:
             end_trip(self.buffers.lexicon, self.buffers.behaviour)
             self.trip_over = True

@@ -145,6 +145,13 @@ def test_a_finished_trip_stays_until_the_next_begins(exported):
     assert drive(estimator, 1).distance_m() == 18 and not estimator.trip_over
 
 
+def test_ending_a_trip_counts_the_frames_since_the_last_tick(exported):
+    estimator = drive(Estimator.load(exported()), 1)
+    estimator.on_frame(0, MOTION, motion(72))
+    estimator.end_trip()
+    assert estimator.trip_over and estimator.distance_m() == 20
+
+
 @pytest.mark.parametrize("arithmetic", ["fixed", "float"])
 def test_the_mixture_is_given_as_arrays_in_everyday_units(arithmetic, exported):
     estimator, model = Estimator.load(exported("demo", arithmetic)), bundled_model("car").style
