@@ -44,7 +44,7 @@ def test_firmware_in_micropython_drives_the_page_through_a_serial_line(serial_po
         expect(page.locator("#word")).to_have_text("No data")
         with ThreadPoolExecutor(1) as pool:
             board = pool.submit(rig.run, events, 64, stdout=serial_port.far)
-            page.wait_for_selector(f"#word:text-matches('^({labels})$')")
+            page.wait_for_selector(f"#word span:text-matches('^({labels})$')")
             expect(page.locator("#needle")).to_be_visible()
             assert status_at(child.url)["style_name"] in rig.model.style.names
             expect(page.locator("#distance")).to_have_text("0.6km", timeout=60_000)

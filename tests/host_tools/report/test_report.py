@@ -196,7 +196,7 @@ def test_trips_sort_with_the_unknown_last_and_litres_apart_from_kwh(page, tmp_pa
 
     page.get_by_role("link", name="bare.csv").click()
     expect(page.locator(".totals:visible dd:not(.aside)").nth(1)).to_have_text(DASH)
-    page.go_back()
+    page.get_by_role("link", name="All trips").click()
     page.get_by_role("link", name="battery.csv").click()
     page.wait_for_selector("#trip-4[data-plots=drawn]", timeout=120_000)
     expect(page.locator("h2:visible", has_text="Where the energy went")).to_be_visible()
