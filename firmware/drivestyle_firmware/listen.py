@@ -14,6 +14,7 @@ from .ring import (
     RING_BYTES,
     RING_HEAD,
     RING_IDS,
+    RING_LOOKED_MS,
     RING_SIZE,
     RING_SLOTS,
     RING_TAIL,
@@ -61,8 +62,10 @@ def listen(
 ) -> None:
     """Returns when the tick after the one at `tick_ms` is due. The buses' rings lie end to end."""
     while True:
-        wait_ms = TICK_MS - ((int(clock()) - tick_ms) & CLOCK_MASK)
+        now_ms = int(clock())
+        wait_ms = TICK_MS - ((now_ms - tick_ms) & CLOCK_MASK)
         for bus in range(buses):
+            rings[bus * RING_SIZE + RING_LOOKED_MS] = now_ms
             drain(rings, payloads, bus, table, state, tick_ms, overhear)
         if wait_ms <= 0:
             break

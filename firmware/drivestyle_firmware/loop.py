@@ -15,7 +15,7 @@ from drivestyle.sensing.sampled import SCENE_SPEED, UNKNOWN
 
 from .keeper import Keeper
 from .listen import listen
-from .ring import CLOCK_MASK, RING_BYTES, RING_SIZE
+from .ring import CLOCK_MASK, RING_BYTES, RING_FRAME_US, RING_SIZE
 from .slcan import SerialLines
 from .status import NO_FRAME, pack_status
 from .watch import Watch
@@ -51,6 +51,7 @@ class Loop(Buffers):
     def connect(self, settings: "dict[str, Any]", driver_class: "Any", polling_class: "Any") -> None:
         for bus in range(self.buses):
             ring, payloads = self.ring_of(bus)
+            ring[RING_FRAME_US] = settings["buses"][bus]["shortest_frame_us"]
             driver = driver_class(settings["buses"][bus], ring, payloads)
             self.watches.append(Watch(bus, driver, ring))
             if bus == settings["status_bus"]:

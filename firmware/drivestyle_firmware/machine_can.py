@@ -9,7 +9,7 @@ import micropython
 from drivestyle.arithmetic.port import Bytes, Ints, hot
 from drivestyle.sensing.frames import EXTENDED, REMOTE_FRAME
 
-from .ring import count_lost, push
+from .ring import CLOCK_MASK, RING_LOOKED_MS, count_overflow, push
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -25,6 +25,13 @@ AT_HAND_RECV = 4
 RETRY_S = 10  # each try holds up the loop, and on an STM32 the other controller too
 
 
+def note_overrun(ring: Ints) -> None:
+    """The FIFO overruns only while the interrupt is masked, as in a save, and the loop looks before that."""
+    now_ms = ticks_ms()
+    count_overflow(ring, (((now_ms - ring[RING_LOOKED_MS]) & CLOCK_MASK) + 1) * 1000)
+    ring[RING_LOOKED_MS] = now_ms
+
+
 @hot
 def take_frame(ring: Ints, payloads: Bytes, data: Bytes, message: "Any", size: "Any") -> None:
     identifier, payload, kind, errors = message
@@ -36,7 +43,7 @@ def take_frame(ring: Ints, payloads: Bytes, data: Bytes, message: "Any", size: "
     if bits & CAN_FLAG_RTR:
         length = REMOTE_FRAME
     if int(errors) & CAN_RECV_ERR_OVERRUN:
-        count_lost(ring)
+        note_overrun(ring)
     push(ring, payloads, can_id, length, data, 0, int(ticks_ms()))
 
 
@@ -68,6 +75,7 @@ class MachineCan:
         self.counters = [0] * 8
         self.can: Any = None
         self.retry_s = 0  # above 0 while it has not started
+        ring[RING_LOOKED_MS] = ticks_ms()
         _drivers.append(self)
         self.set_active(settings["transmits"])
 

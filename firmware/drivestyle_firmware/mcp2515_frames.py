@@ -1,9 +1,7 @@
 """How an MCP2515 lays out a frame in its buffers, filters and masks (data sheet DS20001801)."""
 
-from drivestyle.arithmetic.port import Bytes, Ints, hot
-from drivestyle.sensing.frames import ERROR_FRAME, EXTENDED, REMOTE_FRAME
-
-from .ring import push
+from drivestyle.arithmetic.port import Bytes, hot, inline
+from drivestyle.sensing.frames import EXTENDED, REMOTE_FRAME
 
 # A frame as one SPI transfer, after the instruction byte.
 SIDH = 1
@@ -19,6 +17,9 @@ SIDL_EXTENDED = 0x08
 DLC_REMOTE = 0x40  # of a 29-bit frame
 STANDARD_SHIFT = 18  # an 11-bit identifier lies in the top bits of the 29
 
+# A listening chip ignores its filters. The sieve stands in for them: a bit for each key that is wanted.
+SIEVE_KEYS = 2048
+
 
 def write_identifier(can_id: int, registers: Bytes, at: int) -> None:
     wide = can_id & ~EXTENDED if can_id & EXTENDED else can_id << STANDARD_SHIFT
@@ -29,16 +30,21 @@ def write_identifier(can_id: int, registers: Bytes, at: int) -> None:
 
 
 @hot
-def push_transfer(ring: Ints, payloads: Bytes, transfer: Bytes, suspect: int, now_ms: int) -> None:
+def read_identifier(transfer: Bytes) -> int:
     can_id = transfer[SIDH] << 3 | transfer[SIDL] >> 5
-    length = transfer[DLC] & 15
-    remote = transfer[SIDL] & SIDL_REMOTE
     if transfer[SIDL] & SIDL_EXTENDED:
         low = (transfer[SIDL] & 3) << 16 | transfer[EID8] << 8 | transfer[EID0]
         can_id = EXTENDED | can_id << STANDARD_SHIFT | low
-        remote = transfer[DLC] & DLC_REMOTE
-    if remote:
-        length = REMOTE_FRAME
-    if suspect:
-        length = ERROR_FRAME
-    push(ring, payloads, can_id, length, transfer, FIRST_DATA, now_ms)
+    return can_id
+
+
+@hot
+def read_length(transfer: Bytes) -> int:
+    remote = transfer[DLC] & DLC_REMOTE if transfer[SIDL] & SIDL_EXTENDED else transfer[SIDL] & SIDL_REMOTE
+    return REMOTE_FRAME if remote else transfer[DLC] & 15
+
+
+@inline
+def sieve_key(can_id: int) -> int:
+    """Eleven bits of an identifier. Of a 29-bit one, they are those that best tell J1939 groups apart."""
+    return (can_id >> 8 if can_id & EXTENDED else can_id) & (SIEVE_KEYS - 1)

@@ -13,8 +13,10 @@ RING_BYTES = RING_SLOTS * CLASSIC_PAYLOAD
 
 RING_HEAD = 0  # frames put in; this and the next two wrap at COUNTER_MASK
 RING_TAIL = 1  # frames taken out
-RING_LOST = 2  # frames that found the ring or the controller full
-RING_IDS = 3
+RING_LOST = 2  # the most frames that can have found the ring or the controller full
+RING_FRAME_US = 3  # how long the shortest frame that is used takes on the wire
+RING_LOOKED_MS = 4  # when the loop last looked, so when interrupts were last known to be served
+RING_IDS = 5
 RING_ARRIVALS = RING_IDS + RING_SLOTS  # for each slot: the time, then a byte for the length
 RING_SIZE = RING_ARRIVALS + RING_SLOTS
 
@@ -26,7 +28,7 @@ LENGTH_BIAS = 2  # makes REMOTE_FRAME and ERROR_FRAME fit a byte
 @hot
 def push(ring: Ints, payloads: Bytes, can_id: int, length: int, data: Bytes, start: int, now_ms: int) -> None:
     if (ring[RING_HEAD] - ring[RING_TAIL]) & RING_SLOTS:
-        count_lost(ring)
+        ring[RING_LOST] = (ring[RING_LOST] + 1) & COUNTER_MASK
     else:
         slot = ring[RING_HEAD] & (RING_SLOTS - 1)
         if length > CLASSIC_PAYLOAD:  # length codes 9 to 15 also mean eight bytes
@@ -39,6 +41,6 @@ def push(ring: Ints, payloads: Bytes, can_id: int, length: int, data: Bytes, sta
         ring[RING_HEAD] = (ring[RING_HEAD] + 1) & COUNTER_MASK
 
 
-@hot
-def count_lost(ring: Ints) -> None:
-    ring[RING_LOST] = (ring[RING_LOST] + 1) & COUNTER_MASK
+def count_overflow(ring: Ints, unread_us: int) -> None:
+    """A controller tells only that it lost frames. Count all that the wire can carry while it was unread."""
+    ring[RING_LOST] = (ring[RING_LOST] + unread_us // ring[RING_FRAME_US] + 1) & COUNTER_MASK

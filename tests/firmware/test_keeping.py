@@ -96,6 +96,7 @@ def test_damaged_tables_never_reach_the_bus(flashed):
     assert outcome.noted("reset") and not outcome.noted("start") and b"is damaged" in outcome.printed
 
 
-@pytest.mark.parametrize(("cause", "number"), [("PWRON_RESET", 0), ("WDT_RESET", 2), ("SOFT_RESET", 4)])
-def test_the_cause_of_the_last_reset_is_told(cause, number, flashed):
-    assert flashed("pyboard").run([], 5, reset_cause=cause).last("reset_cause") == number
+@pytest.mark.parametrize("board", ["pyboard", "pico-mcp2515"])
+@pytest.mark.parametrize(("cause", "number"), [("PWRON_RESET", 0), ("HARD_RESET", 1), ("WDT_RESET", 2)])
+def test_the_cause_of_the_last_reset_is_told(board, cause, number, flashed):
+    assert flashed(board).run([], 5, reset_cause=cause).last("reset_cause") == number

@@ -5,10 +5,11 @@ import os
 
 import pytest
 
+from drivestyle.sensing.frames import EXTENDED
 from drivestyle_firmware.status import BUS_FAILED, BUS_HEARD, BUS_QUIET
 
 from .drives import MOTION, motion, recorded, saturating, steady
-from .rig import BROWN_OUT, BUS_OFF, CORRUPT, FRAME, FREED, REMOTE, STUCK, event
+from .rig import BROWN_OUT, BUS_OFF, CORRUPT, FRAME, FREED, MASKED, REMOTE, STUCK, event
 
 BOARDS = ["pyboard", "feather-stm32f405", "teensy-4.1", "pico-mcp2515", "esp32-mcp2515"]
 on_both_drivers = pytest.mark.parametrize("board", ["pyboard", "pico-mcp2515"])
@@ -58,10 +59,28 @@ def test_what_an_overloaded_board_loses_is_counted(board, stall_ms, flashed):
     assert outcome.last("lost_frames") > 0 and outcome.last("speed_kph") == 40
 
 
-def test_an_mcp2515_whose_filters_let_everything_in_gives_the_same(flashed):
+@on_both_drivers
+@pytest.mark.parametrize("masked_ms", [1, 40])
+def test_lost_frames_is_never_below_the_true_loss(board, masked_ms, flashed):
+    stalls = [event(0.3 + n * 0.15, MASKED, masked_ms) for n in range(4)]
+    outcome = flashed(board).run([*saturating(0, 1, MOTION, motion(30)), *stalls, *steady(1, 4)], 4)
+    lost = len(outcome.noted("lost"))
+    assert 0 < lost <= outcome.last("lost_frames") <= 1.5 * lost + 200
+
+
+@pytest.mark.parametrize("unwanted", [0x555, 0x101, EXTENDED | 0x18FEF100])
+def test_a_listening_mcp2515_keeps_unwanted_frames_out_of_the_ring(unwanted, flashed):
     rig = flashed("pico-mcp2515")
-    traffic = [*steady(0, 5), *(event(n / 100 + 0.005, FRAME, 0x555, motion(9)) for n in range(500))]
-    assert rig.run(traffic, 5, listening_ignores_filters=True).printed == rig.run(traffic, 5).printed
+    traffic = [*steady(0, 3), *saturating(1, 1.5, unwanted, bytes(8))]
+    assert rig.run(traffic, 3, stall_ms=60).printed == rig.run(steady(0, 3), 3, stall_ms=60).printed
+
+
+def test_a_burst_that_outlasts_an_interrupt_does_not_leave_the_chip_unread(flashed):
+    """Each frame takes as long to read as to arrive, so INT never rises by itself."""
+    burst = saturating(1, 1.01, 0x555, bytes(8))
+    after = [event(1.012 + n / 1000, FRAME, MOTION, motion(72)) for n in range(30)]
+    outcome = flashed("pico-mcp2515").run([*steady(0, 3), *burst, *after], 3, spi_byte_us=26)
+    assert MOTION not in [can_id for *_, can_id in outcome.noted("lost")]
 
 
 @pytest.mark.parametrize(

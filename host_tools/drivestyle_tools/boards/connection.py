@@ -22,6 +22,22 @@ from ..export.module import ARCHITECTURES
 ATTACH_PATIENCE_S = 15.0
 REPLY_PATIENCE_S = 10.0
 
+# A Teensy with a card in it starts there, on FAT. Our files belong in its flash.
+LEAVE_CARD = """
+import os
+if os.getcwd() == '/sdcard' and 'flash' in os.listdir('/'):
+    os.chdir('/flash')
+"""
+ASK_MASS_STORAGE = """
+try:
+    import pyb
+    print('MSC' in (pyb.usb_mode() or ''))
+except (ImportError, AttributeError):
+    print(False)
+"""
+# The port goes and comes back. The first pause lets us close it, so that it keeps its name.
+END_MASS_STORAGE = "import pyb; pyb.delay(300); pyb.usb_mode(None); pyb.delay(500); pyb.usb_mode('VCP')"
+END_MASS_STORAGE_S = 1.0
 ASK_FACTS = """
 import gc, machine, os, sys
 try:
@@ -119,10 +135,27 @@ class Connection:
     def facts(self) -> Facts:
         return Facts(*self.ask(ASK_FACTS))
 
+    def end_mass_storage(self) -> None:
+        """Until the next hard reset. A computer that has the files mounted would corrupt what we write."""
+        if not self.ask(ASK_MASS_STORAGE):
+            return
+        self.transport.exec_raw_no_follow(END_MASS_STORAGE)
+        self.transport.serial.close()
+        time.sleep(END_MASS_STORAGE_S)
+        with suppress(UserError):
+            self.transport = _attach(self.port, was_there=True)
+            if not self.ask(ASK_MASS_STORAGE):
+                return
+        raise UserError(
+            f"{self.port} did not come back without USB mass storage, and was not changed. If the port has "
+            "a new name (mpremote devs lists them), flash again with that, and do not reset the board first."
+        )
+
     def clear_heap(self, soft_reset: bool) -> None:
         """A soft reset is thorough, but ends an interpreter on a desktop and unmounts an emulator's files."""
         if soft_reset:
             self.transport.enter_raw_repl(soft_reset=True)
+            self.run(LEAVE_CARD)
         self.run(
             "import gc, sys\n"
             "for _ in [_ for _ in list(sys.modules) + list(globals()) if _.startswith('drivestyle_')]:\n"
@@ -183,6 +216,7 @@ class Connection:
 def connected(port: str) -> Iterator[Connection]:
     board = Connection(port, _attach(port))
     try:
+        board.run(LEAVE_CARD)
         yield board
     except TransportExecError as error:
         last_line = error.error_output.strip().splitlines()[-1]
@@ -198,9 +232,9 @@ def connected(port: str) -> Iterator[Connection]:
         board.transport.serial.close()
 
 
-def _attach(port: str) -> SerialTransport:
+def _attach(port: str, was_there: bool = False) -> SerialTransport:
     deadline = time.monotonic() + ATTACH_PATIENCE_S
-    opened = False
+    opened = was_there
     while time.monotonic() < deadline:
         try:
             transport = SerialTransport(port, timeout=0.5)

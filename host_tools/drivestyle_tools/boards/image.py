@@ -25,6 +25,7 @@ from .wiring import Options, bus_settings
 UNIT_MODULE, CHECK_MODULE = "drivestyle_unit", "drivestyle_check"
 MODEL_FILE = "drivestyle.model.z"  # for `board pull` alone, and so only on a board that saves
 MAIN = "main.py"
+SKIP_CARD = "SKIPSD"  # without this file, a Teensy with a card in it looks for main.py there
 STATE_FORMAT = 2
 MAIN_MARK = b"# Written by drivestyle flash.\n"
 IMPORT_UNIT = f"""
@@ -74,6 +75,7 @@ def build_image(board: Board, vehicle: Vehicle, model: Model, options: Options, 
         "slots": [f"{folder}/saved" for folder in folders[:2]],
         "archives": [f"{folder}/trips" for folder in folders[2:]],
         "serial_burst_bytes": board.serial_burst_bytes,
+        "watchdog_mark_at": _watchdog_mark_at(board, target),
         # For the desktop.
         "state_format": STATE_FORMAT,
         "core": core_checksum(),
@@ -84,6 +86,8 @@ def build_image(board: Board, vehicle: Vehicle, model: Model, options: Options, 
     }
     check = cross_compiled("check", CHECK_MODULE, ("Check",), options.fixed, target.architecture)
     files = {f"{UNIT_MODULE}.mpy": unit, f"{CHECK_MODULE}.mpy": check, ESTIMATOR_FILE: estimator}
+    if board.platform == "mimxrt":
+        files[SKIP_CARD] = b""
     if folders:
         files[MODEL_FILE] = zlib.compress(model_bytes(model), 9)
     files[SETTINGS_FILE] = json.dumps(settings, separators=(",", ":")).encode()
@@ -95,6 +99,13 @@ def core_checksum() -> int:
     """Of the core's sources. Only a board with the same ones can be expected to give the same bits."""
     modules = closure("drivestyle.estimator", fixed=True)
     return zlib.crc32("".join(map(source_of, modules)).encode())
+
+
+def _watchdog_mark_at(board: Board, target: Target) -> int:
+    """The address of the watchdog's SCRATCH4 register on an RP2040 or an RP2350; 0 on other chips."""
+    if board.platform != "rp2":
+        return 0
+    return 0x400D801C if target.architecture in ("armv7emsp", "rv32imc") else 0x4005801C
 
 
 def _main(board: Board, options: Options) -> tuple[list[str], bytes]:

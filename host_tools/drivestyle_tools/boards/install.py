@@ -103,8 +103,9 @@ def install(
         link.write(name, content)
     write_saved(link, new, learnt or new.buffers(), held.book.made)
     self_test(new)
-    if board.boot and (line := board.boot.encode()) not in (boot := link.read(BOOT) or b""):
-        link.replace(BOOT, boot + b"\n" + line + b"\n")
+    # It goes first, since only the first choice of a USB mode counts.
+    if board.boot and not (boot := link.read(BOOT) or b"").startswith(line := board.boot.encode() + b"\n"):
+        link.replace(BOOT, line + boot.replace(line, b""))
     link.replace(MAIN, image.main)
     if not held.book.trips:
         return ""

@@ -6,7 +6,7 @@ from itertools import combinations
 from can import BitTiming
 
 from drivestyle.sensing.frames import EXTENDED
-from drivestyle_firmware.mcp2515_frames import STANDARD_SHIFT, write_identifier
+from drivestyle_firmware.mcp2515_frames import SIEVE_KEYS, STANDARD_SHIFT, sieve_key, write_identifier
 
 from ..errors import UserError
 from .filters import Filter, merged
@@ -26,6 +26,13 @@ def setup_writes(crystal_hz: int, bitrate: int, filters: Iterable[Filter]) -> li
         [RXM0, *_registers(EXTENDED | _common_mask(group) for group in groups)],
         [CNF3, *_bit_timing(crystal_hz, bitrate)],
     ]
+
+
+def sieve(filters: Iterable[Filter]) -> bytes:
+    """A bit for each key, set if a frame that passes one of the filters can have that key."""
+    keys = {(sieve_key(can_id), sieve_key(mask & ~EXTENDED | can_id & EXTENDED)) for can_id, mask in filters}
+    wanted = (key for key in range(SIEVE_KEYS) if any(not (key ^ bits) & mask for bits, mask in keys))
+    return sum(1 << key for key in wanted).to_bytes(SIEVE_KEYS // 8, "little")
 
 
 def _bit_timing(crystal_hz: int, bitrate: int) -> list[int]:

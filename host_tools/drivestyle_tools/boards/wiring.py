@@ -1,15 +1,21 @@
 """What each of a board's controllers is to do for a vehicle. None transmits unless that is asked for."""
 
+from base64 import b64encode
 from dataclasses import dataclass
 from typing import Any
+
+from drivestyle.sensing.frames import EXTENDED
 
 from ..errors import UserError
 from ..vehicles.vehicle import Vehicle
 from .board_file import Board
 from .filters import Filter, identifier_bits, merged
-from .mcp2515 import setup_writes
+from .mcp2515 import setup_writes, sieve
 from .status import DEFAULT_ID
 from .status_plan import check_collisions
+
+CHIP_FRAMES = 2  # that an MCP2515 holds
+FULL_FRAME_BITS = 111  # with an 11-bit identifier and eight bytes
 
 
 @dataclass(frozen=True)
@@ -39,12 +45,41 @@ def bus_settings(board: Board, vehicle: Vehicle, options: Options) -> dict[str, 
             "bitrate": bitrate,
             "transmits": number in (polled, options.status_bus),
             "sends_status": number == options.status_bus,
+            "shortest_frame_us": shortest_frame_us(vehicle, number, bitrate),
         }
         | _driver_settings(board, number, bitrate, filters or nothing)
         for number, (bitrate, filters) in enumerate(wanted)
     ]
     pids = [] if polled is None else vehicle.pid_groups(polled)
     return {"buses": buses, "status_bus": options.status_bus, "polled_bus": polled, "polled_pids": pids}
+
+
+def shortest_frame_us(vehicle: Vehicle, bus: int, bitrate: int) -> int:
+    """The least time that a frame which the profile uses takes on the wire: no stuff bits, and one pause."""
+    bits = [
+        (67 if can_id & EXTENDED else 47) + 8 * frame.length
+        for frame in vehicle.frames
+        if frame.bus == bus
+        for can_id, _ in frame.ids
+    ]
+    return min(bits, default=47) * 1_000_000 // bitrate
+
+
+def overload_warnings(board: Board, vehicle: Vehicle, pause_us: float) -> list[str]:
+    """One for each bus that can bring more frames than its chip holds, while a tick keeps interrupts waiting.
+
+    A listening MCP2515 takes all traffic, and broadcast frames come back to back.
+    """
+    if board.driver != "mcp2515" or board.hard_interrupt:
+        return []
+    return [
+        f"Warning: {board.name} will lose frames on the bus {bus.name}. Its chip holds {CHIP_FRAMES} and "
+        f"goes unread for up to {pause_us / 1000:.1f} ms, so it is safe up to "
+        f"{CHIP_FRAMES * 1e6 / pause_us:,.0f} frames a second, counting those that the profile does not use. "
+        f"In bursts, this bus carries {bus.bitrate // FULL_FRAME_BITS:,}. A Pico or a pyboard can keep up."
+        for number, bus in enumerate(vehicle.buses)
+        if not vehicle.pid_groups(number) and pause_us * bus.bitrate > CHIP_FRAMES * FULL_FRAME_BITS * 1e6
+    ]
 
 
 def _check_vehicle(board: Board, vehicle: Vehicle) -> None:
@@ -95,6 +130,7 @@ def _driver_settings(board: Board, number: int, bitrate: int, filters: list[Filt
         return {
             **board.buses[number],
             "setup": setup,
+            "sieve": b64encode(sieve(filters)).decode(),
             "spi_hz": board.spi_hz,
             "hard_interrupt": board.hard_interrupt,
         }

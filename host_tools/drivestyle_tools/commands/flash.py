@@ -31,7 +31,7 @@ def run(args: argparse.Namespace) -> None:
     from ..boards.image import build_image
     from ..boards.install import Permissions, check_room, install, target_of
     from ..boards.status_plan import status_id
-    from ..boards.wiring import Options, bus_settings
+    from ..boards.wiring import Options, bus_settings, overload_warnings
     from ..model.file import chosen_model
     from ..replay.buffers import make_buffers
     from ..vehicles.vehicle import load_vehicle
@@ -58,6 +58,7 @@ def run(args: argparse.Namespace) -> None:
         target = target_of(args.port, board, facts, fixed)
         link.restart_after = bool(board.driver)
         image = build_image(board, vehicle, model, options, target)
+        link.end_mass_storage()
         link.clear_heap(soft_reset=bool(board.driver))
         check_room(args.port, link.facts(), image)
         print(f"Flashing {facts.machine} ({target.architecture or 'bytecode only'}).", flush=True)
@@ -70,6 +71,8 @@ def run(args: argparse.Namespace) -> None:
                     "desktop's, so it will not start. Install a stock MicroPython, and flash again."
                 )
             print(f"Self-test passed: {report['rows']} rows, in {report['heap_bytes']:,} bytes of heap.")
+            for warning in overload_warnings(board, vehicle, report["worst_tick_us"]):
+                print(warning)
 
         permissions = Permissions(args.replace_main, args.discard_saved)
         if kept := install(link, board, vehicle, image, permissions, test):

@@ -27,6 +27,7 @@ def interrupt_us(firmware, ring_words, ring_bytes):
     firmware.machine = Machine
     ring = array("i", bytes(4 * ring_words))
     settings = {"transmits": False, "controller": 1, "bitrate": 500_000, "filters": ()}
+    settings.update(sends_status=False, restart_may_hang=True)
     driver = firmware.MachineCan(settings, ring, bytearray(ring_bytes))
     message = driver.at_hand[3]
     message[1] = message[1][:8]

@@ -67,6 +67,7 @@ class Controller:
                     result[1] = self.whole[:length]
                     result[3], self.errors = self.errors, 0
                     self.unmasked = True
+                    self.raise_interrupt()
                     return result
         return None
 
@@ -110,10 +111,14 @@ class Controller:
             return
         if len(fifo) == self.depth:
             self.errors |= CAN.RECV_ERR_OVERRUN
+            world.note("lost", self.bus, can_id)
         elif kind == world.REMOTE:
             fifo.append((can_id, length, bytes(8), flags | CAN.FLAG_RTR))
         else:
             fifo.append((can_id, length, data, flags))
-        while self.unmasked and any(self.fifos):  # the port masks the interrupt until a recv()
+        self.raise_interrupt()
+
+    def raise_interrupt(self):
+        if self.unmasked and any(self.fifos):  # the port masks the interrupt until a recv()
             self.unmasked = False
             world.interrupt(self.handler, self)

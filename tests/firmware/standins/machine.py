@@ -5,10 +5,13 @@ from can_controller import CAN  # noqa: F401
 from mcp2515_model import SPI, Pin  # noqa: F401
 
 PWRON_RESET, HARD_RESET, WDT_RESET, DEEPSLEEP_RESET, SOFT_RESET = 1, 2, 3, 4, 0
+# An RP2040's watchdog register SCRATCH4. Its reset_cause() cannot tell machine.reset() from the watchdog.
+mem32 = {0x4005801C: 0x6AB73121 if world.scenario["reset_cause"] == "WDT_RESET" else 0}
 
 
 def reset_cause():
-    return globals()[world.scenario["reset_cause"]]
+    cause = globals()[world.scenario["reset_cause"]]
+    return WDT_RESET if world.scenario["port"] == "rp2" and cause != PWRON_RESET else cause
 
 
 def reset():

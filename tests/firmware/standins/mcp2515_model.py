@@ -24,6 +24,8 @@ class Pin:
                 self.on_change(level)
         return self.level
 
+    __call__ = value
+
     def irq(self, handler, trigger, **options):
         if world.scenario["port"] == "esp32" and options:
             raise TypeError("extra keyword arguments given")
@@ -37,16 +39,13 @@ class SPI:
         self.chip = Chip(len(world.controllers))
         world.controllers.append(self.chip)
 
-    def write(self, sent):
-        with world.unlocked:
-            for byte in sent:
-                self.chip.clock(byte)
-
     def write_readinto(self, sent, received):
         assert len(sent) == len(received)
         with world.unlocked:
             for index, byte in enumerate(sent):
                 received[index] = self.chip.clock(byte)
+            if world.scenario["spi_byte_us"]:
+                world.pass_time(len(sent) * world.scenario["spi_byte_us"], in_machine_code=True)
 
 
 class Chip:
@@ -74,6 +73,7 @@ class Chip:
                 for buffer in range(3):
                     if instruction >> buffer & 1:
                         self.store(0x30 + 0x10 * buffer, 0x08)
+            self.heard = []
             self.update_interrupt(False)
         elif not level and self.heard:
             world.note("violation", "a transfer began inside another")
@@ -156,9 +156,7 @@ class Chip:
 
     def receive(self, can_id, length, data, remote):
         registers = self.registers
-        # The data sheet's revisions disagree on whether filters work in listen-only mode.
-        unfiltered = registers[CANSTAT] == LISTEN_ONLY and world.scenario["listening_ignores_filters"]
-        if unfiltered or self.accepts(0, can_id, data):
+        if registers[CANSTAT] == LISTEN_ONLY or self.accepts(0, can_id, data):  # listening ignores filters
             buffer = 1 if registers[CANINTF] & 1 and registers[RXB0CTRL] & 0x04 else 0
         elif self.accepts(1, can_id, data):
             buffer = 1
@@ -166,6 +164,7 @@ class Chip:
             return
         if registers[CANINTF] >> buffer & 1:
             registers[EFLG] |= 0x40 << buffer
+            world.note("lost", self.bus, can_id)
             return
         if can_id & world.EXTENDED:
             low = (can_id >> 18 & 7) << 5 | 0x08 | can_id >> 16 & 3

@@ -9,6 +9,10 @@ def ticks_ms():
     return (world.scenario["first_tick_ms"] + world.now_us // 1000) % PERIOD
 
 
+def ticks_us():
+    return (world.scenario["first_tick_ms"] * 1000 + world.now_us) % PERIOD
+
+
 def ticks_add(ticks, delta):
     return (ticks + delta) % PERIOD
 

@@ -1,7 +1,7 @@
 """The simulated vehicle around the firmware. Runs in MicroPython, and is set up by rig.py.
 
 Time passes only while the firmware sleeps and, for `stall_ms`, when it feeds the watchdog. That stands
-for the time a tick takes, during which only hard interrupts run.
+for the time a tick takes, during which only hard interrupts run. With `spi_byte_us`, transfers take time too.
 """
 
 import json
@@ -12,7 +12,7 @@ import micropython
 
 EVENT = "<qBBIb8s"  # time in µs, kind, bus, identifier, length, data
 EVENT_BYTES = struct.calcsize(EVENT)
-FRAME, REMOTE, CORRUPT, BUS_OFF, BROWN_OUT, CTRL_C, STUCK, FREED = range(8)
+FRAME, REMOTE, CORRUPT, BUS_OFF, BROWN_OUT, CTRL_C, STUCK, FREED, MASKED = range(9)
 EXTENDED = 1 << 29
 
 with open("scenario.json") as _file:
@@ -24,6 +24,9 @@ _replies = []
 now_us = 0
 watchdog_due_us = None
 stuck = set(scenario["stuck_buses"])  # dominant
+masked_until_us = 0  # as while a card or the flash is written
+_waiting = []  # interrupts that cannot run yet
+_in_interrupt = False
 running = False  # the main loop has made its first tick
 
 
@@ -57,11 +60,23 @@ def note(what, *details):
 
 
 def interrupt(handler, argument):
-    micropython.heap_lock()
-    try:
-        handler(argument)
-    finally:
-        micropython.heap_unlock()
+    """Interrupts do not nest, and each source is latched once."""
+    if (handler, argument) not in _waiting:
+        _waiting.append((handler, argument))
+    _serve_interrupts()
+
+
+def _serve_interrupts():
+    global _in_interrupt
+    while _waiting and not _in_interrupt and now_us >= masked_until_us:
+        handler, argument = _waiting.pop(0)
+        _in_interrupt = True
+        micropython.heap_lock()
+        try:
+            handler(argument)
+        finally:
+            micropython.heap_unlock()
+            _in_interrupt = False
 
 
 def started(bus, silent):
@@ -94,7 +109,7 @@ _next = _read_event()
 
 
 def pass_time(duration_us, in_machine_code=False):
-    global now_us, _next
+    global now_us, _next, masked_until_us
     end_us = now_us + duration_us
     while True:
         if _replies and _replies[0][0] <= min(end_us, _next[0]):
@@ -103,14 +118,19 @@ def pass_time(duration_us, in_machine_code=False):
             event, _next = _next, _read_event()
         else:
             break
-        now_us, kind, bus, can_id, length, data = event
+        at_us, kind, bus, can_id, length, data = event
+        now_us = max(now_us, at_us)
         if kind == CTRL_C:
             raise KeyboardInterrupt
-        if kind in (STUCK, FREED):
+        if kind == MASKED:  # for `can_id` ms, during which the loop stands still too
+            masked_until_us = now_us + can_id * 1000
+            end_us = max(end_us, masked_until_us)
+        elif kind in (STUCK, FREED):
             (stuck.add if kind == STUCK else stuck.discard)(bus)
         elif bus < len(controllers) and bus not in stuck:
             controllers[bus].happen(kind, can_id, length, data, in_machine_code)
-    now_us = end_us
+    now_us = max(now_us, end_us)
+    _serve_interrupts()
     if watchdog_due_us is not None and now_us > watchdog_due_us:
         note("violation", "the watchdog ran out")
         power_off()
