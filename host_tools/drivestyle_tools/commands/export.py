@@ -42,7 +42,9 @@ def run(args: argparse.Namespace) -> None:
     if args.arch:
         contents[compiled] = compiled_module(ENTRY, MODULE, NAMES, fixed, args.arch)
     else:
-        contents[source] = SOURCE_MARK + board_source(ENTRY, fixed=fixed, native_bits=0, keep=NAMES).encode()
+        contents[source] = (
+            SOURCE_MARK + board_source(ENTRY, fixed=fixed, native_bits=0, keep=NAMES, readable=True).encode()
+        )
     args.out.mkdir(parents=True, exist_ok=True)
     check_outputs([(source, kinds.EXPORTED_SOURCE), (compiled, kinds.EXPORTED_MPY), (file, kinds.ESTIMATOR)])
     for path, content in contents.items():

@@ -46,25 +46,35 @@ class _SplitPairs(ast.NodeTransformer):
         return node
 
 
-def _hot_names(functions: Functions, fixed: bool) -> set[str]:
+def _hot_names(functions: Functions, fixed: bool, as_bytecode: tuple[str, ...]) -> set[str]:
     """Viper has no floats, so in that arithmetic whatever touches one stays bytecode."""
     real = {name for name, node in functions.items() if {"Real", "Reals"} & {*annotations_of(node).values()}}
     return {
         name
         for name, node in functions.items()
         if (is_marked(node, "hot") or is_marked(node, "inline"))
+        and not vars(node)["from_module"].startswith(as_bytecode)
         and (fixed or not real & {name, *globals_in(node)})
     }
 
 
-def board_source(entry: str, *, fixed: bool = True, native_bits: int = 32, keep: Collection[str] = ()) -> str:
+def board_source(
+    entry: str,
+    *,
+    fixed: bool = True,
+    native_bits: int = 32,
+    keep: Collection[str] = (),
+    as_bytecode: tuple[str, ...] = (),
+    readable: bool = False,
+) -> str:
     """One MicroPython module. `native_bits` is the target's word size, or 0 where it has no native code.
 
-    With `keep`, only those names are sure to exist in it.
+    With `keep`, only those names are sure to exist in it. `hot` is ignored in modules whose names start with
+    one of `as_bytecode`. A `readable` module keeps the names that it could do without.
     """
     tree: ast.Module = Fold().visit(join(entry, fixed=fixed, keep=keep))
     functions = functions_of(tree)
-    hot = _hot_names(functions, fixed)
+    hot = _hot_names(functions, fixed, as_bytecode)
     check_compilable(functions, sorted(hot), viper=True)
     results = {name: annotations_of(node).get("return", "") for name, node in functions.items()}
     for function in scopes_of(tree):
@@ -72,17 +82,18 @@ def board_source(entry: str, *, fixed: bool = True, native_bits: int = 32, keep:
     inline_accessors(tree, keep)
     for node in functions.values():
         node.decorator_list = []
+    harmless = harmless_functions(functions)
     formulas = {name: node for name, node in functions_of(tree).items() if name in hot}
-    inline_among(formulas.values(), formulas, harmless_functions(functions))
+    inline_among(formulas.values(), formulas, harmless)
     if keep:
         drop_unused(tree, functions.keys() - {*keep})
         merge_sole_callees(tree, hot, keep, bool(native_bits))
     for function in scopes_of(Fold().visit(tree)):
-        share_temporaries(function)
         if native_bits and function.name in hot and function in tree.body:
-            make_viper(function, results, native_bits)
+            make_viper(function, results, harmless, native_bits)
         else:
+            share_temporaries(function)
             drop_annotations(function)
-    if keep:
+    if keep and not readable:
         shorten_names(tree, keep)
     return ast.unparse(tree) + "\n"

@@ -22,7 +22,7 @@ def _terms(node: ast.expr, sign: int = 1) -> Iterator[tuple[int, ast.expr]]:
         yield sign, node
 
 
-def gathered(node: ast.expr) -> ast.expr:
+def _gathered(node: ast.expr) -> ast.expr:
     """A sum of integers with its constants added up, and last: `buffer[record + FIELD]`."""
     terms = [(sign, term) for sign, term in _terms(node) if integer_of(term) is None]
     constant = sum(sign * (integer_of(term) or 0) for sign, term in _terms(node))
@@ -45,7 +45,7 @@ def simplified(node: ast.expr) -> ast.expr:
     node.left, node.right = simplified(node.left), simplified(node.right)
     match node.op, integer_of(node.left), integer_of(node.right):
         case ast.Add() | ast.Sub(), _, _:
-            return gathered(node)
+            return _gathered(node)
         case (ast.Mult() | ast.FloorDiv(), _, 1) | (ast.LShift() | ast.RShift(), _, 0):
             return node.left
         case ast.Mult(), 1, _:

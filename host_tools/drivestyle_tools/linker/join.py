@@ -20,7 +20,7 @@ from .syntax import (
     harmless_functions,
     is_builtin,
     literal,
-    locals_of,
+    names_bound_by,
     names_in,
     order_matters,
     scopes_of,
@@ -67,11 +67,6 @@ def _constants_set_by(node: ast.stmt, known: Constants) -> Constants:
     return values if all(isinstance(value, int | float | str) for value in values.values()) else {}
 
 
-def names_bound_by(node: ast.stmt) -> set[str]:
-    """The names that a statement of a module defines."""
-    return {node.name} if isinstance(node, ast.FunctionDef | ast.ClassDef) else locals_of(node)
-
-
 def _is_only_a_marker(node: ast.stmt) -> bool:
     if isinstance(node, ast.FunctionDef):
         return node.name in ("hot", "inline")
@@ -92,7 +87,7 @@ def _statements(module: str, fixed: bool, constants: dict[str, Constants]) -> It
     """What remains of a module once its constants are literals. Adds those to `constants`."""
     tree = ast.parse(source_of(module), file := str(path_of(module)))
     for each in ast.walk(tree):
-        vars(each)["file"] = file
+        vars(each).update(from_module=module, file=file)
     known = constants[module] = {}
     remaining = []
     for node in tree.body:

@@ -78,6 +78,11 @@ def locals_of(node: ast.AST) -> set[str]:
     return found
 
 
+def names_bound_by(node: ast.stmt) -> set[str]:
+    """The names that a statement of a module defines."""
+    return {node.name} if isinstance(node, ast.FunctionDef | ast.ClassDef) else locals_of(node)
+
+
 def global_uses(node: ast.AST) -> Iterator[ast.Name]:
     """Each use of a name that no function around it binds."""
     if isinstance(node, ast.FunctionDef):

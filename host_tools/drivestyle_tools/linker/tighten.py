@@ -2,27 +2,10 @@
 
 import ast
 from copy import deepcopy
-from functools import reduce
 
-from .fold import gathered
-from .syntax import assign, has, integer_of, load
+from .syntax import assign, has, load
 
-COMMUTING = ast.Mult | ast.BitAnd | ast.BitOr | ast.BitXor
 INDEX = "_0_in"  # a keyword, so no local of a merged function has this name
-
-
-def _is_pure(node: ast.AST) -> bool:
-    return not has(node, ast.Call | ast.NamedExpr)
-
-
-def _weight(node: ast.expr) -> int:
-    return 0 if integer_of(node) is not None else sum(1 for _ in ast.walk(node))
-
-
-def _terms(node: ast.expr) -> list[ast.expr]:
-    if isinstance(node, ast.BinOp) and isinstance(node.op, ast.Add):
-        return _terms(node.left) + _terms(node.right)
-    return [node]
 
 
 def _cheaper_test(test: ast.expr) -> ast.expr:
@@ -53,16 +36,6 @@ class Tighten(ast.NodeTransformer):
         return self.generic_visit(node)
 
     visit_While = visit_IfExp = visit_If
-
-    def visit_BinOp(self, node: ast.BinOp) -> ast.AST:
-        """Add up constants, and start with the operand that takes most work, so that none has to wait."""
-        self.generic_visit(node)
-        if isinstance(node.op, ast.Add):
-            terms = sorted(_terms(node), key=_weight, reverse=True) if _is_pure(node) else _terms(node)
-            return gathered(reduce(lambda left, right: ast.BinOp(left, ast.Add(), right), terms))
-        if isinstance(node.op, COMMUTING) and _is_pure(node) and _weight(node.right) > _weight(node.left):
-            node.left, node.right = node.right, node.left
-        return node
 
     def visit_AugAssign(self, node: ast.AugAssign) -> list[ast.AST]:
         """`a[i] += b` as `a[i] = a[i] + b`, which is shorter, and shows its load."""

@@ -2,12 +2,22 @@
 
 import ast
 
+from .inline import inline_formulas, share_temporaries
 from .records import point_at_records
-from .syntax import NUMBERS, WrapLoads, annotations_of, as_int, buffers_of, load, locals_of
+from .syntax import NUMBERS, WrapLoads, annotations_of, as_int, buffers_of, functions_of, load, locals_of
 from .tighten import Tighten
 
 VIPER_TYPES = dict.fromkeys(NUMBERS, "int") | {"Ints": "ptr32", "Reals": "ptr32", "Bytes": "ptr8"}
 BUILT_IN_RESULTS = dict.fromkeys(("abs", "len", "max", "min"), "int")
+# Viper would look these up by name, and call them with objects.
+BUILT_IN_FORMULAS = """
+@inline
+def min(a, b): return a if a < b else b
+@inline
+def max(a, b): return a if a > b else b
+@inline
+def abs(a): return -a if a < 0 else a
+"""
 # Viper's 32-bit loads fill a 64-bit register with zeros.
 SIGN_EXTEND = "({} << 32) >> 32"
 
@@ -86,9 +96,11 @@ class _Pointers(ast.NodeTransformer):
         return [ast.Assign([node.target], node.value, lineno=0), *pointer]
 
 
-def make_viper(function: ast.FunctionDef, results: dict[str, str], bits: int) -> None:
-    """Rewrite `function` in place. `results` has the annotated result of every function of the build."""
+def make_viper(function: ast.FunctionDef, results: dict[str, str], harmless: set[str], bits: int) -> None:
+    """Rewrite `function` in place, given the result type of each function and those that write nothing."""
     types, buffers = annotations_of(function), buffers_of(function)
+    inline_formulas(function, functions_of(ast.parse(BUILT_IN_FORMULAS)), harmless)
+    share_temporaries(function)
     hidden = locals_of(function)
     results = {name: kind for name, kind in (BUILT_IN_RESULTS | results).items() if name not in hidden}
     Tighten().visit(_Integers(results).visit(function))

@@ -74,7 +74,7 @@ def test_gaps_and_bad_frames_match_too_and_the_model_is_the_boards_own(flash, ch
 
 @pytest.mark.parametrize(
     ("sound", "faulty", "message"),
-    [("& 2047", "& 1023", "the first at"), ("self.keeper.after_row()", "[flags]", "MemoryError")],
+    [("& 2047", "& 1023", "the first at"), ("self.keeper.after_row()", "[self]", "MemoryError")],
 )
 def test_firmware_that_errs_or_allocates_fails(
     sound, faulty, message, flash, drivestyle, port, short_log, monkeypatch

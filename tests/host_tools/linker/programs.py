@@ -10,6 +10,8 @@ from dataclasses import dataclass
 SIZE = 16
 NAMES = ("a", "b", "c", "at", "f0", "f1", "f2", "abs", "f3_a", "values_")
 HEAD = "from drivestyle.arithmetic.port import Ints, hot, inline\nLOW, HIGH = -3, 5\n"
+# Attributes, whose names the board build lends to functions.
+HEAD += "if __name__ == '':\n    hot.a.b.at.f1.values.x.y.z\n"
 
 
 @dataclass(frozen=True)

@@ -105,7 +105,7 @@ def test_it_computes_what_the_source_does(micropython, keep, package, tmp_path, 
 
 def test_a_function_with_one_caller_disappears_into_it(package):
     package(awkward=AWKWARD)
-    linked = board_source("sample.awkward", keep=["outer"])
+    linked = board_source("sample.awkward", keep=["outer"], readable=True)
     assert "def leaves_early" not in linked and "def clamped" not in linked and "def bump" in linked
 
 
@@ -153,6 +153,28 @@ def test_functions_and_methods_can_be_called_with_keywords(package):
             return Scale().apply(less(y=a, x=b), times=10) + less(x=a)
     """
     assert defined(linked_main(package, source))["main"](b=9, a=2) == 71
+
+
+def test_hot_functions_of_chosen_modules_can_stay_bytecode(package):
+    package(awkward=AWKWARD)
+    linked = board_source("sample.awkward", keep=["work"], as_bytecode=("sample.",), readable=True)
+    assert "viper\ndef mul(" in linked and "def work(" in linked and "viper\ndef work(" not in linked
+
+
+def test_a_function_that_cannot_raise_borrows_a_name(package):
+    source = """
+        def twice(value: int) -> int:
+            return 2 * value
+        def checked(value):
+            if value.imag:
+                raise ValueError
+            return value.real
+        def main(real: int) -> int:
+            return twice(checked(real)) + twice(checked(1))
+    """
+    names = defined(linked_main(package, source))
+    assert {"twice", "checked", "imag", "real"} & names.keys() == {"checked", "imag"}
+    assert names["main"](real=4) == 10
 
 
 ACCESSORS = """
