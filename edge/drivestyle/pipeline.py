@@ -6,7 +6,7 @@
 from .arithmetic.fixed import Reals
 from .arithmetic.port import Bytes, Ints, hot
 from .behaviour.verdicts import behaviour_tick, restart_behaviour, settle_behaviour
-from .sensing.fuel import read_meter
+from .sensing.fuel import work_out_fuel
 from .sensing.layout import (
     BUS_HEARD,
     CURRENT,
@@ -19,16 +19,20 @@ from .sensing.layout import (
     QUIET_TICKS,
     RATIO_DOUBT_S,
     RECORD_SIZE,
+    REPLIES,
+    REPLIES_END,
     SIGNALS,
     TICKS_PER_SECOND,
     TRIP_GAP_TICKS,
     TRIP_TICKS,
 )
+from .sensing.meter import read_meter
 from .sensing.radar import scan_radar
 from .sensing.sample import take_sample
 from .sensing.sampled import UNKNOWN
 from .sensing.scene import set_scene
 from .sensing.signals import age_signals, close_tick
+from .sensing.stuck import look_for_stuck_signals, watch_speed
 from .sensing.totals import add_to_totals, is_standing
 from .style.step import restart_style, style_step
 
@@ -43,7 +47,7 @@ CHARGING_W = 1000
 def clear_trip(state: Ints) -> None:
     for field in range(PHASE):
         in_record = SIGNALS <= field < OBJECTS and (field - SIGNALS) % RECORD_SIZE != CURRENT
-        state[field] = 0 if in_record or field >= RATIO_DOUBT_S else UNKNOWN
+        state[field] = 0 if in_record or REPLIES <= field < REPLIES_END or field >= RATIO_DOUBT_S else UNKNOWN
 
 
 def begin_trip(state: Ints, style: Ints, mixture: Reals, behaviour: Ints, coach: Ints) -> None:
@@ -73,8 +77,10 @@ def sense(table: Ints, state: Ints) -> int:
     state[ELAPSED_TICKS] += 1
 
     read_meter(state)
+    work_out_fuel(table, state)
     scan_radar(table, state)
     age_signals(table, state)
+    watch_speed(state)
     add_to_totals(state)
     set_scene(state)
     close_tick(state)
@@ -83,6 +89,7 @@ def sense(table: Ints, state: Ints) -> int:
     flags = IN_TRIP
     if phase == 0:
         take_sample(table, state)
+        look_for_stuck_signals(state)
         flags |= ROW_READY
     if state[QUIET_TICKS] >= TRIP_GAP_TICKS or state[ELAPSED_TICKS] >= MAX_TRIP_TICKS:
         flags |= TRIP_OVER

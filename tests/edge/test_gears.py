@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from drivestyle.sensing import layout
-from drivestyle.sensing.gears import _bin_of, _gear_at, gear_from_ratio
+from drivestyle.sensing.gears import UNCOUNTED, _bin_of, _gear_at, gear_from_ratio
 from drivestyle.sensing.sampled import SAMPLE_GEAR, SAMPLE_SPEED, SCENE_END, UNKNOWN
 from drivestyle_tools.replay.recording import record
 from tests.edge.bench_top import BenchTop, vehicle_of
@@ -34,14 +34,21 @@ def test_gears_are_numbered_from_the_shortest(ratios):
 
 @pytest.mark.parametrize(
     ("seen", "numbers"),
-    [([59, 37], [2, 3]), ([37, 26], [3, 4]), ([26], [4]), ([115, 37], [1, 3]), ([85], [1]), ([80], [2])],
+    [
+        ([59, 37], [UNKNOWN] * 2),
+        ([115, 37], [1, 3]),
+        ([115, 59, 26, 20.3], [1, 2, UNKNOWN, UNKNOWN]),
+        ([85], [1]),
+        ([80], [UNKNOWN]),
+    ],
 )
-def test_gears_that_were_not_seen_keep_their_numbers_free(seen, numbers):
+def test_a_gear_is_unknown_while_an_unseen_one_may_change_its_number(seen, numbers):
     assert settled(taught(seen), seen) == numbers
 
 
-def test_a_gear_takes_five_steady_seconds_to_learn():
-    assert gears(BenchTop(), 59, 6) == [UNKNOWN] * 4 + [2, 2]
+def test_a_gear_takes_a_few_steady_seconds_to_learn():
+    assert gears(BenchTop(), 115, 5) == [UNKNOWN] * 3 + [1, 1]
+    assert gears(taught([115, 59, 37]), 26, 6) == [3, 3, UNKNOWN, UNKNOWN, 4, 4]
     bench = BenchTop()
     for ratio in [37, 26] * 20:
         assert gears(bench, ratio) == [UNKNOWN]
@@ -68,29 +75,29 @@ def test_no_gear_is_above_the_vehicles_top_one():
 
 
 def test_rare_slips_are_no_gear_and_old_seconds_fade():
-    bench = taught([59], 6)
-    gears(bench, 37, 4097)
+    bench = taught([115], 6)
+    gears(bench, 59, 4097)
     assert sorted(bench.state[layout.LEARNT_RATIOS :])[-3:] == [0, 2, 2048]
-    gears(bench, 59, 19)
-    assert settled(bench, [59]) == [0]
-    gears(bench, 59, 3)
-    assert settled(bench, [59]) == [2]
+    gears(bench, 115, 2)
+    assert settled(bench, [115]) == [0]
+    gears(bench, 115, 1)
+    assert settled(bench, [115]) == [1]
 
 
 @pytest.mark.parametrize(
-    ("top", "first", "gear"), [("", {}, 2), ("learn_gears = false", {}, UNKNOWN), ("", {"gear": 1}, UNKNOWN)]
+    ("top", "first", "gear"), [("", {}, 1), ("learn_gears = false", {}, UNKNOWN), ("", {"gear": 1}, UNKNOWN)]
 )
 def test_gears_are_learnt_only_for_a_vehicle_that_reports_none(top, first, gear):
     bench = BenchTop(vehicle_of(top=top))
     bench.tick(**first)
-    bench.tick(100, speed=3400, engine_speed=2000)
+    bench.tick(100, speed=1700, engine_speed=2000)
     assert bench[SAMPLE_GEAR] == gear
 
 
 def test_the_real_seat_shows_six_gears(shared):
     (trip,) = record(shared / "tables" / "kit" / "2017-07-05_Seat_Leon_RT_S_Stau.csv.gz")
     speed, gear = (trip.samples[:, field - SCENE_END] for field in (SAMPLE_SPEED, SAMPLE_GEAR))
-    assert np.mean(gear[speed > 500] > 0) > 0.93
+    assert np.mean(gear[speed > 500] > 0) > 0.8
     medians = [np.median(speed[gear == each]) for each in range(1, 7)]
     assert medians == sorted(medians)
 
@@ -116,21 +123,28 @@ def recognised(seconds_by_bin):
     [
         ({60: 3, 61: 2}, {1: (57, 63)}),
         ({60: 3, 59: 2}, {1: (57, 63)}),
-        ({60: 3, 61: 1}, {}),
+        ({60: 2, 61: 1}, {}),
         ({60: 5, 61: 5}, {1: (58, 64)}),
         ({90: 4, 4: 4}, {1: (87, 93)}),
-        ({91: 4, 5: 4}, {7: (4, 6)}),
-        ({36: 4}, {3: (33, 39)}),
-        ({35: 4}, {3: (34, 36)}),
-        ({23: 4, 20: 4}, {4: (22, 24), 5: (19, 21)}),
-        ({60: 4, 42: 4}, {1: (57, 63), 2: (39, 45)}),
-        ({60: 4, 41: 4}, {1: (57, 63), 3: (38, 44)}),
-        ({38: 4}, {2: (35, 41)}),
-        ({37: 4}, {3: (34, 40)}),
-        ({30: 4}, {3: (29, 31)}),
-        ({29: 4}, {4: (28, 30)}),
-        ({60: 960, 30: 10}, {1: (57, 63), 3: (29, 31)}),
-        ({60: 1008, 30: 10}, {1: (57, 63)}),
+        ({91: 4, 5: 4}, {UNCOUNTED: (4, 6)}),
+        ({36: 3}, {UNCOUNTED: (33, 39)}),
+        ({35: 3}, {}),
+        ({35: 4}, {UNCOUNTED: (34, 36)}),
+        ({60: 4, 54: 4}, {1: (51, 63)}),
+        ({60: 4, 53: 4}, {1: (57, 63), 2: (50, 56)}),
+        ({60: 4, 44: 4}, {1: (57, 63), 2: (41, 47)}),
+        ({60: 4, 43: 4}, {1: (57, 63), UNCOUNTED: (40, 46)}),
+        ({60: 4, 42: 4}, {1: (57, 63), 3: (39, 45)}),
+        ({60: 4, 32: 4}, {1: (57, 63), UNCOUNTED: (31, 33)}),
+        (
+            {60: 4, 46: 4, 34: 4, 24: 4, 16: 4},
+            {1: (57, 63), 2: (43, 49), 3: (33, 35), 4: (23, 25), 5: (15, 17)},
+        ),
+        ({60: 4, 46: 4, 33: 4, 28: 4}, {1: (57, 63), 2: (43, 49), UNCOUNTED: (27, 34)}),
+        ({60: 4, 34: 4, 23: 4}, {1: (57, 63), 3: (33, 35), UNCOUNTED: (22, 24)}),
+        ({60: 4, 34: 4, 26: 4, 17: 4}, {1: (57, 63), 3: (33, 35), 4: (25, 27), UNCOUNTED: (16, 18)}),
+        ({60: 960, 33: 10}, {1: (57, 63), 3: (32, 34)}),
+        ({60: 1008, 33: 10}, {1: (57, 63)}),
     ],
 )
 def test_a_gear_is_a_peak_of_the_smoothed_histogram(seconds_by_bin, expected):
@@ -165,7 +179,7 @@ def test_a_shift_out_of_first_keeps_the_gear_too():
     ("speed_ticks", "engine_ticks", "gear"), [(22, 1, 2), (1, 22, 2), (23, 1, UNKNOWN), (1, 23, UNKNOWN)]
 )
 def test_a_ratio_needs_both_readings_every_2200_ms(speed_ticks, engine_ticks, gear):
-    bench = taught([59])
+    bench = taught([115, 59])
     for tick in range(61):
         for signal, value, ticks in (
             (layout.SPEED, 3400, speed_ticks),
@@ -178,6 +192,6 @@ def test_a_ratio_needs_both_readings_every_2200_ms(speed_ticks, engine_ticks, ge
 
 
 def test_a_single_pair_of_readings_gives_no_gear():
-    bench = taught([59])
+    bench = taught([115, 59])
     bench.second(speed=3400, engine_speed=2000)
     assert bench[SAMPLE_GEAR] == UNKNOWN

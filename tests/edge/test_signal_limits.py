@@ -67,7 +67,7 @@ def lively_fuel():
 def test_a_signal_is_lively_after_ten_changes(changes, stuck):
     bench = BenchTop()
     for fuel in range(changes - 1, -1, -1):
-        bench.second(speed=5000, fuel=900 + fuel)
+        bench.second(speed=5000, fuel=900 + 100 * fuel)
     assert is_fuel_stuck(bench, [7000, 5000]) == stuck
 
 

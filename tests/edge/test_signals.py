@@ -144,6 +144,8 @@ def test_a_slow_speed_may_jump(ticks, taken):
 
 
 def lively(bench, name, value, **others):
+    """It varies just above `value`. Before that, any signal but speed has been far higher."""
+    bench.second(**{name: value if name == "speed" else 3000}, **others)
     for step in range(21):
         bench.tick(**{name: value + 1 + step % 2}, **others)
 
@@ -169,10 +171,10 @@ WATCHED = [
 @pytest.mark.parametrize("name", WATCHED)
 def test_a_signal_that_freezes_while_speed_swings_is_stuck_until_it_moves(name):
     bench, current = BenchTop(), getattr(layout, name.upper()) + CURRENT
-    lively(bench, name, 900, speed=5000)
-    swing(bench, [5000, 6000, 7000, 8000, 7000, 6200], **{name: 900})
-    assert (bench[current], bench.problems) == (900, {})
-    swing(bench, [6000, 5000, 7000], **{name: 900})
+    lively(bench, name, 1900, speed=5000)
+    swing(bench, [5000, 6000, 7000, 8000, 7000, 6200], **{name: 1900})
+    assert (bench[current], bench.problems) == (1900, {})
+    swing(bench, [6000, 5000, 7000], **{name: 1900})
     assert (bench[current], bench.problems) == (UNKNOWN, {"stuck_signals": 1})
     swing(bench, [7000, 6000, 7000, 7000], **{name: 901})
     assert bench[current] == 901

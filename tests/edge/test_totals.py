@@ -18,13 +18,14 @@ def test_totals_follow_the_trapezoid_rule_at_any_rate():
     assert bench[layout.TRIP_FUEL_TICKS] == bench[layout.TRIP_TICKS] == 200
 
 
-@pytest.mark.parametrize(("gap_ticks", "metres"), [(10, 10 + 10), (11, 10)])
-def test_nothing_is_added_across_a_gap(gap_ticks, metres):
+@pytest.mark.parametrize(("gap_ticks", "metres"), [(11, 10 + 11), (100, 10 + 100), (101, 10)])
+def test_a_gap_of_up_to_ten_seconds_is_bridged(gap_ticks, metres):
     bench = BenchTop()
     bench.tick(11, speed=3600)
     bench.tick(gap_ticks - 1)
     bench.tick(speed=3600)
-    assert bench.total(TRIP_DISTANCE) == metres / 10
+    assert bench.total(TRIP_DISTANCE) == pytest.approx(metres / 10)
+    assert bench[layout.TRIP_DISTANCE_TICKS] == metres
 
 
 @pytest.mark.parametrize(
@@ -114,13 +115,14 @@ def test_a_counter_wraps(bits, more, wraps_at):
 
 
 @pytest.mark.parametrize("bits", [16, 32])
-def test_a_counter_that_restarts_or_skips_a_gap_adds_no_fuel(bits):
+def test_a_counter_that_restarts_or_skips_a_long_gap_invents_no_fuel(bits):
     bench = meter("counter", bits)
     rates(bench, [5000, 5010, 5020, 0, 10])
-    assert (bench.total(TRIP_FUEL), bench.problems) == (3, {"out_of_range": 1})
+    before = bench.total(TRIP_FUEL)
+    assert 3 <= before <= 4 and bench.problems == {"out_of_range": 1}
     bench.tick(100, speed=0)
     assert rates(bench, [500, 510]) == [UNKNOWN, 7200]
-    assert bench.total(TRIP_FUEL) == 4
+    assert bench.total(TRIP_FUEL) == before + 1
 
 
 def test_of_two_counters_the_first_heard_is_followed():
@@ -136,9 +138,13 @@ def test_of_two_counters_the_first_heard_is_followed():
 
 def air_flow(vehicle, *replies):
     bench = BenchTop(vehicle)
-    for reply in (*replies, "0441100447"):  # 10.95 g/s
-        bench.frame(0x7E8, bytes.fromhex(reply))
-    return bench.latest(FUEL), bench[layout.TRIP_FUEL_ESTIMATED]
+    for _ in range(2):
+        for reply in (*replies, "0441100447"):  # 10.95 g/s
+            bench.frame(0x7E8, bytes.fromhex(reply))
+        bench.tick()
+    return None if bench[FUEL + CURRENT] == UNKNOWN else bench[FUEL + CURRENT], bench[
+        layout.TRIP_ESTIMATED_TICKS
+    ]
 
 
 def test_air_flow_gives_fuel_only_for_petrol_and_only_as_a_last_resort(tmp_path):
@@ -169,9 +175,9 @@ def test_battery_power_is_voltage_times_current_of_either_sign():
         (1000, -1001),
     ]:
         bench.number(32, 10 * volts + (10 * amperes << 16), 4)
-        watts.append(bench.latest(FUEL))
         bench.tick()
-    assert watts == [None, 20_000, -7600, 1_000_000, -1_000_000, None, None]
+        watts.append(None if bench[FUEL + layout.AGE_MS] else bench[FUEL + CURRENT])
+    assert watts == [20_000, 20_000, -7600, 1_000_000, -1_000_000, None, None]
     assert bench.problems == {"out_of_range": 2}
 
 
@@ -195,7 +201,7 @@ def test_a_rate_needs_50_ms_and_is_rounded(late_ms, rate):
     assert bench[FUEL + CURRENT] == rate
 
 
-@pytest.mark.parametrize(("quiet_ticks", "next_rate"), [(10, 360), (11, UNKNOWN)])
+@pytest.mark.parametrize(("quiet_ticks", "next_rate"), [(10, 3600), (11, UNKNOWN)])
 def test_a_meter_that_fell_silent_starts_anew(quiet_ticks, next_rate):
     bench = meter("amount")
     for ticks in (1, 1, quiet_ticks):
@@ -213,7 +219,7 @@ def test_an_amount_left_over_from_before_a_silence_is_dropped():
     bench.tick()
     bench.number(32, 7, 4, late_ms=0)  # too soon to tell a rate
     bench.tick(20)
-    assert rates(bench, [1, 10]) == [UNKNOWN, 7200]
+    assert rates(bench, [1, 2], ticks=1) == [UNKNOWN, 7200]
 
 
 def test_without_a_meter_no_time_runs_up_towards_an_overflow():

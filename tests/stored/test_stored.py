@@ -19,6 +19,7 @@ from drivestyle_tools.locations import DATA
 from drivestyle_tools.model.file import bundled_model, load_model, model_bytes
 from drivestyle_tools.replay.jobs import Settings, replay_file
 from drivestyle_tools.replay.session import Session
+from drivestyle_tools.saved.format_1 import identity_of
 from drivestyle_tools.vehicles.vehicle import load_vehicle
 
 FORMAT_1 = Path(__file__).with_name("format-1")
@@ -75,3 +76,12 @@ def test_a_newer_saved_state_is_refused_by_name(copied):
     slot.write_bytes(b"DSS3" + slot.read_bytes()[4:])
     with pytest.raises(UserError, match="saved-state format 3, and this drivestyle reads up to 2"):
         Memory(session_of(copied), copied / "state")
+
+
+@pytest.mark.parametrize("base", ["j1939", "obd2", "toyota-rav4"])
+def test_a_profile_keeps_its_identity_when_its_base_gains_signals(tmp_path, base):
+    (tmp_path / "own.toml").write_text(f'base = "{base}"')
+    own, built_in = (
+        identity_of(load_vehicle(name), "", fixed=True) for name in (tmp_path / "own.toml", base)
+    )
+    assert own == built_in

@@ -6,7 +6,6 @@ never needs a 32-bit integer.
 
 from ..arithmetic.port import Bytes, Ints, hot
 from .frames import ERROR_FRAME, REMOTE_FRAME
-from .fuel import COUNTER, OBJECT_DISTANCE, PLAIN, counter_step, offer_fuel
 from .layout import (
     BUCKET_COUNT,
     BUCKETS,
@@ -23,11 +22,23 @@ from .layout import (
     REMOTE_FRAMES,
     SHORT_FRAMES,
 )
+from .meter import COUNTER, OBJECT_DISTANCE, PLAIN, counter_step, offer_amount
+from .obd import next_pid, open_reply
 from .sampled import CLEAR, UNKNOWN
-from .signals import count_problem, offer
+from .signals import SENDER_MASK, count_problem, offer
 
 # A frame that we use. Those of one bucket form a chain.
-FRAME_ID, FRAME_MASK, FRAME_BUS, FRAME_NEXT, FRAME_LENGTH, FRAME_SLOT, FRAME_RULES, FRAME_SIZE = range(8)
+(
+    FRAME_ID,
+    FRAME_MASK,
+    FRAME_BUS,
+    FRAME_NEXT,
+    FRAME_LENGTH,
+    FRAME_SLOT,
+    FRAME_RULES,
+    FRAME_PID_LENGTHS,  # for an OBD-II reply, where the table lists the lengths of PIDs; else 0
+    FRAME_SIZE,
+) = range(9)
 
 # A rule gives one reading. Its tests follow it, then the next rule or a 0.
 (
@@ -62,16 +73,24 @@ NOTHING_THERE = 2  # the sensor works, and sees no vehicle
 
 
 @hot
-def read_field(data: Bytes, start: int, field: int) -> int:
-    """A field packs, lowest first: three byte offsets of 6 bits, a shift of 3 bits, and a width."""
-    return (
-        (
+def read_field(state: Ints, data: Bytes, start: int, field: int) -> int:
+    """A field packs, lowest first: three byte offsets of 6 bits, a shift of 3 bits, and a width.
+
+    The payload is at `data[start]`. A negative `start` stands for a PID that was unpacked to `state[-start]`.
+    """
+    if start < 0:
+        bits = (
+            state[(field & 63) - start]
+            | state[(field >> 6 & 63) - start] << 8
+            | state[(field >> 12 & 63) - start] << 16
+        )
+    else:
+        bits = (
             data[start + (field & 63)]
             | data[start + (field >> 6 & 63)] << 8
             | data[start + (field >> 12 & 63)] << 16
         )
-        >> (field >> 18 & 7)
-    ) & ((1 << (field >> 21)) - 1)
+    return bits >> (field >> 18 & 7) & ((1 << (field >> 21)) - 1)
 
 
 @hot
@@ -89,7 +108,7 @@ def find_frame(table: Ints, bus: int, can_id: int) -> int:
 
 
 @hot
-def failure_of(table: Ints, rule: int, length: int, data: Bytes, start: int) -> int:
+def failure_of(table: Ints, state: Ints, rule: int, length: int, data: Bytes, start: int) -> int:
     """Why this frame gives the rule no reading, or 0."""
     short = SHORT_FRAMES if length < table[rule + RULE_LENGTH] else 0
     found = 0
@@ -98,7 +117,7 @@ def failure_of(table: Ints, rule: int, length: int, data: Bytes, start: int) -> 
         failure = table[test + TEST_FAILURE]
         if short and failure != OTHER_PAGE:
             break
-        raw = read_field(data, start, table[test])
+        raw = read_field(state, data, start, table[test])
         if raw < table[test + TEST_LOWEST] or raw > table[test + TEST_HIGHEST]:
             failure ^= FAILS_INSIDE
         if failure > FAILS_INSIDE:
@@ -110,10 +129,10 @@ def failure_of(table: Ints, rule: int, length: int, data: Bytes, start: int) -> 
 @hot
 def value_of(table: Ints, state: Ints, rule: int, data: Bytes, start: int, source: int) -> int:
     """The rule's reading, or UNKNOWN less a problem."""
-    count = read_field(data, start, table[rule + RULE_LOW]) ^ table[rule + RULE_LOW_FLIP]
+    count = read_field(state, data, start, table[rule + RULE_LOW]) ^ table[rule + RULE_LOW_FLIP]
     count -= table[rule + RULE_LOW_FIRST]
     if table[rule + RULE_HIGH]:
-        raw = read_field(data, start, table[rule + RULE_HIGH]) ^ table[rule + RULE_HIGH_FLIP]
+        raw = read_field(state, data, start, table[rule + RULE_HIGH]) ^ table[rule + RULE_HIGH_FLIP]
         drop = table[rule + RULE_DROP]
         raw -= table[rule + RULE_HIGH_FIRST]
         if raw < 0 or raw >> drop > 64:
@@ -140,6 +159,45 @@ def value_of(table: Ints, state: Ints, rule: int, data: Bytes, start: int, sourc
 
 
 @hot
+def apply_rules(
+    table: Ints, state: Ints, frame: int, sender: int, length: int, data: Bytes, start: int, late_ms: int
+) -> None:
+    """Offer each reading that the frame's rules find in this payload, and count at most one problem."""
+    problem = 0
+    rule = table[frame + FRAME_RULES]
+    while table[rule]:
+        source = table[rule + RULE_RANK] | sender
+        value = UNKNOWN
+        failure = failure_of(table, state, rule, length, data, start)
+        if failure == 0:
+            value = value_of(table, state, rule, data, start, source)
+            failure = UNKNOWN - value
+        kind = table[rule + RULE_KIND]
+        target = table[rule + RULE_TARGET]
+        if failure > NOTHING_THERE:
+            problem = failure
+        if failure == OTHER_PAGE:
+            pass
+        elif kind >= OBJECT_DISTANCE:
+            target += table[frame + FRAME_SLOT]
+            if table[rule + RULE_RANK]:
+                target += read_field(state, data, start, table[rule + RULE_RANK])
+            target = OBJECTS + (target & (MAX_OBJECTS - 1)) * OBJECT_SIZE
+            state[target + kind - OBJECT_DISTANCE] = value
+            state[target + OBJECT_AGE_TICKS] = 0
+            state[RADAR_HEARD] |= RADAR_DOUBT if failure > NOTHING_THERE else 1
+        elif failure > NOTHING_THERE:
+            pass
+        elif kind == PLAIN:
+            offer(state, target, CLEAR if failure > 0 else value, source)
+        else:
+            offer_amount(state, kind, value, source, late_ms)
+        rule += table[rule]
+    if problem:
+        count_problem(state, problem)
+
+
+@hot
 def on_frame(
     table: Ints, state: Ints, bus: int, can_id: int, length: int, data: Bytes, start: int, late_ms: int
 ) -> None:
@@ -153,37 +211,15 @@ def on_frame(
         if length != REMOTE_FRAME:
             state[BUS_HEARD] = 1
             problem = SHORT_FRAMES
-        rule = table[frame + FRAME_RULES]
         if length >= table[frame + FRAME_LENGTH]:
-            problem = 0
-            sender = (can_id ^ table[frame]) & 0xFF
-            while table[rule]:
-                source = table[rule + RULE_RANK] | sender
-                value = UNKNOWN
-                failure = failure_of(table, rule, length, data, start)
-                if failure == 0:
-                    value = value_of(table, state, rule, data, start, source)
-                    failure = UNKNOWN - value
-                kind = table[rule + RULE_KIND]
-                target = table[rule + RULE_TARGET]
-                if failure > NOTHING_THERE:
-                    problem = failure
-                if failure == OTHER_PAGE:
-                    pass
-                elif kind >= OBJECT_DISTANCE:
-                    target += table[frame + FRAME_SLOT]
-                    if table[rule + RULE_RANK]:
-                        target += read_field(data, start, table[rule + RULE_RANK])
-                    target = OBJECTS + (target & (MAX_OBJECTS - 1)) * OBJECT_SIZE
-                    state[target + kind - OBJECT_DISTANCE] = value
-                    state[target + OBJECT_AGE_TICKS] = 0
-                    state[RADAR_HEARD] |= RADAR_DOUBT if failure > NOTHING_THERE else 1
-                elif failure > NOTHING_THERE:
-                    pass
-                elif kind == PLAIN:
-                    offer(state, target, CLEAR if failure > 0 else value, source)
-                else:
-                    offer_fuel(table, state, kind, value, source, late_ms)
-                rule += table[rule]
-    if problem:
-        count_problem(state, problem)
+            sender = (can_id ^ table[frame + FRAME_ID]) & SENDER_MASK
+            pid_lengths = table[frame + FRAME_PID_LENGTHS]
+            payload = start
+            if pid_lengths:
+                payload = -open_reply(state, sender, length, data, start)
+                length = next_pid(table, state, pid_lengths, data, start)
+            while length:
+                apply_rules(table, state, frame, sender, length, data, payload, late_ms)
+                length = next_pid(table, state, pid_lengths, data, start) if pid_lengths else 0
+            return
+    count_problem(state, problem)

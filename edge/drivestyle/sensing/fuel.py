@@ -1,93 +1,52 @@
-"""Fuel rate from whatever the vehicle reports in its place: amounts, air flow, or battery current."""
+"""Fuel rate or power, worked out from what the vehicle reports in its place."""
 
-from ..arithmetic.port import Ints, hot
+from ..arithmetic.port import Ints
 from .layout import (
+    AGE_MS,
+    AIR_FLOW,
+    BATTERY_CURRENT,
     BURNS_PETROL,
     CURRENT,
-    FUEL,
+    HEARD,
     LIMIT_MS,
-    MAX_FUEL,
-    METER_AGE_MS,
-    METER_AMOUNT,
-    METER_COUNT,
-    METER_HEARD,
-    METER_LATE_MS,
-    METER_SOURCE,
-    METERED,
-    OUT_OF_RANGE,
     PERIOD_MS,
     PETROL,
-    TICK_MS,
-    TRIP_FUEL_ESTIMATED,
-    TRIP_GAP_TICKS,
+    SOURCE,
     VALUE,
     VOLTAGE,
 )
+from .meter import offer_rate
 from .sampled import UNKNOWN
-from .signals import count_problem, offer
+from .signals import FIRST_WAIT_MS, MAX_SOURCES, RANK_SHIFT, SENDER_MASK
 
-# What a reading is. The first is simply its signal's value; the last two belong to `radar`.
-PLAIN, AMOUNT, COUNTER, AIR_FLOW, BATTERY_CURRENT, OBJECT_DISTANCE, OBJECT_SIDE = range(7)
-
-MAX_AMOUNT = 1 << 28  # 7.4 L
-SHORTEST_METERING_MS = 50
+# As sources of the fuel signal, these rank below any that the profile lists.
+BATTERY_SOURCE = MAX_SOURCES << RANK_SHIFT
+AIR_FLOW_SOURCE = MAX_SOURCES + 1 << RANK_SHIFT
 
 
-@hot
-def offer_fuel(table: Ints, state: Ints, kind: int, value: int, source: int, late_ms: int) -> None:
-    if kind == AIR_FLOW:  # already scaled to the petrol that this much air burns
-        petrol = state[PETROL + VALUE] if table[BURNS_PETROL] == UNKNOWN else table[BURNS_PETROL]
-        if petrol and offer(state, FUEL, value, source):
-            state[TRIP_FUEL_ESTIMATED] = 1
-    elif kind == BATTERY_CURRENT:  # 0.1 A
-        if state[VOLTAGE + CURRENT] != UNKNOWN:
-            _offer_rate(state, value * state[VOLTAGE + VALUE] // 100, source)
-    elif state[METER_SOURCE] == UNKNOWN:  # the first amount covers an unknown time
-        state[METER_SOURCE] = source
-        state[METER_AMOUNT] = 0
-        state[METER_AGE_MS] = -late_ms
-    elif state[METER_SOURCE] == source and -MAX_AMOUNT <= state[METER_AMOUNT] <= MAX_AMOUNT:
-        state[METER_AMOUNT] += value
-        state[METER_HEARD] = 1
-        state[METER_LATE_MS] = late_ms
+def _is_recent(state: Ints, signal: int) -> bool:
+    """Whether its latest reading can go with one of this tick, even if it has had only one so far."""
+    if state[signal + HEARD] or state[signal + CURRENT] != UNKNOWN:
+        return True
+    has_one_reading = state[signal + LIMIT_MS] > 0 and state[signal + PERIOD_MS] == 0
+    return has_one_reading and state[signal + AGE_MS] < FIRST_WAIT_MS
 
 
-@hot
-def counter_step(state: Ints, count: int, wraps_at: int, source: int) -> int:
-    """How far a wrapping counter has moved since its last reading."""
-    step = 0
-    if state[METER_SOURCE] == source:
-        step = (count - state[METER_COUNT]) % wraps_at
-    elif state[METER_SOURCE] != UNKNOWN:
-        return 0
-    state[METER_COUNT] = count
-    return step
+def _burns_petrol(table: Ints, state: Ints, air_signal: int) -> bool:
+    """By the profile, or else by the bus.
+
+    Controllers that know nothing of the engine answer "spark ignition" by default. Their addresses come after
+    that of the engine's, which is the one that measures the air.
+    """
+    if table[BURNS_PETROL] != UNKNOWN:
+        return table[BURNS_PETROL] == 1
+    from_engine = state[PETROL + SOURCE] & SENDER_MASK <= state[air_signal + SOURCE] & SENDER_MASK
+    return from_engine and state[PETROL + VALUE] == 1
 
 
-@hot
-def _offer_rate(state: Ints, rate: int, source: int) -> int:
-    if -MAX_FUEL <= rate <= MAX_FUEL:
-        return offer(state, FUEL, rate, source)
-    count_problem(state, OUT_OF_RANGE)
-    return 0
-
-
-def read_meter(state: Ints) -> None:
-    """Once a tick: turn the amounts that have come since the last rate into a rate."""
-    state[METERED] = UNKNOWN
-    if state[METER_SOURCE] == UNKNOWN:
-        return
-    amount, elapsed_ms = state[METER_AMOUNT], state[METER_AGE_MS] + state[METER_LATE_MS]
-    if state[METER_HEARD] and elapsed_ms >= SHORTEST_METERING_MS:
-        whole = min(max(amount // elapsed_ms, -MAX_FUEL), MAX_FUEL)
-        rate = whole * TICK_MS + (amount % elapsed_ms * TICK_MS + elapsed_ms // 2) // elapsed_ms
-        if _offer_rate(state, rate, state[METER_SOURCE]):
-            state[METERED] = amount
-        state[METER_AMOUNT] = 0
-        state[METER_AGE_MS] = -state[METER_LATE_MS]
-    state[METER_HEARD] = 0
-    state[METER_AGE_MS] += TICK_MS
-    if state[METER_AGE_MS] > (
-        state[FUEL + LIMIT_MS] if state[FUEL + PERIOD_MS] else TRIP_GAP_TICKS * TICK_MS
-    ):
-        state[METER_SOURCE] = state[METER_COUNT] = UNKNOWN
+def work_out_fuel(table: Ints, state: Ints) -> None:
+    """Once a tick, so that the order of readings within a row or a frame does not matter."""
+    if state[BATTERY_CURRENT + HEARD] and _is_recent(state, VOLTAGE):
+        offer_rate(state, state[BATTERY_CURRENT + VALUE] * state[VOLTAGE + VALUE] // 100, BATTERY_SOURCE)
+    if state[AIR_FLOW + HEARD] and _burns_petrol(table, state, AIR_FLOW):
+        offer_rate(state, state[AIR_FLOW + VALUE], AIR_FLOW_SOURCE)

@@ -21,16 +21,23 @@ LOW_GEAR_BIN = 36  # from here up, whole km/h blur a gear over more bins
 SLOWEST = 500  # 5 km/h
 IDLE_RPM = 1000  # below this the engine may be idling with the clutch open
 MAX_SECONDS = 4096  # in one bin; then all are halved
-LEAST_PEAK = 8
-LEAST_SHARE = 96  # a gear has at least this fraction of the commonest gear's seconds
 SHIFT_S = 2
 
-# A car's first gear lies above this bin, and its next gears about this far apart. They number the
-# gears while the lowest ones have not been seen yet.
+# A peak is a gear if its height reaches a least value, and a fraction of the commonest gear's. The low gears
+# are only passed through, and so need less.
+LEAST_PEAK, LEAST_LOW_PEAK = 8, 6
+LEAST_SHARE, LEAST_LOW_SHARE = 96, 512
+
+# Gears are counted from the first, which in a car lies at this bin or above. A step of more bins than
+# these may hide a gear that has not been seen yet.
 FIRST_GEAR_BIN = 50
-SECOND_GEAR_BINS = 12
-GEAR_BINS = 8
-MISSING_GEAR_BINS = 18
+WIDEST_FIRST_STEP = 16
+WIDEST_SECOND_STEP = 12
+WIDEST_THIRD_STEP = 10
+WIDEST_HIGH_STEP = 8
+NARROWEST_FIRST_STEP = 7  # a peak closer above the first gear is its slipping clutch
+NARROWEST_FIRST_TO_THIRD, WIDEST_FIRST_TO_THIRD = 18, 27
+UNCOUNTED = -2  # a gear whose number is not certain yet
 
 
 def _bin_of(engine_speed: int, speed: int) -> int:
@@ -61,22 +68,32 @@ def _is_peak(state: Ints, index: int, least: int) -> bool:
     return True
 
 
+def _gear_after(gear: int, step: int) -> int:
+    """The number of the peak that lies `step` bins below that of `gear`."""
+    if gear == 1:
+        if step <= WIDEST_FIRST_STEP:
+            return 1 if step < NARROWEST_FIRST_STEP else 2
+        return 3 if NARROWEST_FIRST_TO_THIRD <= step <= WIDEST_FIRST_TO_THIRD else UNCOUNTED
+    widest = WIDEST_SECOND_STEP if gear == 2 else WIDEST_THIRD_STEP if gear == 3 else WIDEST_HIGH_STEP
+    return gear + 1 if gear != UNCOUNTED and step <= widest else UNCOUNTED
+
+
 def _gear_at(state: Ints, ratio_bin: int) -> int:
+    """The gear whose peak is at this bin, or UNCOUNTED. UNKNOWN if there is no peak."""
     commonest = 0
     for index in range(RATIO_BINS):
         commonest = max(commonest, state[LEARNT_RATIOS + index])
     least = max(LEAST_PEAK, 2 * commonest // LEAST_SHARE)
+    least_low = max(LEAST_LOW_PEAK, 2 * commonest // LEAST_LOW_SHARE)
     gear = previous = 0
     for index in range(RATIO_BINS - MARGIN - 1, MARGIN - 1, -1):
         if index + _reach(index) <= ratio_bin:
             break
-        if _is_peak(state, index, least):
-            if gear:
-                gear += 2 if previous - index > MISSING_GEAR_BINS else 1
-            elif index >= FIRST_GEAR_BIN:
-                gear = 1
+        if _is_peak(state, index, least_low if index >= LOW_GEAR_BIN else least):
+            if previous:
+                gear = _gear_after(gear, previous - index)
             else:
-                gear = max(2, 3 + (FIRST_GEAR_BIN - SECOND_GEAR_BINS - 1 - index) // GEAR_BINS)
+                gear = 1 if index >= FIRST_GEAR_BIN else UNCOUNTED
             previous = index
             if index - _reach(index) < ratio_bin:
                 return gear
@@ -106,6 +123,8 @@ def gear_from_ratio(table: Ints, state: Ints) -> int:
         gear = _gear_at(state, index)
         if 0 < gear <= table[TOP_GEAR]:
             state[RATIO_DOUBT_S] = 0
+        elif gear == UNCOUNTED:
+            gear = UNKNOWN
         elif state[RATIO_DOUBT_S] < SHIFT_S and state[RATIO_GEAR] > 0:
             state[RATIO_DOUBT_S] += 1
             gear = state[RATIO_GEAR]

@@ -1,5 +1,6 @@
 """The named fields of `table`, which describes a vehicle, and of `state`, which follows a trip."""
 
+from .frames import CLASSIC_PAYLOAD
 from .sampled import SAMPLE_END
 
 TICK_MS = 100
@@ -22,15 +23,17 @@ MAX_FUEL = 1_000_000  # ml/h, or watts of either sign
     SUM,  # of the readings in this second
     COUNT,
     CHANGES,
-    RISE,  # how much its witness has moved since it last changed
+    RISE,  # how much the signal that it is compared with has risen since it last changed
     FALL,
     MISSED,  # 1 once its present silence has been counted
     KNOWN_TICKS,
+    INTERVALS,  # how many readings came in time after another
+    INTERVAL_TICKS,  # the sum of those times
     RECORD_SIZE,
-) = range(17)
+) = range(19)
 
 # `state`, after the scene and the sample: a record for each signal. Flags are 0 or 1.
-SIGNAL_COUNT = 21
+SIGNAL_COUNT = 23
 SIGNALS = SAMPLE_END
 (
     SPEED,  # 0.01 km/h
@@ -46,6 +49,8 @@ SIGNALS = SAMPLE_END
     POWER_TAKE_OFF,
     PETROL,
     VOLTAGE,  # 0.1 V
+    BATTERY_CURRENT,  # 0.1 A
+    AIR_FLOW,  # as the ml/h of petrol that this much air burns
     TURN_SIGNAL,
     LEFT_LAMP,
     RIGHT_LAMP,
@@ -65,6 +70,20 @@ RADAR_DOUBT = 2  # an object could not be read
 OBJECTS = SIGNALS_END
 OBJECTS_END = OBJECTS + MAX_OBJECTS * OBJECT_SIZE
 
+# OBD-II replies that are being unpacked.
+(
+    REPLY_SENDER,
+    REPLY_LEFT,  # bytes that have not been read yet; 0 if the record is free
+    REPLY_SEQUENCE,  # the number that the next frame must have
+    REPLY_DEADLINE,  # the tick by which it must come
+    REPLY_FILLED,  # how far the frame of the present PID has been made
+    REPLY_BYTES,  # that frame
+) = range(6)
+REPLY_SIZE = REPLY_BYTES + CLASSIC_PAYLOAD
+MAX_REPLIES = 3  # from as many controllers at once
+REPLIES = OBJECTS_END
+REPLIES_END = REPLIES + MAX_REPLIES * REPLY_SIZE
+
 (
     # UNKNOWN at the start of a trip.
     SAMPLE_ACCELERATION,
@@ -75,15 +94,36 @@ OBJECTS_END = OBJECTS + MAX_OBJECTS * OBJECT_SIZE
     DOUBTED_SPEED,
     METER_SOURCE,
     METER_COUNT,  # the last value of a fuel counter
+    METER_LATE_MS,  # when in this tick its last amount came
     METERED,  # the fuel that the meter settled at this tick
     RATIO_BIN,
     RATIO_GEAR,
     # 0 at the start of a trip.
     RATIO_DOUBT_S,
     METER_AMOUNT,  # in ticks of ml/h, or of watts
-    METER_HEARD,
-    METER_LATE_MS,
+    METER_KIND,
+    METER_FRAMES,  # that METER_AMOUNT came in
     METER_AGE_MS,
+    METER_FRAME_MS,  # the sender's beat, once two rates in a row have agreed on it
+    METER_LAST_FRAME_MS,
+    METERED_TICKS,  # the time that METERED covers
+    OPEN_REPLY,  # the record of the OBD-II frame that is being read
+    UNREAD_AT,  # the part of that frame which is left
+    UNREAD_END,
+    HIGHEST_FUEL,
+    HIGHEST_PEDAL,
+    HIGHEST_ENGINE_SPEED,
+    SPEED_IS_FINE,  # 1 once speed has changed by less than half a km/h
+    SPEED_JUMPED,  # 1 if its last change was a leap
+    IDLED_AT_THIS_SPEED,  # 1 if the engine has idled since that change
+    CONFIRMED_DISTANCE,  # the trip's distance before that change
+    CONFIRMED_DISTANCE_PARTS,
+    CONFIRMED_DISTANCE_TICKS,
+    ENGINE_JITTER_S,  # seconds in which engine speed wavered at a steady speed
+    EARLIER_CHANGES,  # of speed, engine speed and fuel together
+    FROZEN_SINCE,  # TRIP_DISTANCE_TICKS when one of them last changed
+    SLOW_TICKS,  # how much of the trip had speed too seldom for more than totals
+    SLOWING_TICKS,  # a run of long intervals that has not yet made the period slow
     RADAR_HEARD,  # 1, or RADAR_DOUBT, or both
     RADAR_BLOCKS,
     LEFT_LIT_MS,
@@ -95,13 +135,14 @@ OBJECTS_END = OBJECTS + MAX_OBJECTS * OBJECT_SIZE
     TRIP_TICKS,  # from its first frame to its last
     TRIP_DISTANCE,  # 10 m
     TRIP_DISTANCE_PARTS,
+    TRIP_DISTANCE_TICKS,  # how much of the trip the distance covers
     TRIP_FUEL,  # ml, or Wh
     TRIP_FUEL_PARTS,
     TRIP_IDLE_FUEL,
     TRIP_IDLE_FUEL_PARTS,
     TRIP_IDLE_TICKS,
     TRIP_FUEL_TICKS,  # how much of the trip the fuel total covers
-    TRIP_FUEL_ESTIMATED,  # 1 if any of it came from air flow
+    TRIP_ESTIMATED_TICKS,  # how much of that was estimated from the air that the engine drew
     # The trip's problems.
     SHORT_FRAMES,
     REMOTE_FRAMES,
@@ -111,11 +152,12 @@ OBJECTS_END = OBJECTS + MAX_OBJECTS * OBJECT_SIZE
     SPEED_SPIKES,
     STALE_SIGNALS,
     STUCK_SIGNALS,
+    LOST_FRAMES,  # that a board could not keep up with; at most this many
     # Kept from trip to trip.
     PHASE,  # ticks since the last row
     LEARNT_PEDAL_TRAVEL,  # how far below MAX_PEDAL_REST the pedal rests
     LEARNT_RATIOS,
-) = range(OBJECTS_END, OBJECTS_END + 44)
+) = range(REPLIES_END, REPLIES_END + 67)
 
 PARTS = 36_000  # ticks in an hour
 RATIO_BINS = 96

@@ -1,8 +1,8 @@
 """Readings that were decoded elsewhere, such as the cells of a table."""
 
 from ..arithmetic.port import Ints
-from .fuel import PLAIN, offer_fuel
 from .layout import BUS_HEARD
+from .meter import COUNTER, PLAIN, offer_amount
 from .sampled import UNKNOWN
 from .signals import count_problem, offer
 
@@ -15,5 +15,5 @@ def on_reading(table: Ints, state: Ints, kind: int, signal: int, value: int, lat
         state[BUS_HEARD] = 1
         if kind == PLAIN:
             offer(state, signal, value, 0)
-        else:
-            offer_fuel(table, state, kind, value, kind, late_ms)
+        else:  # like the step of a counter, an amount covers all the time since the last row
+            offer_amount(state, COUNTER, value, 0, late_ms)

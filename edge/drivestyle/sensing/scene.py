@@ -62,11 +62,8 @@ def _signalling(state: Ints, side: int, lamp: int, lit_ms: int) -> int:
 
 def _lateral_acceleration(state: Ints) -> int:
     """The sensor's reading or, without one, yaw rate times speed."""
-    sensed, yaw_rate, speed = (
-        state[LATERAL_ACCELERATION + CURRENT],
-        state[YAW_RATE + CURRENT],
-        state[SPEED + CURRENT],
-    )
+    sensed = state[LATERAL_ACCELERATION + CURRENT]
+    yaw_rate, speed = state[YAW_RATE + CURRENT], state[SPEED + CURRENT]
     if sensed != UNKNOWN or yaw_rate == UNKNOWN or speed == UNKNOWN:
         return sensed
     return min(max(yaw_rate * speed // ONE_METRE_PER_SECOND, -MAX_ACCELERATION), MAX_ACCELERATION)

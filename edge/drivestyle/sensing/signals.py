@@ -8,14 +8,20 @@ from .layout import (
     COUNT,
     CURRENT,
     DOUBTED_SPEED,
+    ENGINE_SPEED,
     FALL,
+    FUEL,
     HEARD,
+    INTERVAL_TICKS,
+    INTERVALS,
     KNOWN_TICKS,
     LEFT_LINE,
     LIMIT_MS,
     MEANS_END,
     MISSED,
     PERIOD_MS,
+    PETROL,
+    POWER_TAKE_OFF,
     PREVIOUS,
     RECORD_SIZE,
     RISE,
@@ -27,12 +33,11 @@ from .layout import (
     SPEED_SPIKES,
     STALE_SIGNALS,
     STATED_PERIODS,
-    STUCK_SIGNALS,
     SUM,
     TICK_MS,
     VALUE,
 )
-from .sampled import CLEAR, UNKNOWN
+from .sampled import UNKNOWN
 
 MAX_PROBLEMS = 1 << 29
 MAX_AGE_MS = 1 << 24
@@ -40,12 +45,19 @@ MAX_READINGS = 1000  # in one second's mean
 SHORTEST_LIMIT_MS = 1000
 MISSED_PERIODS = 10
 FIRST_WAIT_MS = 15_000  # for a better source's second reading, while its period is not yet known
+BRIDGED_MS = 10_000  # totals bridge a gap as long as this, however often the signal usually comes
 
 SPIKE = 3000  # no vehicle gains or loses 30 km/h between readings that come this often:
 SPIKE_PERIOD_MS = 500
 
-LIVELY_CHANGES = 10  # a signal that has never varied is a constant, not a stuck sensor
-STUCK_SWING = 2000
+STUCK_SWING = 2000  # of the signal that a stuck one is compared with: 20 km/h, or 2,000 rpm
+
+# A source is its rank in the profile, then its sender's address. A lower one is better.
+RANK_SHIFT = 8
+SENDER_MASK = 0xFF
+MAX_SOURCES = 8
+SURELY_MOVING = 500  # 5 km/h; sound senders differ in the least speed that they show
+NO_SPEED = 25_000  # from here up, a sender means that it has no speed to tell
 
 
 @hot
@@ -55,17 +67,44 @@ def count_problem(state: Ints, problem: int) -> None:
 
 
 @hot
+def _takes_over(state: Ints, signal: int, value: int, source: int) -> int:
+    """1 if a reading from another source than the present one is to be taken.
+
+    A better source takes over at once, and a worse one when the better has gone stale. But some controllers
+    say 0 for what they do not measure: such a source never wins over one that has shown something else.
+    """
+    patience_ms = state[signal + LIMIT_MS]
+    if patience_ms | state[signal + HEARD] == 0:
+        return 1
+    worse = source - state[signal + SOURCE]
+    same_rank = 1 if source >> RANK_SHIFT == state[signal + SOURCE] >> RANK_SHIFT else 0
+    if signal == PETROL:  # it never goes stale, and its empty answer is "yes"
+        if same_rank and value != state[PETROL + VALUE]:
+            return 1 - value
+        return 1 if worse < 0 else 0
+    is_motion = signal == SPEED or signal == FUEL or signal == ENGINE_SPEED  # in whichever message
+    if is_motion or (same_rank and signal != POWER_TAKE_OFF):
+        if state[signal + VALUE] | state[signal + CHANGES]:
+            if value == 0:
+                return 0
+        elif value and (signal != SPEED or SURELY_MOVING <= value < NO_SPEED):
+            state[DOUBTED_SPEED] = value if signal == SPEED else state[DOUBTED_SPEED]  # it is no spike
+            state[signal + SUM] = state[signal + COUNT] = 0
+            if state[signal + PERIOD_MS] == 0:
+                state[signal + LIMIT_MS] = 0
+            return 1
+    if patience_ms and state[signal + PERIOD_MS] == 0:
+        patience_ms = FIRST_WAIT_MS
+        if worse < 0:  # the time between two sources' first readings is no period
+            state[signal + LIMIT_MS] = 0
+    return 0 if worse > 0 and (state[signal + HEARD] or state[signal + AGE_MS] < patience_ms) else 1
+
+
+@hot
 def offer(state: Ints, signal: int, value: int, source: int) -> int:
     """Take a reading, unless a better source is still talking. 1 if it was taken."""
-    worse = source - state[signal + SOURCE]
-    if worse:
-        patience_ms = state[signal + LIMIT_MS]
-        if patience_ms and state[signal + PERIOD_MS] == 0:
-            patience_ms = FIRST_WAIT_MS
-            if worse < 0:  # the time between two sources' first readings is no period
-                state[signal + LIMIT_MS] = 0
-        if worse > 0 and (state[signal + HEARD] or state[signal + AGE_MS] < patience_ms):
-            return 0
+    if source != state[signal + SOURCE] and _takes_over(state, signal, value, source) == 0:
+        return 0
     if value < 0 and (signal == SPEED or signal >= LEFT_LINE):
         value = -value
     if signal == SPEED:
@@ -117,6 +156,11 @@ def age_signals(table: Ints, state: Ints) -> None:
                 elif limit_ms and age_ms < MAX_AGE_MS >> 6:
                     period_ms = limit_ms = age_ms
                 if age_ms <= limit_ms:
+                    state[signal + INTERVALS] += 1
+                    state[signal + INTERVAL_TICKS] += age_ms // TICK_MS
+                elif limit_ms:
+                    limit_ms = BRIDGED_MS
+                if age_ms <= limit_ms and state[signal + RISE] + state[signal + FALL] < 2 * STUCK_SWING:
                     span_ms = age_ms
                 limit_ms = period_ms * MISSED_PERIODS
                 if limit_ms < SHORTEST_LIMIT_MS:
@@ -157,17 +201,3 @@ def take_mean(state: Ints, signal: int) -> int:
     if count and state[signal + CURRENT] != UNKNOWN:
         return (total + count // 2) // count
     return state[signal + CURRENT]
-
-
-def witness(state: Ints, signal: int, step: int) -> None:
-    """A signal is stuck if it stays exactly the same while its witness swings both up and down.
-
-    Zero and a clear road are exempt: they are what a sound sensor reports for long stretches.
-    """
-    value = state[signal + CURRENT]
-    if value == 0 or not UNKNOWN < value < CLEAR or state[signal + CHANGES] < LIVELY_CHANGES:
-        return
-    swing = signal + (RISE if step > 0 else FALL)
-    state[swing] = min(state[swing] + abs(step), STUCK_SWING)
-    if state[signal + RISE] + state[signal + FALL] == 2 * STUCK_SWING:
-        count_problem(state, STUCK_SIGNALS)

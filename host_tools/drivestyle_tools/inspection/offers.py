@@ -4,21 +4,22 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from fnmatch import fnmatchcase
 from itertools import product
+from operator import add
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from drivestyle.sensing.layout import SOURCE
-from drivestyle.sensing.radar import RADAR_SOURCE
 from drivestyle.sensing.sampled import SCENE_OBSTACLES, UNKNOWN
 
 from ..model.file import bundled_model
-from ..replay.notes import coverage
+from ..replay.notes import Coverage, coverage
 from ..replay.session import Summary
 from ..replay.source import Source
 from ..vehicles.profile import Binding
 from ..vehicles.quantities import QUANTITIES
+from .disagreements import disagreements
 from .signals import carried_by
 from .survey import Survey
 
@@ -96,7 +97,7 @@ class Offers:
         self.columns = {name: Column() for name in (*(each.column for each in self.inputs), *OUTPUTS)}
         self.seconds = self.radar_ticks = 0
         self.trips: list[Summary] = []
-        self._periods_s: dict[str, tuple[Binding, float]] = {}  # by quantity
+        self._heard: dict[str, tuple[Binding, Coverage]] = {}  # by quantity
         session = source.session(bundled_model(self.vehicle.profile.vehicle_class), channels=channels)
         for piece in source.play(session):
             self.seconds += len(piece.stretch.rows)
@@ -107,6 +108,7 @@ class Offers:
                 self.trips.append(piece.summary)
                 self._note_sources(session.buffers.state)
         self._channels = session.intake.wiring.channels
+        self.disagreements = list(disagreements(self.vehicle, survey, self._channels)) if survey else []
 
     def has(self, column: str) -> bool:
         """A few seconds at the start, before a signal is found too slow, do not count."""
@@ -130,23 +132,20 @@ class Offers:
         return max(rates_hz, default=None)
 
     def _note_sources(self, state: NDArray[np.int32]) -> None:
-        """Of a signal's bindings, the core has recorded the rank of the one that it listened to."""
-        profile = self.vehicle.profile
+        """Add a trip's readings to those of earlier trips, under the binding that the core listened to."""
         for name, heard in coverage(state, self.vehicle).items():
             signal = QUANTITIES[name].signal
-            ranked = [each for each in profile.bindings if each.quantity.signal == signal]
-            source = int(state[signal + SOURCE])
-            binding = (
-                profile.radar.distance if profile.radar and source == RADAR_SOURCE else ranked[source >> 8]
-            )
-            self._periods_s[binding.name] = binding, heard.period_s
+            if not QUANTITIES[name].stands_in_for:
+                binding = self.vehicle.binding_of(signal, int(state[signal + SOURCE]))
+                _, earlier = self._heard.get(binding.name, (binding, Coverage(0, 0, 0)))
+                self._heard[binding.name] = binding, Coverage(*map(add, earlier, heard))
 
     def origin(self, wanted: Input) -> tuple[str, float | None]:
-        """The signals that supply an input, and their rate: infinite if it is only known to be fast."""
-        found = [self._periods_s[name] for name in wanted.quantities if name in self._periods_s]
+        """The signals that supply an input, and their mean rate: infinite if it is only known to be fast."""
+        found = [self._heard[name] for name in wanted.quantities if name in self._heard]
         if not found:
             return WORKED_OUT.get(wanted.title, ""), None
-        binding, period_s = found[0]
+        binding, period_s = found[0][0], found[0][1].period_s
         # The core measures periods in whole ticks, so only frames can tell a faster rate.
         rate_hz = 1 / period_s if period_s > 0.11 else self._frame_rate_hz(binding) if period_s else None
         return ", ".join(each.signal for each, _ in found), rate_hz

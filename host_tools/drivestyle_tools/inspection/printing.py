@@ -98,6 +98,8 @@ def print_offers(offers: Offers) -> None:
             problems[name] = problems.get(name, 0) + count
     if listed := counted(problems):
         say(f"Problems: {', '.join(listed)}.")
+    for paragraph in offers.disagreements:
+        say(paragraph)
     if len(offers.trips) > 1:
         say(f"Pauses divide it into {len(offers.trips)} trips. These notes are on the longest.")
     for note in max(offers.trips, key=lambda trip: trip["duration_s"])["notes"]:

@@ -11,40 +11,76 @@ from drivestyle.sensing.sampled import SLOW_MS
 
 from ..vehicles.quantities import QUANTITIES
 from ..vehicles.vehicle import Vehicle
+from .totals import TRIFLING_SHARE
 
 WELL_KNOWN = 0.95  # of the trip
 GRACE_S = 3  # signals take a moment to start
 LONG_ENOUGH = 100  # 1 km; a shorter trip may be one long braking
+# These only serve to work out another signal, which has its own note.
+INDIRECT = (layout.PETROL, layout.AIR_FLOW, layout.BATTERY_CURRENT, layout.VOLTAGE)
 
 
 class Coverage(NamedTuple):
+    """How well one signal was heard over a whole trip."""
+
     known_s: float
-    period_s: float  # 0 after a single reading
+    intervals: int  # between readings, apart from dropouts
+    intervals_s: float
+
+    @property
+    def period_s(self) -> float:
+        """The mean time between readings; 0 after a single one."""
+        return self.intervals_s / max(self.intervals, 1)
+
+
+def _seconds(ticks: int) -> float:
+    return int(ticks) / layout.TICKS_PER_SECOND
+
+
+def _span(seconds: float, duration_s: float) -> str:
+    time = f"{seconds:.0f} s" if seconds < 600 else f"{seconds / 60:,.0f} min"
+    share = seconds / duration_s
+    return f"{time} of the trip ({share:.{0 if 0.01 <= share <= 0.99 else 1}%})"
 
 
 def coverage(state: NDArray[np.int32], vehicle: Vehicle) -> dict[str, Coverage]:
     """For each quantity that was heard in this trip."""
-    names = ["power" if vehicle.electric else "fuel"]
-    names += [name for name, quantity in QUANTITIES.items() if quantity.signal != layout.FUEL]
-    records = {name: state[QUANTITIES[name].signal :].tolist() for name in names}
+    other_supply = "fuel" if vehicle.electric else "power"
     return {
-        name: Coverage(record[layout.KNOWN_TICKS] / layout.TICKS_PER_SECOND, record[layout.PERIOD_MS] / 1000)
-        for name, record in records.items()
-        if record[layout.LIMIT_MS]
+        name: Coverage(
+            _seconds(state[quantity.signal + layout.KNOWN_TICKS]),
+            int(state[quantity.signal + layout.INTERVALS]),
+            _seconds(state[quantity.signal + layout.INTERVAL_TICKS]),
+        )
+        for name, quantity in QUANTITIES.items()
+        if state[quantity.signal + layout.LIMIT_MS] and name != other_supply
     }
 
 
-def trip_notes(state: NDArray[np.int32], vehicle: Vehicle, cruise_share: float) -> Iterator[str]:
-    duration_s = state[layout.TRIP_TICKS] / layout.TICKS_PER_SECOND
-    heard = coverage(state, vehicle)
-    if (period_s := heard["speed"].period_s) > SLOW_MS / 1000:
+def _slow_speed_notes(state: NDArray[np.int32], speed: Coverage, duration_s: float) -> Iterator[str]:
+    slow_s = _seconds(state[layout.SLOW_TICKS])
+    needs = f"acceleration, the forecast and behaviour need a reading at least every {SLOW_MS // 1000} s"
+    if slow_s and slow_s >= speed.intervals_s:
         yield (
-            f"Speed comes once in {period_s:.1f} s. That gives totals and a rough style; acceleration, the "
-            f"forecast and behaviour need a reading at least every {SLOW_MS // 1000} s, and are unknown."
+            f"Speed comes once in {speed.period_s:.1f} s. That gives totals and a rough style; {needs}, and "
+            "are unknown."
         )
-    if state[layout.TRIP_FUEL_ESTIMATED]:
-        yield "Fuel is an estimate from air flow, at 14.7 parts of air to one of petrol."
-    elif "fuel" not in heard and any(binding.name == "air_flow" for binding in vehicle.profile.bindings):
+    elif slow_s > TRIFLING_SHARE * duration_s:
+        yield (
+            f"For {_span(slow_s, duration_s)}, speed came too seldom for more than totals and a rough style: "
+            f"{needs}."
+        )
+
+
+def _fuel_notes(state: NDArray[np.int32], vehicle: Vehicle, heard: dict[str, Coverage]) -> Iterator[str]:
+    fuel_s, estimated_s = (
+        _seconds(state[layout.TRIP_FUEL_TICKS]),
+        _seconds(state[layout.TRIP_ESTIMATED_TICKS]),
+    )
+    if estimated_s > TRIFLING_SHARE * fuel_s:
+        part = "" if estimated_s >= WELL_KNOWN * fuel_s else f" for {estimated_s / fuel_s:.0%} of its time"
+        yield f"Fuel is an estimate from air flow{part}, at 14.7 parts of air to one of petrol."
+    elif "fuel" not in heard and "air_flow" in heard:
         yield (
             "Fuel is unknown: there was no fuel rate, and air flow tells it only for a petrol engine. "
             'If this is one, say fuel_type = "petrol" in a profile.'
@@ -54,10 +90,34 @@ def trip_notes(state: NDArray[np.int32], vehicle: Vehicle, cruise_share: float) 
             "The battery gained energy. Unless the trip ran downhill, this vehicle counts discharge as "
             "negative: add sign = -1 to its power or current in a profile."
         )
-    for name, (known_s, period_s) in heard.items():
-        if name != "petrol" and known_s + GRACE_S + 2 * period_s < WELL_KNOWN * duration_s:
-            effect = ", so its total leaves out the rest" if name in ("speed", "fuel", "power") else ""
-            words = name.replace("_", " ").capitalize()
-            yield f"{words} was known for only {known_s / duration_s:.0%} of the trip{effect}."
+
+
+def _gap_notes(state: NDArray[np.int32], heard: dict[str, Coverage], duration_s: float) -> Iterator[str]:
+    """The first and the last reading of a signal seldom fall on the very ends of the trip. That is no gap."""
+    totals = {
+        "speed": ("distance", layout.TRIP_DISTANCE_TICKS),
+        "fuel": ("fuel total", layout.TRIP_FUEL_TICKS),
+        "power": ("energy total", layout.TRIP_FUEL_TICKS),
+    }
+    for name, signal in heard.items():
+        words = name.replace("_", " ")
+        if name in totals:
+            total, covered = totals[name]
+            missed_s = duration_s - _seconds(state[covered])
+            if missed_s > 1 + 2 * signal.period_s:
+                yield f"The {total} leaves out {_span(missed_s, duration_s)}, for which {words} was unknown."
+            continue
+        is_patchy = signal.known_s + GRACE_S + 2 * signal.period_s < WELL_KNOWN * duration_s
+        if is_patchy and QUANTITIES[name].signal not in INDIRECT:
+            yield f"{words.capitalize()} was known for only {signal.known_s / duration_s:.0%} of the trip."
+
+
+def trip_notes(state: NDArray[np.int32], vehicle: Vehicle, cruise_share: float) -> Iterator[str]:
+    """Sentences on the trip whose totals `state` holds. Each is true of the trip as a whole."""
+    duration_s = _seconds(state[layout.TRIP_TICKS])
+    heard = coverage(state, vehicle)
+    yield from _slow_speed_notes(state, heard["speed"], duration_s)
+    yield from _fuel_notes(state, vehicle, heard)
+    yield from _gap_notes(state, heard, duration_s)
     if cruise_share > 1 - WELL_KNOWN:
         yield f"Cruise control drove for {cruise_share:.0%} of the trip. That time is not scored."

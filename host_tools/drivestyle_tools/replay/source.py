@@ -175,7 +175,7 @@ class Source:
             f"{name.replace('_', ' ')}: {count:,}" for name, count in session.unused_problems.items() if count
         ]
         if any(bus.protocol == "obd2" for bus in self.vehicle.buses):
-            causes.append("speed is PID 0D, and is read only as the first PID of a single-frame reply")
+            causes.append("speed is PID 0D of service 01")
         found = f" ({'; '.join(causes)})" if causes else ""
         return UserError(
             " ".join([f"{self.path} gives no speed as {self.vehicle.name}{found}.", *notes])

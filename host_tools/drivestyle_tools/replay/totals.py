@@ -9,6 +9,7 @@ from drivestyle.sensing.sampled import UNKNOWN, WHOLE_SHARE
 from ..model.file import Model
 from .buffers import Buffers
 
+TRIFLING_SHARE = 0.01  # air flow often stands in for a moment, until the first fuel rate comes
 PROBLEMS = {
     "short_frames": layout.SHORT_FRAMES,
     "remote_frames": layout.REMOTE_FRAMES,
@@ -18,6 +19,7 @@ PROBLEMS = {
     "speed_spikes": layout.SPEED_SPIKES,
     "stale_signals": layout.STALE_SIGNALS,
     "stuck_signals": layout.STUCK_SIGNALS,
+    "lost_frames": layout.LOST_FRAMES,
 }
 
 
@@ -34,15 +36,32 @@ def trip_totals(buffers: Buffers, model: Model) -> dict[str, Any]:
         amount(field, 1000) if has_fuel else None for field in (layout.TRIP_FUEL, layout.TRIP_IDLE_FUEL)
     )
     idle_ticks, moving_ticks = state[layout.TRIP_IDLE_TICKS], score[scoring.MOVING_TICKS]
+
+    def missed_s(covered: int) -> float:
+        return max(state[layout.TRIP_TICKS] - state[covered], 0) / layout.TICKS_PER_SECOND
+
+    fuel_missed_s = missed_s(layout.TRIP_FUEL_TICKS) if has_fuel else None
+    estimated = state[layout.TRIP_ESTIMATED_TICKS] > TRIFLING_SHARE * state[layout.TRIP_FUEL_TICKS]
     judged = score[scoring.TRIP_VERDICT] != UNKNOWN
     shares = {label: score[scoring.TRIP_SHARES + at] / WHOLE_SHARE for at, label in enumerate(labels)}
     return {
         "duration_s": state[layout.TRIP_TICKS] / layout.TICKS_PER_SECOND,
         "distance_km": amount(layout.TRIP_DISTANCE, 100),
+        "distance_missed_s": missed_s(layout.TRIP_DISTANCE_TICKS),
         **(
-            {"fuel_l": None, "energy_kwh": fuel, "idle_energy_kwh": idle_fuel}
+            {
+                "fuel_l": None,
+                "energy_kwh": fuel,
+                "idle_energy_kwh": idle_fuel,
+                "energy_missed_s": fuel_missed_s,
+            }
             if electric
-            else {"fuel_l": fuel, "idle_fuel_l": idle_fuel}
+            else {
+                "fuel_l": fuel,
+                "idle_fuel_l": idle_fuel,
+                "fuel_missed_s": fuel_missed_s,
+                "fuel_is_estimate": estimated if has_fuel else None,
+            }
         ),
         "idle_s": idle_ticks / layout.TICKS_PER_SECOND if has_fuel or idle_ticks else None,
         "behaviour": labels[score[scoring.TRIP_VERDICT]] if judged else None,

@@ -7,8 +7,8 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
-from drivestyle.sensing.fuel import AMOUNT, COUNTER
 from drivestyle.sensing.layout import GEAR, LEAD, MAX_FUEL, NOT_AVAILABLE, OUT_OF_RANGE, TICK_MS, TURN_SIGNAL
+from drivestyle.sensing.meter import AMOUNT, COUNTER
 from drivestyle.sensing.sampled import CLEAR, UNKNOWN
 
 from ..logs.batches import Readings, TripKey

@@ -27,6 +27,8 @@ MAX_MESSAGE_VALUES = 1 << 16
 MAX_SIGNAL_VALUES = 4096
 # Put before every name while cantools reads it, for it refuses names like 2017_1 and FILTER.
 GUARD = "x"
+# Bytes that are not UTF-8 are Windows-1252, in which Vector's tools save.
+ANSI = {0xDC00 + byte: bytes([byte]).decode("cp1252", "replace") for byte in range(0x80, 0x100)}
 
 HEAD = re.compile(r"\s*:\s*(\d{1,4})(?:\s+\w+)?\s*(?://.*)?")
 LAYOUT = re.compile(r'\s*+(?:m?\d*M?)\s*+(:\s*\d{1,5}\s*\|\s*\d{1,5}\s*@\s*[01]\s*[-+][^"]*)(".*")[^"]*')
@@ -91,8 +93,8 @@ class DbcFile:
 
 
 def load_dbc(path: Path) -> DbcFile:
-    with path.open(encoding="utf-8-sig", errors="replace") as stream:
-        text = stream.read(MAX_DBC_BYTES + 1)
+    with path.open(encoding="utf-8-sig", errors="surrogateescape") as stream:
+        text = stream.read(MAX_DBC_BYTES + 1).translate(ANSI)
     if len(text) > MAX_DBC_BYTES or text.count("\n") > MAX_DBC_LINES:
         raise UserError(
             f"{path} is larger than {MAX_DBC_BYTES >> 20} MB or {MAX_DBC_LINES:,} lines, "

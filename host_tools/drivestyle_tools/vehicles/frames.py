@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import cached_property, partial
 from itertools import chain, repeat
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 from drivestyle.sensing import decoder
 from drivestyle.sensing.frames import EXTENDED
@@ -24,7 +24,15 @@ if TYPE_CHECKING:
 
 WHOLE_ID = EXTENDED | EXTENDED - 1
 OBD_REPLIES = ((REPLY_11_BIT, WHOLE_ID & ~7), (REPLY_29_BIT, WHOLE_ID & ~0xFF))
+SHORTEST_ISO_TP_FRAME = 2
 J1939_BROADCAST = 0xF0  # from this PDU format up, the next byte is part of the PGN and no address
+# The quantities whose layouts identify a vehicle's saved state. Any change here would orphan such states.
+SIGNATURE_QUANTITIES = (
+    *("speed", "fuel", "air_flow", "petrol", "power", "battery_voltage", "battery_current", "pedal", "gear"),
+    *("engine_speed", "acceleration", "cruise", "brake", "power_take_off", "turn_signal", "left_lamp"),
+    *("right_lamp", "lane_offset", "lane_width", "left_line", "right_line", "lead_distance"),
+    *("ahead", "left", "range", "angle"),
+)
 
 
 @dataclass
@@ -38,6 +46,16 @@ class Frame:
     rules: list[Rule] = field(default_factory=list)
     quantities: list[str] = field(default_factory=list)  # one for each rule
     slot: int = 0
+
+
+class Found(NamedTuple):
+    """Where a profile's DBC files define a signal."""
+
+    bus: int
+    file: DbcFile
+    ids: tuple[tuple[int, int], ...]  # (identifier, mask) of the frames that carry it
+    message: Message
+    signal: Signal
 
 
 def identifier_of(message: Message) -> int:
@@ -95,7 +113,8 @@ class Catalogue:
             if binding.bus in (None, bus.name):
                 yield from ((index, file) for file in self.files[index])
 
-    def _find(self, binding: Binding, reference: str) -> tuple[int, Message, Signal]:
+    def find(self, binding: Binding, reference: str) -> Found:
+        """`reference` is MESSAGE.SIGNAL: the binding's own, or one that goes with it."""
         message_name, _, signal_name = reference.partition(".")
         if not signal_name:
             raise binding.error(f"{reference!r} must be written as MESSAGE.SIGNAL.")
@@ -104,43 +123,46 @@ class Catalogue:
         if not holders:
             names = [name for _, file in files for name in file.names()]
             raise binding.error(f"no DBC has the message {message_name}. {suggestion(message_name, names)}")
-        messages = [(bus, file.message(message_name, using=[signal_name])) for bus, file in holders]
-        signals = [(bus, message, signal) for bus, message in messages for signal in message.signals]
-        found = [each for each in signals if each[2].name == signal_name]
+        signals = []
+        for bus, file in holders:
+            message = file.message(message_name, using=[signal_name])
+            ids = identifiers_for(message, self.profile.buses[bus].protocol)
+            signals += [Found(bus, file, ids, message, signal) for signal in message.signals]
+        found = [each for each in signals if each.signal.name == signal_name]
         if not found:
-            names = [signal.name for _, _, signal in signals]
+            names = [each.signal.name for each in signals]
             raise binding.error(
                 f"{message_name} has no signal {signal_name}. {suggestion(signal_name, names)}"
             )
-        if len({bus for bus, _, _ in found}) > 1:
+        if len({each.bus for each in found}) > 1:
             raise binding.error(f'{reference} is in the DBC of several buses. Add bus = "NAME".')
         return found[0]
 
     def _companion(self, binding: Binding, message: Message, reference: str) -> Signal:
         """A signal that is read together with the bound one."""
-        _, other, signal = self._find(
-            binding, reference if "." in reference else f"{message.name}.{reference}"
-        )
-        if other.name != message.name:
+        found = self.find(binding, reference if "." in reference else f"{message.name}.{reference}")
+        if found.message.name != message.name:
             raise binding.error(f"{reference} must be in the message {message.name}, beside the value.")
-        return signal
+        return found.signal
 
     def _add(self, binding: Binding, reference: str, valid: str | None, extras: dict[int, int]) -> Frame:
-        bus_index, message, signal = self._find(binding, reference)
+        bus_index, _, ids, message, signal = self.find(binding, reference)
         bus = self.profile.buses[bus_index]
-        ids = identifiers_for(message, bus.protocol)
         protocol = None if ids[0][1] == WHOLE_ID else bus.protocol
         length = bus.lengths.get(message.name, 0 if message.is_multiplexed() else message.length)
         frame = self._frames.setdefault((bus_index, ids), Frame(message.name, bus_index, ids, length))
         place = signal.start, signal.length, signal.byte_order, signal.is_signed, signal.multiplexer_ids
         scale = binding.scale(signal.unit) if binding.quantity.units else sorted(binding.values.items())
-        self.layouts.append([binding.name, ids, *place, signal.scale, signal.offset, scale])
+        if binding.name in SIGNATURE_QUANTITIES:
+            self.layouts.append([binding.name, ids, *place, signal.scale, signal.offset, scale])
         flag = self._companion(binding, message, valid) if valid else None
         for rule in rules_for(binding, message, signal, flag, protocol):
             rule.fields |= extras
             frame.rules.append(rule)
             frame.quantities.append(binding.name)
             frame.length = max(frame.length, rule.selector_length(), 1)
+        if protocol == "obd2":  # its rules apply to each PID once that is unpacked
+            frame.length = SHORTEST_ISO_TP_FRAME
         return frame
 
     def _slots(self, binding: Binding) -> list[tuple[str, ...]]:
@@ -173,7 +195,7 @@ class Catalogue:
             named = partial(_in_slot, model=radar.distance.signal, numbers=number)
             for binding in (radar.distance, radar.side):
                 reference = named(binding.signal)
-                _, message, _ = self._find(binding, reference)
+                message = self.find(binding, reference).message
                 first = firsts.setdefault(message.name, slot)
                 extras = {decoder.RULE_TARGET: slot - first, decoder.RULE_RANK: 0}
                 if radar.slot:

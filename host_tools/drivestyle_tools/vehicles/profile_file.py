@@ -7,6 +7,7 @@ from typing import Any
 
 from drivestyle.sensing.frames import MAX_PAYLOAD
 from drivestyle.sensing.sampled import MAX_GEAR
+from drivestyle.sensing.signals import MAX_SOURCES
 
 from ..errors import UserError
 from ..locations import DBC
@@ -17,7 +18,6 @@ from .quantities import DENSITY_G_PER_ML, METERS, QUANTITIES, RADAR_QUANTITIES, 
 
 MAX_PROFILE_BYTES = 1 << 18
 MAX_BUSES = 4
-MAX_SOURCES = 8
 GEARS = {"car": 10, "heavy": MAX_GEAR, "electric": 2}
 PROTOCOLS = ("j1939", "obd2")
 TIME_UNITS_S = {"s": 1.0, "ms": 1e-3, "us": 1e-6, "ns": 1e-9, "min": 60.0}

@@ -7,7 +7,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from functools import cache
 
-from drivestyle.sensing import fuel, layout
+from drivestyle.sensing import layout, meter
 from drivestyle.sensing.sampled import MAX_GEAR, NO_TURN, TURN_LEFT, TURN_RIGHT
 
 DENSITY_G_PER_ML = {"petrol": 0.745, "diesel": 0.835}
@@ -24,7 +24,8 @@ class Quantity:
     usual: tuple[int, int] | None = None  # a DBC's range that does not cover this is a placeholder
     units: Mapping[str, float] = field(default_factory=dict)  # the core's units in each; none if discrete
     words: Mapping[str, int | None] = field(default_factory=dict)  # None is "not available"
-    kind: int = fuel.PLAIN
+    kind: int = meter.PLAIN
+    stands_in_for: int | None = None  # the signal that the core works out from this one, if it must
 
     def factor(self, unit: str) -> float | None:
         return {_unit_key(name): factor for name, factor in self.units.items()}.get(_unit_key(unit))
@@ -75,13 +76,12 @@ _SPELLINGS = {
     r"grams?": "g",
     r"hours?|hr": "h",
     r"seconds?|sec": "s",
-    r"degrees?|°|^\ufffd$": "deg",
+    r"degrees?|°": "deg",
     r"volts?": "v",
     r"amp(ere?)?s?": "a",
     r"per ?cent|pct": "%",
     r" ?per ?": "/",
-    r"[μµ]|^\ufffd(?=l)": "u",
-    r"\ufffd$": "2",  # a superscript saved in a one-byte encoding
+    r"[μµ]": "u",
     r"/s/s$": "/s2",
     r"[\s^*]": "",
 }
@@ -137,13 +137,13 @@ QUANTITIES = {
     "speed": Quantity(layout.SPEED, -10_000, 40_000, (0, 16_000), _SPEEDS | {"cm/s": 3.6}),
     "fuel": Quantity(layout.FUEL, 0, 600_000, (0, 20_000), _per_time(_VOLUMES) | {"lph": 1000}),
     "air_flow": Quantity(
-        layout.FUEL,
+        layout.AIR_FLOW,
         0,
         200_000,
         units=_per_time(
             {name: g / AIR_TO_PETROL / DENSITY_G_PER_ML["petrol"] for name, g in _MASSES.items()}
         ),
-        kind=fuel.AIR_FLOW,
+        stands_in_for=layout.FUEL,
     ),
     "petrol": _flag(layout.PETROL),
     "power": Quantity(
@@ -151,7 +151,7 @@ QUANTITIES = {
     ),
     "battery_voltage": Quantity(layout.VOLTAGE, 0, 15_000, units={"V": 10, "mV": 0.01}),
     "battery_current": Quantity(
-        layout.FUEL, -30_000, 30_000, units={"A": 10, "mA": 0.01}, kind=fuel.BATTERY_CURRENT
+        layout.BATTERY_CURRENT, -30_000, 30_000, units={"A": 10, "mA": 0.01}, stands_in_for=layout.FUEL
     ),
     "pedal": Quantity(layout.PEDAL, 0, 10_000, (0, 9900), {"%": 100, "fraction": 10_000}),
     "gear": Quantity(layout.GEAR, -1, MAX_GEAR, words=_GEAR_WORDS),
@@ -178,23 +178,23 @@ QUANTITIES = {
     "lead_distance": Quantity(layout.LEAD, 1, 500_000, (5000, 80_000), _LENGTHS),
 }
 RADAR_QUANTITIES = {
-    "ahead": Quantity(0, -500_000, 700_000, units=_LENGTHS, kind=fuel.OBJECT_DISTANCE),
-    "left": Quantity(0, -500_000, 500_000, units=_LENGTHS, kind=fuel.OBJECT_SIDE),
-    "range": Quantity(0, 0, 700_000, units=_LENGTHS, kind=fuel.OBJECT_DISTANCE),
+    "ahead": Quantity(0, -500_000, 700_000, units=_LENGTHS, kind=meter.OBJECT_DISTANCE),
+    "left": Quantity(0, -500_000, 500_000, units=_LENGTHS, kind=meter.OBJECT_SIDE),
+    "range": Quantity(0, 0, 700_000, units=_LENGTHS, kind=meter.OBJECT_DISTANCE),
     "angle": Quantity(
-        0, -1571, 1571, units={"deg": 1000 * math.pi / 180, "rad": 1000}, kind=fuel.OBJECT_SIDE
+        0, -1571, 1571, units={"deg": 1000 * math.pi / 180, "rad": 1000}, kind=meter.OBJECT_SIDE
     ),
 }
-METERS = {"rate": fuel.PLAIN, "amount": fuel.AMOUNT, "counter": fuel.COUNTER}
+METERS = {"rate": meter.PLAIN, "amount": meter.AMOUNT, "counter": meter.COUNTER}
 # A larger step of a meter, over the shortest time that a rate is taken from, would be out of range.
-COARSEST_STEP = layout.MAX_FUEL * fuel.SHORTEST_METERING_MS // layout.TICK_MS
+COARSEST_STEP = layout.MAX_FUEL * meter.SHORTEST_METERING_MS // layout.TICK_MS
 TOO_COARSE = (
     "moves in steps too large to tell a rate from. Check its unit and kind, bind a rate or a counter with "
     f"steps of at most {COARSEST_STEP // layout.PARTS} ml or Wh, or leave it out."
 )
 
 
-def quantity_of(name: str, meter: str, fuel_type: str | None, gears: int) -> Quantity:
+def quantity_of(name: str, kind: str, fuel_type: str | None, gears: int) -> Quantity:
     """The quantity as this vehicle reports it. Fuel by mass needs to know what fuel it is."""
     quantity = (QUANTITIES | RADAR_QUANTITIES)[name]
     if name == "gear":
@@ -202,13 +202,13 @@ def quantity_of(name: str, meter: str, fuel_type: str | None, gears: int) -> Qua
     if name not in ("fuel", "power"):
         return quantity
     masses = {unit: g / DENSITY_G_PER_ML[fuel_type] for unit, g in _MASSES.items()} if fuel_type else {}
-    if meter == "rate":
+    if kind == "rate":
         return replace(quantity, units={**quantity.units, **(_per_time(masses) if name == "fuel" else {})})
     amounts = _VOLUMES | masses if name == "fuel" else _ENERGIES
     return Quantity(
         layout.FUEL,
-        0 if name == "fuel" else -fuel.MAX_AMOUNT,
-        fuel.MAX_AMOUNT,
+        0 if name == "fuel" else -meter.MAX_AMOUNT,
+        meter.MAX_AMOUNT,
         units={unit: size * layout.PARTS for unit, size in amounts.items()},
-        kind=METERS[meter],
+        kind=METERS[kind],
     )

@@ -11,10 +11,9 @@ from typing import TYPE_CHECKING
 
 from drivestyle.sensing import decoder
 from drivestyle.sensing.decoder import FAILS_INSIDE, NOTHING_THERE, OTHER_PAGE
-from drivestyle.sensing.fuel import COUNTER
-from drivestyle.sensing.layout import NOT_AVAILABLE, SHORT_FRAMES
+from drivestyle.sensing.layout import NOT_AVAILABLE
+from drivestyle.sensing.meter import COUNTER
 from drivestyle.sensing.sampled import UNKNOWN
-from drivestyle_firmware.poller import CURRENT_DATA_REPLY
 
 from . import quantities
 from .meanings import invalid_raws, raw_limits, states_of
@@ -235,12 +234,6 @@ def rules_for(
     tests += _j1939_range(signal) if protocol == "j1939" else []
     fields = [rule.fields[decoder.RULE_LOW], rule.fields[decoder.RULE_HIGH], *(test[0] for test in tests)]
     length = max(map(length_of, fields))
-    if protocol == "obd2":  # a single frame, long enough by its own count, that replies to service 01
-        reply = [
-            (byte_field(1), CURRENT_DATA_REPLY, CURRENT_DATA_REPLY, OTHER_PAGE),
-            (byte_field(0), 0, 7, OTHER_PAGE),
-        ]
-        tests = [*reply, (byte_field(0), length - 1, 7, SHORT_FRAMES), *tests]
     extras = {decoder.RULE_LENGTH: length, decoder.RULE_KIND: quantity.kind}
     return [
         Rule(rule.fields | extras, page + tests, rule.values) for page in _pages(binding, message, signal)

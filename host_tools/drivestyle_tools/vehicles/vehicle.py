@@ -7,18 +7,21 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
-from drivestyle.sensing import decoder, layout
+from drivestyle.sensing import decoder, fuel, layout
 from drivestyle.sensing.frames import CLASSIC_PAYLOAD
+from drivestyle.sensing.radar import RADAR_SOURCE
 from drivestyle.sensing.sampled import UNKNOWN
+from drivestyle.sensing.signals import RANK_SHIFT
 
 from ..errors import UserError
-from .frames import OBD_REPLIES, WHOLE_ID, Catalogue, Frame, identifier_of
-from .profile import Profile
+from .frames import OBD_REPLIES, WHOLE_ID, Catalogue, Found, Frame, identifier_of
+from .pids import pid_length_words, pids_of
+from .profile import Binding, Profile
 from .profile_file import built_in_names, load_profile
-from .rules import byte_field
+from .quantities import QUANTITIES
 
 MAX_RULES = 1024
-PID_BYTE = 2
+WORKED_OUT_FROM = {fuel.BATTERY_SOURCE: layout.BATTERY_CURRENT, fuel.AIR_FLOW_SOURCE: layout.AIR_FLOW}
 
 
 class Vehicle:
@@ -51,6 +54,20 @@ class Vehicle:
             replace(table, vehicle_class=own.vehicle_class, gears=own.gears, learn_gears=own.learn_gears)
         )
 
+    def find(self, binding: Binding) -> Found:
+        """The DBC signal of one of the profile's bindings."""
+        return self._catalogue.find(binding, binding.signal)
+
+    def binding_of(self, signal: int, source: int) -> Binding:
+        """The binding behind what the core has recorded as the source of one of its signals."""
+        if self.profile.radar and source == RADAR_SOURCE:
+            return self.profile.radar.distance
+        if signal == layout.FUEL and source in WORKED_OUT_FROM:
+            signal, source = WORKED_OUT_FROM[source], 0
+        return [each for each in self.profile.bindings if each.quantity.signal == signal][
+            source >> RANK_SHIFT
+        ]
+
     def filters(self, bus: int) -> list[tuple[int, int]]:
         """(identifier, mask) of the frames that are used. Both carry the EXTENDED bit."""
         return [pair for frame in self.frames if frame.bus == bus for pair in frame.ids]
@@ -75,10 +92,10 @@ class Vehicle:
     def pid_groups(self, bus: int) -> list[list[int]]:
         """For OBD-II polling: the PIDs that can give each signal, best first."""
         groups: dict[int, list[int]] = {}
-        for frame in self.frames:
-            for rule in frame.rules if (frame.bus, frame.ids) == (bus, OBD_REPLIES) else ():
-                pids = [test[1] for test in rule.tests if test[0] == byte_field(PID_BYTE)]
-                groups.setdefault(rule.fields[decoder.RULE_TARGET], []).extend(pids[:1])
+        for frame in (each for each in self.frames if (each.bus, each.ids) == (bus, OBD_REPLIES)):
+            for rule, name in zip(frame.rules, frame.quantities, strict=True):
+                signal = QUANTITIES[name].stands_in_for or QUANTITIES[name].signal
+                groups.setdefault(signal, []).extend(pids_of(rule)[:1])
         return [pids for pids in groups.values() if pids]
 
     def _settings(self) -> list[int]:
@@ -125,6 +142,8 @@ def _with_frames(table: list[int], frames: list[Frame]) -> list[int]:
             record[decoder.FRAME_BUS], record[decoder.FRAME_NEXT] = frame.bus, table[bucket]
             record[decoder.FRAME_LENGTH], record[decoder.FRAME_SLOT] = frame.length, frame.slot
             record[decoder.FRAME_RULES] = rules_at
+            if frame.ids == OBD_REPLIES:
+                record[decoder.FRAME_PID_LENGTHS] = place_of(pid_length_words(frame.rules))
             table[bucket] = place_of(record)
     return table
 

@@ -19,7 +19,7 @@ def test_two_clocks_that_take_turns_do_not_stretch_the_trip(replay, write, run, 
     times = [row / 10 + offset_s * (row // run % 2) for row in range(2001)]
     trip = replay(write("a.csv", *table(times))).trip
     assert trip["duration_s"] == pytest.approx(200, abs=3.1)
-    assert trip["distance_km"] == pytest.approx(4, abs=0.01)
+    assert trip["distance_km"] == pytest.approx(trip["duration_s"] * 72 / 3600, abs=0.01)
 
 
 def test_a_gap_after_a_step_back_is_still_a_gap(replay, write):

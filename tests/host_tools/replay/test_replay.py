@@ -71,7 +71,7 @@ def test_a_short_gap_is_unknown_and_a_gap_of_years_splits_trips(replay, write):
     assert summaries == [(1, 102, 200, 2), (2, 26, 25, 0.5)]
     assert outcome.column("time_s")[200:202] == ["200.0", "1000000000.0"]
     assert [bool(cell) for cell in outcome.column("style")[:201]] == [True] * 60 + [False] * 90 + [True] * 51
-    assert "Speed was known for only 60%" in outcome.printed
+    assert "The distance leaves out 100 s of the trip (50%)" in outcome.printed
 
 
 @pytest.mark.parametrize("step_back_s", [30, 3600, 1.6e9])

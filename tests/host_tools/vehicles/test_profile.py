@@ -83,7 +83,6 @@ def test_a_profile_as_an_editor_saves_it(tmp_path):
     ("quantity", "unit", "factor"),
     [
         ("acceleration", "m/s²", 1000),
-        ("acceleration", "m/s\ufffd", 1000),
         ("acceleration", "M/Sec^2", 1000),
         ("acceleration", "m/s/s", 1000),
         ("acceleration", "G", 9806.65),
