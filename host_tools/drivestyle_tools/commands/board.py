@@ -9,7 +9,7 @@ from ..errors import UserError
 from ..output import kinds
 from ..output.files import check_outputs, replacing
 from ..output.wording import count_of
-from .options import add_channels
+from .options import add_channels, add_history
 
 TRIPS_FILE, MODEL_FILE = Path("board-trips.json"), Path("board.model")
 
@@ -33,6 +33,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     adders["check"]("--json", action="store_true", help="print the result as JSON")
     adders["pull"]("--summary", type=Path, metavar="JSON", help=f"for the trips; default: {TRIPS_FILE}")
     adders["pull"]("--out", type=Path, metavar="M", help=f"for the model; default: {MODEL_FILE}")
+    add_history(actions.choices["pull"])
     adders["reset"]("--trips", action="store_true", help="forget the saved trips too")
 
 
@@ -75,25 +76,42 @@ def _pull(args: argparse.Namespace) -> None:
     from ..boards.connection import connected
     from ..boards.flashed import read_flashed
     from ..boards.saved import note_pulled, pull
+    from ..history.file import add_trips, check_history
+    from ..history.identity import Names, identity_of_totals
     from ..model.file import save_model
 
-    for given, default, option in ((args.summary, TRIPS_FILE, "--summary"), (args.out, MODEL_FILE, "--out")):
-        if not given and default.exists():  # it may hold trips that the board has since dropped
-            raise UserError(f"{default} exists and would be lost. Move it, or name a file with {option}.")
-    trips_path, model_path = args.summary or TRIPS_FILE, args.out or MODEL_FILE
-    check_outputs([(trips_path, kinds.BOARD_TRIPS), (model_path, kinds.MODEL)])
+    trips_path = _named_or_default(args.summary, TRIPS_FILE, "--summary", args.history)
+    model_path = _named_or_default(args.out, MODEL_FILE, "--out", args.history)
+    check_outputs([(trips_path, kinds.BOARD_TRIPS), (model_path, kinds.MODEL), (args.history, kinds.HISTORY)])
+    if args.history:
+        check_history(args.history)
+    names = Names(args.driver, args.vehicle_id)
     with connected(args.port) as link:
-        flashed = read_flashed(link)
-        book, model = pull(link, flashed)
-        trips = [{"source": args.port} | trip for trip in book.trips]
-        with replacing(trips_path) as stream:
-            stream.write(json.dumps({"trips": trips}, indent=2).encode() + b"\n")
-        save_model(model_path, model)
+        book, model = pull(link, read_flashed(link))
+        trips = [names.given_to({"source": args.port} | trip) for trip in book.trips]
+        if trips_path:
+            with replacing(trips_path) as stream:
+                stream.write(json.dumps({"trips": trips}, indent=2).encode() + b"\n")
+            print(f"Wrote {count_of(len(trips), 'trip')} to {trips_path}.")
+        if model_path:
+            save_model(model_path, model)
+            print(f"Wrote the model to {model_path}.")
+        if args.history:
+            added = add_trips(args.history, [(trip, identity_of_totals(trip)) for trip in trips])
+            print(added.sentence(args.history))
         note_pulled(link, book.made)
-    print(f"Wrote {count_of(len(trips), 'trip')} to {trips_path}, and the model to {model_path}.")
     if book.overwritten > 0:
         lost = count_of(book.overwritten, "older trip")
         print(f"The board overwrote {lost} before this pull. It keeps {KEPT_TRIPS}, so pull more often.")
+
+
+def _named_or_default(named: Path | None, default: Path, option: str, history: Path | None) -> Path | None:
+    """A pull into a history writes no other file unasked."""
+    if named or history:
+        return named
+    if default.exists():  # it may hold trips that the board has since dropped
+        raise UserError(f"{default} exists and would be lost. Move it, or name a file with {option}.")
+    return default
 
 
 def _reset(args: argparse.Namespace) -> None:

@@ -4,6 +4,8 @@ import argparse
 from collections.abc import Callable
 from pathlib import Path
 
+from ..output.wording import tidy_name
+
 
 def whole_number(least: int, most: int = (1 << 31) - 1) -> Callable[[str], int]:
     def parse(text: str) -> int:
@@ -55,3 +57,19 @@ def add_seed(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--seed", type=whole_number(0), default=0, metavar="N", help="the same seed gives the same result"
     )
+
+
+def name(text: str) -> str:
+    """A driver's or a vehicle's."""
+    if not (tidy := tidy_name(text)):
+        raise argparse.ArgumentTypeError("give a name that is not empty")
+    return tidy
+
+
+def add_history(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument_group(
+        "history", "For `drivestyle fleet`. Names in a table come first."
+    ).add_argument
+    add("--history", type=Path, metavar="FILE", help="add the trips to this SQLite file, each trip once")
+    add("--driver", type=name, metavar="NAME", help="who drove")
+    add("--vehicle-id", type=name, metavar="NAME", help="which vehicle of the fleet it was")

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import argparse
 import threading
+from collections.abc import Callable
 from contextlib import AbstractContextManager, ExitStack, closing, nullcontext
 from functools import partial
 from pathlib import Path
@@ -11,9 +12,10 @@ from typing import TYPE_CHECKING
 
 from ..errors import UserError
 from .live_options import add_listen, add_speed, add_status_id, add_transmitting, bitrate, log_to_stderr
-from .options import add_model, add_vehicle, whole_number
+from .options import add_history, add_model, add_vehicle, whole_number
 
 if TYPE_CHECKING:
+    from ..live.logbook import Job, Logbook
     from ..model.file import Model
     from ..replay.session import Session
     from ..replay.source import Source
@@ -40,6 +42,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     state = "where learning is kept (default: your state folder; nowhere for --log and the virtual interface)"
     add("--state", type=Path, metavar="FOLDER", help=state)
     add("--no-state", action="store_true", help="start from the model, and save nothing")
+    add_history(parser)
     add = add_transmitting(parser).add_argument
     add("--acknowledge", action="store_true", help="open the vehicle's buses active, but send no frame")
     add_status_id(parser)
@@ -77,7 +80,8 @@ def _play(args: argparse.Namespace, source: Source, model: Model) -> None:
     session = source.session(model, channels=args.channel)
     with _own_state(args.state, session), stop_on_signals() as stop:
         output = Lossless("Standard output", stop)
-        unit = Unit(session, args.state, lambda rows: output.submit(partial(write_out, rows)))
+        logbook = _logbook(args, lambda job: job(), live=False)
+        unit = Unit(session, args.state, lambda rows: output.submit(partial(write_out, rows)), logbook)
 
         def work(stop: threading.Event) -> None:
             try:
@@ -110,6 +114,7 @@ def _listen(args: argparse.Namespace, vehicle: Vehicle, model: Model) -> None:
     adapters = Adapters(args.interface, args.channel, args.bitrate, args.acknowledge, bool(args.record))
     wires = wires_for(vehicle, adapters, options)
     session = Session(vehicle, model, source=args.channel[0], channels=args.channel[: len(vehicle.buses)])
+    session.dated = True
     # What a virtual bus carries was not driven here, and must not change what the vehicle has taught.
     usual = None if args.no_state or args.interface == "virtual" else user_state_path("drivestyle")
     state, recorder, sender = args.state or usual, None, None
@@ -121,13 +126,30 @@ def _listen(args: argparse.Namespace, vehicle: Vehicle, model: Model) -> None:
             enter(own_recording(args.record))
             recorder = enter(closing(Recorder(args.record, args.record_mb * 10**6)))
         output = enter(closing(Background("Standard output")))
-        unit = Unit(session, state, lambda rows: output.submit(partial(write_out, rows)))
+        logbook = _logbook(args, enter(closing(Background("The history"))).submit, live=True)
+        unit = Unit(session, state, lambda rows: output.submit(partial(write_out, rows)), logbook)
         url = enter(serving(unit.status, *args.listen))
         # The adapters come last, so that a run which cannot start leaves them as they are.
         links = [enter(closing(Link(wire))) for wire in wires]
         if args.poll_obd2 or args.status_bus is not None:
             sender = Sender(session, links, options, args.acknowledge)
         work_until(stop, url, partial(listen, unit, links, sender, recorder))
+
+
+def _logbook(args: argparse.Namespace, submit: Callable[[Job], None], *, live: bool) -> Logbook | None:
+    if not args.history:
+        if args.driver or args.vehicle_id:
+            raise UserError("--driver and --vehicle-id name the trips in a history. Add --history FILE.")
+        return None
+    from ..history.file import check_history
+    from ..history.identity import Names
+    from ..live.logbook import Logbook
+    from ..output import kinds
+    from ..output.files import check_outputs
+
+    check_outputs([(args.history, kinds.HISTORY)], [args.log, args.model])
+    check_history(args.history)
+    return Logbook(args.history, Names(args.driver, args.vehicle_id), submit, live=live)
 
 
 def _own_state(folder: Path | None, session: Session) -> AbstractContextManager[None]:

@@ -11,6 +11,7 @@ from ..output.terminal import harmless
 from ..output.wording import clock
 from ..replay.session import Piece, Session
 from .follower import Follower
+from .logbook import Logbook
 from .memory import Memory
 
 log = logging.getLogger(__name__)
@@ -23,11 +24,19 @@ def write_out(data: bytes) -> None:
 
 
 class Unit(Follower):
-    def __init__(self, session: Session, state: Path | None, write: Callable[[bytes], object]) -> None:
+    def __init__(
+        self,
+        session: Session,
+        state: Path | None,
+        write: Callable[[bytes], object],
+        logbook: Logbook | None = None,
+    ) -> None:
         """What is learnt is kept in the folder `state`. `write` is given the rows, as JSON lines."""
         super().__init__(session)
         self.memory = Memory(session, state) if state else None
-        self._write = write
+        self._write, self._logbook = write, logbook
+        if logbook and self.memory:
+            logbook.add_kept_trips(self.memory.earlier_trips, session)
 
     def take(self, pieces: Iterable[Piece]) -> None:
         for piece in pieces:
@@ -35,6 +44,8 @@ class Unit(Follower):
                 self.memory.take(piece)
             if rows := self.follow(piece):
                 self._write("".join(f"{json.dumps(row)}\n" for row in rows).encode())
+            if self._logbook:
+                self._logbook.take(piece, rows)
             if trip := piece.summary:
                 length, verdict = clock(trip["duration_s"]), harmless(trip["behaviour"] or "not scored")
                 log.info(

@@ -134,7 +134,6 @@ def print_trips(trips: Sequence[Summary]) -> None:
         "Log", "Trip", "Time", "km", "Used", "Behaviour", "Scored", "Main style", "Problems", box=None
     )
     table.columns[0].overflow = "fold"
-    notes: dict[str, list[str]] = {}
     for trip in trips:
         styles, scored = trip["style_share"], trip["scored_share"]
         cells = [
@@ -147,8 +146,18 @@ def print_trips(trips: Sequence[Summary]) -> None:
         cells += [trip["behaviour"] or "unknown", "" if scored is None else f"{scored:.0%}"]
         cells += [max(styles, key=styles.get) if styles else "unknown", _problems(trip)]
         table.add_row(*map(harmless, cells))
+    console().print(table)
+    print_notes(trips)
+
+
+def print_notes(trips: Sequence[Summary], most: int | None = None) -> None:
+    """Each note once, with the trip that it is on, or else the number of trips. The commonest come first."""
+    notes: dict[str, list[str]] = {}
+    for trip in trips:
         for note in trip["notes"]:
             notes.setdefault(note, []).append(f"{trip['source']}, trip {trip['trip']}")
-    console().print(table)
-    for note, places in notes.items():
+    shown = sorted(notes.items(), key=lambda pair: -len(pair[1]))[:most]
+    for note, places in shown:
         print(harmless(f"{places[0] if len(places) == 1 else f'{len(places)} trips'}: {note}"))
+    if len(notes) > len(shown):
+        print(f"--summary gives {len(notes) - len(shown):,} more notes.")

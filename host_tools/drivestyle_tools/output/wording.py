@@ -2,6 +2,7 @@
 
 import difflib
 import math
+import unicodedata
 from collections.abc import Iterable, Mapping
 from typing import Any, NamedTuple
 
@@ -81,6 +82,11 @@ def whole_percents(shares: Mapping[str, float | None]) -> dict[str, int]:
 def is_legible(text: str) -> bool:
     """Printable, but for the zero-width joiners, which Persian and Indic words are spelt with."""
     return text.replace("\u200c", "").replace("\u200d", "").isprintable()
+
+
+def tidy_name(name: str) -> str:
+    """One spelling for names that look the same. One from the command line need not be valid Unicode."""
+    return unicodedata.normalize("NFC", name.encode(errors="replace").decode()).strip()
 
 
 def clock(seconds: float | None) -> str:

@@ -3,10 +3,12 @@
 import os
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
+from functools import partial
 from pathlib import Path
 from typing import TypeVar
 
 from ..errors import UserError
+from ..history.identity import Fingerprinter, Identity, Names
 from ..model.file import Model, bundled_model
 from ..vehicles.vehicle import Vehicle
 from .rows import Rows, joined
@@ -20,6 +22,7 @@ Result = TypeVar("Result")
 class Trip:
     summary: Summary
     rows: Rows  # empty unless they were asked for
+    identity: Identity | None = None  # only for a history
 
 
 @dataclass(frozen=True)
@@ -29,11 +32,14 @@ class Settings:
     as_board: bool = False
     channels: Sequence[str] = ()
     keeps_rows: bool = True
+    names: Names = field(default_factory=Names)
+    identifies: bool = False  # each trip, for a history
 
 
 @dataclass
 class Replayed:
-    vehicle: Vehicle
+    vehicle_name: str
+    vehicle_class: str
     trips: list[Trip] = field(default_factory=list)
 
 
@@ -48,34 +54,41 @@ def replay_file(
     source = Source(path, settings.vehicle, name)
     model = settings.model or bundled_model(source.vehicle.profile.vehicle_class)
     session = source.session(model, fixed=settings.as_board, channels=settings.channels)
-    replayed, parts = Replayed(source.vehicle), []
+    replayed, parts = Replayed(source.vehicle.name, source.vehicle.profile.vehicle_class), []
+    fingerprinter = Fingerprinter() if settings.identifies else None
     for piece in source.play(session, progress):
+        if fingerprinter:
+            fingerprinter.add(piece.rows)
         if on_rows:
             on_rows(piece.rows)
         if settings.keeps_rows:
             parts.append(piece.rows)
         if piece.summary:
-            replayed.trips.append(Trip(piece.summary, joined(parts) if parts else {}))
+            identity = fingerprinter.end_trip(piece.summary) if fingerprinter else None
+            summary = settings.names.given_to(piece.summary)
+            replayed.trips.append(Trip(summary, joined(parts) if parts else {}, identity))
             parts = []
     return replayed
 
 
 def for_each(work: Callable[[int], Result], paths: Sequence[Path]) -> list[Result | UserError]:
     """`work` for each file's index, spread over the cores. A bad file gives its error, and stops no other."""
-
-    def attempt(index: int) -> Result | UserError:
-        try:
-            return work(index)
-        except UserError as error:
-            return error
-        except OSError as error:
-            if error.filename is None or os.fspath(error.filename) != str(paths[index]):
-                raise
-            return UserError(f"{paths[index]}: {error.strerror}. Check the name.")
-
-    if len(paths) == 1:
-        return [attempt(0)]
+    jobs = [partial(attempt, partial(work, index), path) for index, path in enumerate(paths)]
+    if len(jobs) == 1:
+        return [jobs[0]()]
     from joblib import Parallel, delayed
 
     # Compiled kernels release the interpreter lock, so threads serve, and start faster than processes.
-    return list(Parallel(n_jobs=-1, prefer="threads")(delayed(attempt)(index) for index in range(len(paths))))
+    return list(Parallel(n_jobs=-1, prefer="threads")(delayed(job)() for job in jobs))
+
+
+def attempt(work: Callable[[], Result], path: Path) -> Result | UserError:
+    """The result of work on a file, or else what is wrong with that file."""
+    try:
+        return work()
+    except UserError as error:
+        return error
+    except OSError as error:
+        if error.filename is None or os.fspath(error.filename) != str(path):
+            raise
+        return UserError(f"{path}: {error.strerror}. Check the name.")

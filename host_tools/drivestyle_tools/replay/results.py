@@ -3,9 +3,10 @@
 import json
 import shutil
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from typing import NamedTuple
 
 from ..errors import UserError
 from ..output.files import replacing
@@ -15,61 +16,119 @@ from .row_files import RowFormat
 from .rows import Rows
 
 
+class Outputs(NamedTuple):
+    rows: Path | None = None
+    summary: Path | None = None
+    report: Path | None = None
+
+
+class RowParts:
+    """Gathers each log's rows in a file of its own, since logs are replayed in any order."""
+
+    def __init__(self, out: Path, folder: Path) -> None:
+        self.format = RowFormat(out)
+        self._out, self._folder = out, folder
+        self._columns: dict[int, tuple[str, ...]] = {}
+
+    def add(self, index: int, columns: tuple[str, ...], body: bytes) -> None:
+        self._columns[index] = columns
+        try:
+            with (self._folder / str(index)).open("ab") as part:
+                part.write(body)
+        except OSError as error:
+            raise OSError(
+                error.errno,
+                f"{self._out} was not written: {error.strerror} in {self._folder.parent}, where its rows "
+                "are gathered. Make room there, or set TMPDIR. Any earlier file is intact.",
+            ) from error
+
+    def join(self, logs: Sequence[Path], good: Sequence[int]) -> dict[int, UserError]:
+        """Write the rows of the logs with these indices. Gives those that do not fit beside the first."""
+        columns, misfits = self._columns[good[0]], {}
+        with replacing(self._out) as stream:
+            stream.write(self.format.header(columns))
+            for index in good:
+                if self._columns[index] != columns:
+                    misfits[index] = UserError(
+                        f"{logs[index]} has other columns than {logs[good[0]]}, as only one of them is "
+                        f"electric. Replay it into another file than {self._out}."
+                    )
+                    continue
+                with (self._folder / str(index)).open("rb") as part:
+                    shutil.copyfileobj(part, stream)
+        return misfits
+
+
 def replay_to_files(
-    logs: Sequence[Path], settings: Settings, out: Path | None, summary: Path | None, report: Path | None
+    logs: Sequence[Path], settings: Settings, outputs: Outputs, scheduler: str | None = None
 ) -> tuple[list[Replayed], list[UserError]]:
     """The logs that could be read, and why the others could not. If none could, nothing is written."""
-    row_format = RowFormat(out) if out else None
     name_counts = Counter(log.name for log in logs)
-    columns: dict[int, tuple[str, ...]] = {}
+    names = [log.name if name_counts[log.name] == 1 else str(log) for log in logs]
     with TemporaryDirectory(prefix="drivestyle-") as folder:
-
-        def work(index: int) -> Replayed:
-            def on_rows(rows: Rows) -> None:
-                assert row_format
-                columns[index] = tuple(rows)
-                try:
-                    with Path(folder, str(index)).open("ab") as part:
-                        part.write(row_format.body(rows))
-                except OSError as error:
-                    raise OSError(
-                        error.errno,
-                        f"{out} was not written: {error.strerror} in {Path(folder).parent}, where its rows "
-                        "are gathered. Make room there, or set TMPDIR. Any earlier file is intact.",
-                    ) from error
-
-            log = logs[index]
-            return replay_file(
-                log,
-                settings,
-                name=log.name if name_counts[log.name] == 1 else str(log),
-                on_rows=on_rows if row_format else None,
-                progress=lambda done: progress(index, done),
-            )
-
+        parts = RowParts(outputs.rows, Path(folder)) if outputs.rows else None
         with progress_bar("Replaying", len(logs)) as progress:
-            results = for_each(work, logs)
+            if scheduler:
+                results = _replay_on_cluster(scheduler, logs, names, settings, parts, progress)
+            else:
+                results = _replay_here(logs, names, settings, parts, progress)
         good = [index for index, result in enumerate(results) if isinstance(result, Replayed)]
-        if out and row_format and good:
-            with replacing(out) as stream:
-                stream.write(row_format.header(columns[good[0]]))
-                for index in good:
-                    if columns[index] != columns[good[0]]:
-                        results[index] = UserError(
-                            f"{logs[index]} has other columns than {logs[good[0]]}, as only one of them is "
-                            f"electric. Replay it into another file than {out}."
-                        )
-                        continue
-                    with Path(folder, str(index)).open("rb") as part:
-                        shutil.copyfileobj(part, stream)
+        if parts and good:
+            for index, error in parts.join(logs, good).items():
+                results[index] = error
     replayed = [result for result in results if isinstance(result, Replayed)]
-    trips = [trip for each in replayed for trip in each.trips]
     errors = [result for result in results if isinstance(result, UserError)]
-    if summary and trips:
-        with replacing(summary) as stream:
+    trips = [trip for each in replayed for trip in each.trips]
+    if outputs.summary and trips:
+        with replacing(outputs.summary) as stream:
             stream.write(json.dumps({"trips": [trip.summary for trip in trips]}, indent=2).encode() + b"\n")
-    if report and trips:
+    if outputs.report and trips:
         from ..report.page import write_report
 
-        write_report(report, trips, list(map(str, errors)))
+        write_report(outputs.report, trips, list(map(str, errors)))
     return replayed, errors
+
+
+def _replay_here(
+    logs: Sequence[Path],
+    names: Sequence[str],
+    settings: Settings,
+    parts: RowParts | None,
+    progress: Callable[[int, float], None],
+) -> list[Replayed | UserError]:
+    def work(index: int) -> Replayed:
+        def on_rows(rows: Rows) -> None:
+            assert parts
+            parts.add(index, tuple(rows), parts.format.body(rows))
+
+        return replay_file(
+            logs[index],
+            settings,
+            name=names[index],
+            on_rows=on_rows if parts else None,
+            progress=lambda done: progress(index, done),
+        )
+
+    return for_each(work, logs)
+
+
+def _replay_on_cluster(
+    scheduler: str,
+    logs: Sequence[Path],
+    names: Sequence[str],
+    settings: Settings,
+    parts: RowParts | None,
+    progress: Callable[[int, float], None],
+) -> list[Replayed | UserError]:
+    from .cluster import replay_on_cluster
+
+    results = []
+    for index, (result, rows) in enumerate(
+        replay_on_cluster(scheduler, logs, names, settings, parts.format if parts else None)
+    ):
+        results.append(result)
+        for columns, body in rows:
+            assert parts
+            parts.add(index, columns, body)
+        progress(index, 1)
+    return results

@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
 from functools import cached_property
+from pathlib import PurePath
 from typing import Any
 
 import numpy as np
@@ -20,6 +21,7 @@ from ..vehicles.vehicle import Vehicle
 from .buffers import make_buffers
 from .drive_kernel import ROW_STYLE
 from .engine import Engine, Stretch
+from .file_dates import date_in_name
 from .intake import Intake, Mark
 from .notes import trip_notes
 from .reasons import Reasons
@@ -102,12 +104,14 @@ class Session:
         self.buffers = make_buffers(vehicle, model, fixed=fixed)
         self.intake = Intake(vehicle, source, channels)
         self.dated = False  # whether the source's times are Unix times
+        self._file_date = date_in_name(PurePath(source).name)  # stands in where they are not
         self.trips = 0  # that have ended; those without any speed do not count
         self.lasted = False  # whether any of them took time
         self.unused_problems = dict.fromkeys(PROBLEMS, 0)  # of those that did not count
         self._engine = Engine(self.buffers, estimates=model is not None)
         self._start = self.intake.mark()
-        self._started_us: int | None = None
+        self._started_us: int | None = None  # of this trip, by the source's clock
+        self._first_us: int | None = None
         self._tally = _Tally(model) if model else None
 
     def frames(self, frames: Frames, channels: Sequence[str]) -> Iterator[Piece]:
@@ -135,9 +139,20 @@ class Session:
         assert self.model
         return trip_totals(self.buffers, self.model)
 
+    def heading(self, trip: int) -> Summary:
+        """The first keys of the summary of the present trip, whose number is given."""
+        started, started_us = None, self._started_us
+        if started_us is not None and abs(started_us) < _LATEST_DATE_US:
+            if self.dated and started_us > 0:
+                started = (_EPOCH + timedelta(microseconds=started_us)).isoformat(timespec="seconds")
+            elif self._file_date:
+                started = self._file_date.started(self._first_us or 0, started_us)
+        return {"source": self.source, "trip": trip, "vehicle": self.vehicle.name, "started": started}
+
     def _pieces(self, stretches: Iterable[Stretch], inputs: int) -> Iterator[Piece]:
         if inputs and self._started_us is None:
             self._started_us = self.intake.mark(0).time_us
+            self._first_us = self._started_us if self._first_us is None else self._first_us
         for stretch in stretches:
             if self._tally:
                 self._tally.add(stretch)
@@ -159,8 +174,6 @@ class Session:
     def _summary(self, end: Mark) -> Summary:
         assert self.model and self._tally
         tally, names, totals = self._tally, self.model.style.names, self.totals()
-        dated = self.dated and self._started_us is not None and 0 < self._started_us < _LATEST_DATE_US
-        started = _EPOCH + timedelta(microseconds=self._started_us or 0) if dated else None
         shares = (tally.style_s / max(tally.style_s.sum(), 1)).round(6).tolist()
         total, by_style = (
             ("energy_kwh", "energy_by_style_kwh") if self.vehicle.electric else ("fuel_l", "fuel_by_style_l")
@@ -173,10 +186,7 @@ class Session:
         ]
         problems = totals.pop("problems") | {"clock_steps": end.steps_back - self._start.steps_back}
         return {
-            "source": self.source,
-            "trip": self.trips,
-            "vehicle": self.vehicle.name,
-            "started": started and started.isoformat(timespec="seconds"),
+            **self.heading(self.trips),
             "frames": end.frames - self._start.frames,
             **totals,
             "style_share": dict(zip(names, shares, strict=True)) if tally.style_s.any() else None,

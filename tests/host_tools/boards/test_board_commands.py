@@ -14,6 +14,7 @@ from drivestyle_tools.locations import DATA
 from drivestyle_tools.model.file import bundled_model, load_model, model_bytes
 from tests.firmware.drives import steady
 from tests.firmware.rig import SLOTS, Rig
+from tests.host_tools.history.drives import stored
 
 FORMAT_1 = Path(__file__).parents[2] / "stored/format-1"
 STAND_IN_ULAB = b"""
@@ -141,6 +142,15 @@ def test_pull_gives_the_trips_and_a_model_that_has_learnt_until_a_reset(driven, 
     assert trips == [trip] and is_as_flashed(model)
     assert drivestyle("board", "reset", "--trips")[0] == 0
     assert pull()[0] == []
+
+
+def test_a_trip_pulled_twice_into_a_history_counts_once(driven, drivestyle, tmp_path, monkeypatch):
+    (folder := tmp_path / "office").mkdir()
+    monkeypatch.chdir(folder)
+    for _ in range(2):
+        assert drivestyle("board", "pull", "--history", "h.sqlite", "--vehicle-id", "van")[0] == 0
+    assert stored("h.sqlite", "vehicle_id", "distance_km") == [("van", pytest.approx(0.6, abs=0.005))]
+    assert [path.name for path in folder.iterdir()] == ["h.sqlite"]
 
 
 def test_saved_trips_outlive_a_check_and_a_flash_and_go_only_when_asked(

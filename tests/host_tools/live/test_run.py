@@ -188,6 +188,7 @@ def test_the_service_starts_with_the_options_in_the_manual(monkeypatch):
     started = []
     assert main(words) == 0
     assert started[0][1].name == "toyota-rav4"
+    assert str(started[0][0].history.parent) == "/var/lib/drivestyle"  # the one folder that it may write to
 
 
 def test_on_a_serial_adapter_it_only_listens_and_sigterm_saves_the_trip(serial_port, state_home):

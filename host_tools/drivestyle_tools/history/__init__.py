@@ -1,0 +1,1 @@
+"""The history: finished trips of many drivers and vehicles, in one SQLite file."""

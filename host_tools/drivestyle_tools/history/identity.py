@@ -1,0 +1,78 @@
+"""How a trip is recognised when it is added again, and whose it is."""
+
+import hashlib
+import json
+from collections.abc import Mapping
+from pathlib import PurePath
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+# Stored hashes rest on these two, so neither may change.
+SIGNALS = ("speed_kph", "fuel_lph", "power_kw", "pedal_pct", "engine_rpm", "lead_distance_m")
+OPENING_ROWS = 120
+
+
+class Identity(NamedTuple):
+    """Two hashes. Neither can be turned back into the driving."""
+
+    fingerprint: str  # of all the trip's signals: the same under any file name and any model
+    opening: str  # of the log's name and the first speeds: the same when the log grows or its profile changes
+
+
+class Names(NamedTuple):
+    """For trips whose log does not name them."""
+
+    driver: str | None = None
+    vehicle_id: str | None = None
+
+    def given_to(self, summary: Mapping[str, Any]) -> dict[str, Any]:
+        return {**summary, **{key: summary.get(key) or name for key, name in self._asdict().items()}}
+
+
+def digest(*parts: object) -> str:
+    return hashlib.blake2b(json.dumps(parts).encode(), digest_size=12).hexdigest()
+
+
+class Fingerprinter:
+    """Takes the rows of one log in pieces of any size, and gives each of its trips an identity."""
+
+    def __init__(self) -> None:
+        self._seen: dict[str, int] = {}
+        self._begin_trip()
+
+    def add(self, rows: Mapping[str, ArrayLike]) -> None:
+        speed = np.asarray(rows["speed_kph"], float)
+        values = np.column_stack([np.asarray(rows.get(name, speed * np.nan), float) for name in SIGNALS])
+        tenths = np.rint(10 * np.nan_to_num(values, nan=-1, posinf=-2)).astype("<i4")
+        self._signals.update(tenths.tobytes())
+        self._first_speeds += tenths[: OPENING_ROWS - len(self._first_speeds), 0].tolist()
+
+    def so_far(self, summary: Mapping[str, Any]) -> Identity:
+        """`summary` holds only the names that the log itself gives."""
+        driver = summary.get("driver")
+        return Identity(
+            digest(self._signals.hexdigest(), driver),
+            digest(PurePath(summary["source"]).name, summary["trip"], self._first_speeds, driver),
+        )
+
+    def end_trip(self, summary: Mapping[str, Any]) -> Identity:
+        """Trips of one log are never taken for each other, however alike they are."""
+        fingerprint, opening = self.so_far(summary)
+        alike = digest(fingerprint, summary.get("vehicle_id"), summary["started"])
+        repeats = self._seen[alike] = self._seen.get(alike, -1) + 1
+        self._begin_trip()
+        return Identity(digest(fingerprint, repeats), opening)
+
+    def _begin_trip(self) -> None:
+        self._signals = hashlib.blake2b()
+        self._first_speeds: list[int] = []
+
+
+def identity_of_totals(summary: Mapping[str, Any]) -> Identity:
+    """For a trip that a unit kept, which has a number and totals but no rows."""
+    fingerprint = digest(
+        *(summary.get(key) for key in ("trip", "duration_s", "distance_km", "fuel_l", "energy_kwh"))
+    )
+    return Identity(fingerprint, fingerprint)

@@ -1,0 +1,71 @@
+"""Keeps a history up to date while the vehicle drives, so that key-off loses next to nothing."""
+
+import os
+from collections.abc import Callable, Mapping, Sequence
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+from ..display.status import STANDING_KPH
+from ..errors import UserError
+from ..history.file import add_trips
+from ..history.identity import SIGNALS, Fingerprinter, Identity, Names, identity_of_totals
+from ..replay.session import Piece, Session
+from .follower import Row
+
+SAVE_AT_STOP_AFTER_S, SAVE_ANYWAY_AFTER_S = 10, 60
+
+Job = Callable[[], object]
+
+
+class Logbook:
+    def __init__(self, path: Path, names: Names, submit: Callable[[Job], None], *, live: bool) -> None:
+        """`submit` runs the writing. A `live` trip is saved as it goes; a played log's only at its end."""
+        self._path, self._names, self._submit, self._live = path, names, submit, live
+        self._fingerprinter = Fingerprinter()
+        self._begin_trip()
+
+    def take(self, piece: Piece, rows: Sequence[Row]) -> None:
+        """`rows` are those that this piece made final."""
+        if rows:
+            self._fingerprinter.add({name: [row.get(name) for row in rows] for name in SIGNALS})
+        due = False
+        for row in rows:
+            moving = (row["speed_kph"] or 0) >= STANDING_KPH
+            self._moved_unsaved |= moving
+            self._unsaved_s += 1
+            stopped = self._moved_unsaved and not moving
+            due |= self._unsaved_s >= (SAVE_AT_STOP_AFTER_S if stopped else SAVE_ANYWAY_AFTER_S)
+        if piece.summary:
+            self._save(piece.summary, self._fingerprinter.end_trip(piece.summary))
+            self._begin_trip()
+        elif due and self._live:
+            summary = piece.session.heading(piece.trip) | piece.session.totals()
+            self._save(summary, self._fingerprinter.so_far(summary))
+
+    def add_kept_trips(self, trips: Sequence[Mapping[str, Any]], session: Session) -> None:
+        """Those that an earlier release kept with its learnt state."""
+        origin = {"source": session.source, "vehicle": session.vehicle.name}
+        if trips:
+            entries = [
+                (self._names.given_to(origin | dict(trip)), identity_of_totals(trip)) for trip in trips
+            ]
+            self._submit(partial(self._write, entries))
+
+    def _begin_trip(self) -> None:
+        self._unsaved_s, self._moved_unsaved = 0, False
+        self._live_opening = os.urandom(12).hex()  # by which each save replaces the one before
+
+    def _save(self, summary: Mapping[str, Any], identity: Identity) -> None:
+        self._unsaved_s, self._moved_unsaved = 0, False
+        if self._live:
+            if not summary["distance_km"] and not summary["idle_s"]:  # a door has woken the bus
+                return
+            identity = identity._replace(opening=self._live_opening)
+        self._submit(partial(self._write, [(self._names.given_to(summary), identity)]))
+
+    def _write(self, trips: Sequence[tuple[Mapping[str, Any], Identity]]) -> None:
+        try:
+            add_trips(self._path, trips)
+        except UserError as error:  # as the error that writers in the background expect
+            raise OSError(None, str(error).removesuffix(".")) from error
