@@ -101,7 +101,7 @@ class Loop(Buffers):
             begin_trip(state, self.style, self.mixture, self.behaviour, self.coach)
         if state[PHASE] == 0:
             for watch in self.watches:
-                watch.look_over(self.status)
+                watch.look_over(self.status, state)
         if self.polling:
             self.polling.tick(self.tick_ms)
         can_id = pack_status(self.status, self.frame, state, self.style, self.behaviour, self.coach)

@@ -13,7 +13,7 @@ from drivestyle_firmware.trips import KEPT_TRIPS
 from drivestyle_tools.boards.saved import read_holdings
 
 from .drives import steady
-from .rig import CTRL_C, SLOTS, event
+from .rig import CTRL_C, MASKED, SLOTS, event
 
 
 def saved(rig):
@@ -41,6 +41,17 @@ def test_a_quiet_bus_ends_the_trip_and_the_next_start_goes_on_from_it(flashed):
     assert second.history("next_fuel_lph")[:100] != first.history("next_fuel_lph")[:100]
     assert saved(rig)[1] == pytest.approx([0.4, 0.2, 0.4], abs=0.01)
     assert not np.array_equal(saved(rig)[2], learnt)
+
+
+def test_a_trip_that_lost_frames_says_so_and_the_next_does_not(flashed):
+    rig = flashed("pico-mcp2515")
+    outcome = rig.run([*steady(0, 10), event(5, MASKED, 300), *steady(200, 210)], 400)
+    lossy, whole = read_holdings(rig.files, rig.flashed).book.trips
+    assert 0 < len(outcome.noted("lost")) <= lossy["problems"]["lost_frames"] == outcome.last("lost_frames")
+    assert "lost frames" in lossy["notes"][0] and (whole["problems"]["lost_frames"], whole["notes"]) == (
+        0,
+        [],
+    )
 
 
 def test_key_off_just_after_a_stop_keeps_the_trip(flashed):

@@ -19,6 +19,7 @@ from drivestyle_firmware.keeper import slot_parts
 from drivestyle_firmware.trips import KEPT_TRIPS, place_of_trip
 
 from ..replay.buffers import Buffers
+from ..replay.notes import lost_frame_notes
 from ..replay.totals import trip_totals
 from ..saved import format_1
 from ..saved.versions import refuse_newer_state
@@ -77,7 +78,8 @@ def _archived(content: bytes, numbers: list[int], flashed: Flashed) -> Trips:
 
 
 def _summary(number: int, buffers: Buffers, flashed: Flashed) -> dict[str, Any]:
-    return {"trip": number, "started": None, **trip_totals(buffers, flashed.model)}
+    notes = list(lost_frame_notes(buffers.state))
+    return {"trip": number, "started": None, **trip_totals(buffers, flashed.model), "notes": notes}
 
 
 def write_saved(link: Connection, flashed: Flashed, learnt: Buffers, trips_made: int) -> None:

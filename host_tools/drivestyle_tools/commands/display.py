@@ -44,7 +44,7 @@ def run(args: argparse.Namespace) -> None:
 
     def work(stop: threading.Event) -> None:
         hearing = Hearing([wire], "Check that the board is flashed and running, and the wiring.")
-        for frames, _ in hear([link], stop):
+        for frames, *_ in hear([link], stop):
             hearing.take(frames)
             if frames:
                 feed.take(frames)

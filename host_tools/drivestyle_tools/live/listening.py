@@ -4,7 +4,7 @@ import logging
 import threading
 from collections.abc import Sequence
 
-from drivestyle.sensing.layout import LIMIT_MS, SPEED
+from drivestyle.sensing.layout import LIMIT_MS, LOST_FRAMES, SPEED
 from drivestyle_firmware.status import DOES_NOT_SAVE
 
 from .hearing import Hearing
@@ -25,7 +25,8 @@ def listen(
     session, channels = unit.session, [link.wire.channel for link in links]
     wires = [link.wire for link in links[: len(session.vehicle.buses)]]
     hearing = Hearing(wires, "If the vehicle is on, check the wiring, bit rate and --vehicle.")
-    for frames, until_us in hear(links, stop):
+    for frames, until_us, dropped in hear(links, stop):
+        session.buffers.state[LOST_FRAMES] += dropped
         if frames:
             if sender:
                 sender.hear(frames)

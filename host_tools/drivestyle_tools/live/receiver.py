@@ -29,6 +29,7 @@ Timed = tuple[float, int, can.Message]  # time, channel, frame
 class Heard(NamedTuple):
     frames: Frames | None
     until_us: int | None  # no earlier frame will follow; None while there is no time to tell
+    dropped: int = 0  # frames just before these, for which there was no room
 
 
 def hear(links: Sequence[Link], stop: threading.Event) -> Iterator[Heard]:
@@ -39,13 +40,15 @@ def hear(links: Sequence[Link], stop: threading.Event) -> Iterator[Heard]:
     batches: queue.SimpleQueue[Heard | BaseException | None] = queue.SimpleQueue()
 
     def receive() -> None:
-        dropping = False
+        dropping, dropped = False, 0
         try:
             for heard in _batches(links, stop):
-                behind = batches.qsize() >= BACKLOG_BATCHES
-                if not behind:
-                    batches.put(heard)
-                elif not dropping:
+                if batches.qsize() < BACKLOG_BATCHES:
+                    batches.put(heard._replace(dropped=dropped))
+                    dropped = 0
+                    continue
+                dropped += len(heard.frames or ())
+                if not dropping:
                     log.warning("This computer cannot keep up with the bus, and is dropping frames.")
                     dropping = True
             batches.put(None)

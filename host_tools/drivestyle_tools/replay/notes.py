@@ -112,6 +112,14 @@ def _gap_notes(state: NDArray[np.int32], heard: dict[str, Coverage], duration_s:
             yield f"{words.capitalize()} was known for only {signal.known_s / duration_s:.0%} of the trip."
 
 
+def lost_frame_notes(state: NDArray[np.int32]) -> Iterator[str]:
+    if lost := state[layout.LOST_FRAMES]:
+        yield (
+            f"The unit could not keep up with the bus, and lost frames: {lost:,} at most. "
+            "Totals may be low, and brief events may be missing."
+        )
+
+
 def trip_notes(state: NDArray[np.int32], vehicle: Vehicle, cruise_share: float) -> Iterator[str]:
     """Sentences on the trip whose totals `state` holds. Each is true of the trip as a whole."""
     duration_s = _seconds(state[layout.TRIP_TICKS])
@@ -119,5 +127,6 @@ def trip_notes(state: NDArray[np.int32], vehicle: Vehicle, cruise_share: float) 
     yield from _slow_speed_notes(state, heard["speed"], duration_s)
     yield from _fuel_notes(state, vehicle, heard)
     yield from _gap_notes(state, heard, duration_s)
+    yield from lost_frame_notes(state)
     if cruise_share > 1 - WELL_KNOWN:
         yield f"Cruise control drove for {cruise_share:.0%} of the trip. That time is not scored."

@@ -4,6 +4,7 @@ MEANINGS = {
     "short_frames": "frames with fewer bytes than their DBC states, left out",
     "remote_frames": "requests for a frame, which hold no data",
     "error_frames": "faults that a controller reported on the bus",
+    "lost_frames": "the most frames that the unit can have lost while it was overloaded",
     "not_available": "readings that their sender marked as not available",
     "out_of_range": "readings outside what is possible, left out",
     "speed_spikes": "jumps in speed that no vehicle can make, left out",

@@ -8,6 +8,7 @@ import pytest
 
 from drivestyle.sensing.frames import ERROR_FRAME, EXTENDED, REMOTE_FRAME
 from drivestyle_tools.live import link as link_module
+from drivestyle_tools.live import receiver
 from drivestyle_tools.live.clocks import ArrivalClock, SenderClock
 from drivestyle_tools.live.link import Link
 from drivestyle_tools.live.receiver import hear
@@ -59,6 +60,22 @@ def test_a_flood_over_a_serial_line_loses_nothing_while_the_caller_is_busy(seria
         serial_port.write(b"".join(b"t1238%016X\r" % n for n in range(count)))
         frames = collect(heard, count)
     assert [int.from_bytes(frame[-1]) for frame in frames] == list(range(count))
+
+
+def test_frames_that_find_no_room_are_counted(monkeypatch):
+    monkeypatch.setattr(receiver, "BACKLOG_BATCHES", 1)
+    with (
+        closing(Link(Wire("virtual", "a", 500_000))) as link,
+        can.Bus("a", "virtual") as bus,
+        closing(hear([link], threading.Event())) as heard,
+    ):
+        next(heard)
+        for _ in range(12):
+            bus.send(can.Message())
+            time.sleep(0.05)
+        batches = [next(heard) for _ in range(6)]
+    dropped = sum(batch.dropped for batch in batches)
+    assert dropped > 0 and dropped + sum(len(batch.frames or ()) for batch in batches) == 12
 
 
 def test_an_unplugged_adapter_comes_back_listening_and_time_goes_on(serial_port, monkeypatch, caplog):
