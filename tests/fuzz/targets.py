@@ -7,6 +7,7 @@ from dataclasses import replace
 
 from drivestyle_tools.locations import DATA, DBC
 from drivestyle_tools.model import file as model_file
+from drivestyle_tools.replay.source import fitting_table
 from drivestyle_tools.tables.reader import open_table
 from drivestyle_tools.training.labels import read_labels
 from drivestyle_tools.vehicles.dbc_files import load_dbc
@@ -30,9 +31,8 @@ def log_samples(folder):
 
 def table(path):
     layout = replace(reading.LAYOUT, rate_hz=None if path.stat().st_size % 4 else 1.0)
-    with uncompiled():
-        opened = open_table(path, layout)
-        return list(opened.batches()), opened.notes
+    opened = open_table(path, layout)
+    return list(opened.batches()), opened.notes, fitting_table(path)
 
 
 def dbc(path):

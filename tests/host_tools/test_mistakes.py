@@ -76,7 +76,7 @@ def test_a_bad_number_is_told_its_range_before_any_work(words, capsys):
 
 
 def test_a_file_in_the_wrong_place_is_told_its_own(refusal):
-    assert "is a folder" in refusal("replay", DATA)
+    assert "is a folder" in refusal("train", DEMO, "--labels", DATA, "--out", "a.model")
     assert "Give it as --model" in refusal("replay", DATA / "car.model")
     assert "Give it as --vehicle" in refusal("replay", DBC / "demo.toml")
     assert "inspect LOG --dbc" in refusal("replay", DBC / "demo.dbc")

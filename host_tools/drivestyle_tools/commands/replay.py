@@ -14,7 +14,9 @@ MOST_TRIPS_LISTED, MOST_NOTES_LISTED = 100, 10  # in the terminal, when they go 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_logs(parser)
     add_model(parser)
-    parser.add_argument("--out", type=Path, metavar="ROWS", help="write one row a second, as .csv or .jsonl")
+    parser.add_argument(
+        "--out", type=Path, metavar="ROWS", help="write one row a second, as .csv, .jsonl or .parquet"
+    )
     parser.add_argument("--summary", type=Path, metavar="JSON", help="write each trip's totals and reasons")
     parser.add_argument("--report", type=Path, metavar="HTML", help="write a page of answers and plots")
     parser.add_argument(
@@ -54,6 +56,11 @@ def run(args: argparse.Namespace) -> int:
     for name, kind in dict.fromkeys((each.vehicle_name, each.vehicle_class) for each in replayed):
         using = f"the model {args.model}" if model else f"the bundled model for the class {kind}"
         print(harmless(f"Read as {name}, with {using}."), file=sys.stderr)
+    taken = (trip.summary.get("columns", {}) for each in replayed for trip in each.trips[:1])
+    for line in dict.fromkeys(
+        ", ".join(f"{name} from {title!r}" for name, title in each.items()) for each in taken if each
+    ):
+        print(harmless(f"Columns: {line}."), file=sys.stderr)
     if added and len(trips) > MOST_TRIPS_LISTED:
         print_notes([trip.summary for trip in trips], MOST_NOTES_LISTED)
     elif trips:

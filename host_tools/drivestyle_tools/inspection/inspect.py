@@ -11,11 +11,13 @@ from ..output import kinds
 from ..output.files import check_outputs, replacing
 from ..output.terminal import say
 from ..replay.source import Source, fitting_table, fitting_vehicles, open_recording
+from ..tables.formats import open_grid
 from ..tables.header import shown
-from ..vehicles.columns import open_columns
 from ..vehicles.dbc_files import load_dbc
+from ..vehicles.profile_file import built_in_names
+from ..vehicles.recognition import find_columns, recognise
 from ..vehicles.vehicle import Vehicle, load_vehicle
-from .columns import column_traces, find_names, time_keys
+from .columns import column_traces
 from .draft import draft, load_draft
 from .offers import Offers
 from .printing import print_buses, print_offers
@@ -41,11 +43,12 @@ def _draft_for_log(outline: Outline, found: Survey, dbc_paths: Sequence[Path]) -
 
 
 def _draft_for_table(outline: Outline) -> str:
-    header = find_names(outline.log)
-    outline.table, outline.table_doubt = time_keys(outline.log, header)
+    found = recognise(outline.log)
+    outline.table = found.table
+    outline.table_doubt = f"CHECK: {found.doubts['time']}." if "time" in found.doubts else ""
     faults: dict[str, str] = {}
     try:
-        text = draft(outline, column_traces(outline.log, header, outline.table, faults))
+        text = draft(outline, column_traces(found, faults))
     except UserError as error:
         raise UserError(next(iter(faults.values()), str(error))) from None  # speed is the first to be read
     for fault in faults.values():
@@ -78,7 +81,7 @@ def _built_in_for_log(log: Log) -> list[Vehicle]:
 
 
 def _built_in_for_table(path: Path) -> list[Vehicle]:
-    names = find_names(path).names
+    names = [column.name for column in find_columns(open_grid(path)).columns]
     more = f" and {len(names) - COLUMNS_SHOWN:,} more" * (len(names) > COLUMNS_SHOWN)
     say(
         f"{path.name}: no CAN log, so taken as a table.",
@@ -86,8 +89,12 @@ def _built_in_for_table(path: Path) -> list[Vehicle]:
     )
     with suppress(UserError):
         vehicle = fitting_table(path)
-        open_columns(path, vehicle.profile)
-        say(f"It fits the built-in {vehicle.name}, which needs no profile.")
+        fits = (
+            f"fits the built-in {vehicle.name}"
+            if vehicle.name in built_in_names()
+            else f"is read as {vehicle.name}"
+        )
+        say(f"It {fits}, which needs no profile.")
         return [vehicle]
     return []
 

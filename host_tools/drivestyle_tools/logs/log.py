@@ -1,11 +1,9 @@
 """What every kind of log offers."""
 
-from abc import ABC, abstractmethod
 from collections.abc import Iterator
 from datetime import datetime, timedelta
 from itertools import chain, islice
 from pathlib import Path
-from typing import ClassVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -22,8 +20,8 @@ def wall_clock_us(date: datetime) -> int:
     return (date - datetime(1970, 1, 1)) // timedelta(microseconds=1)
 
 
-class Log(ABC):
-    format: ClassVar[str]
+class Log:
+    format: str
 
     def __init__(self, path: Path, head: bytes) -> None:
         self.path = path
@@ -36,12 +34,12 @@ class Log(ABC):
         self._begun: Iterator[Frames] | None = None
 
     @staticmethod
-    @abstractmethod
     def recognises(head: bytes) -> bool:
         """Whether a file that begins like this is of this format."""
+        return False
 
-    @abstractmethod
-    def _read(self, source: Source) -> Iterator[Frames]: ...
+    def _read(self, source: Source) -> Iterator[Frames]:
+        raise NotImplementedError
 
     def first_batches(self, count: int) -> list[Frames]:
         """The start of the log. The next call of `batches` gives it again without reading it again."""

@@ -19,9 +19,9 @@ __all__ = ["Log", "open_log"]
 
 FORMATS: tuple[type[Log], ...] = (Mf4, Blf, BusMaster, Trc, SavvyCan, PythonCan, Crtd, Candump, Asc)
 _HEAD_BYTES = 1 << 15
+_TABLE_MAGIC = (b"PK\x03\x04", b"PAR1")
 _WRAPPED = {
     b"Generic File": "is a compressed or encrypted CANedge log. Convert it to MF4 with mdf2finalized.",
-    b"PK\x03\x04": "is a ZIP archive or a workbook. Unpack the log, or save the table as CSV.",
     b"\xfd7zXZ": "is compressed with xz. Unpack it; gzip is read directly.",
     b"\x28\xb5\x2f\xfd": "is compressed with zstd. Unpack it; gzip is read directly.",
 }
@@ -35,4 +35,6 @@ def open_log(path: Path | str) -> Log | None:
     for magic, reason in _WRAPPED.items():
         if head.startswith(magic):
             raise UserError(f"{path}: {reason}")
+    if head.startswith(_TABLE_MAGIC):
+        return None
     return next((kind(path, head) for kind in FORMATS if kind.recognises(head)), None)

@@ -64,8 +64,16 @@ class Source:
             self.size = written_size(self.file, max_final_zeros)
 
     def read(self, count: int = _PIECE_BYTES) -> bytes:
-        buffer = memoryview(bytearray(count))
-        return bytes(buffer[: self.fill(buffer)])
+        """Gives fewer bytes only at the end of the log."""
+        if not self.gzipped:
+            data = self.file.read(min(count, self.size - self.taken))
+            self.taken += len(data)
+            return data
+        pieces = []
+        while count and (piece := self._inflate(min(count, _PIECE_BYTES))):
+            pieces.append(piece)
+            count -= len(piece)
+        return b"".join(pieces)
 
     def fill(self, buffer: memoryview) -> int:
         """Returns the bytes read, which fall short of the buffer only at the end of the log."""
@@ -77,8 +85,6 @@ class Source:
         while filled < len(buffer) and (piece := self._inflate(min(len(buffer) - filled, _PIECE_BYTES))):
             buffer[filled : filled + len(piece)] = piece
             filled += len(piece)
-        self._given += filled
-        check_expansion(self.path, self.taken, self._given)
         return filled
 
     def _inflate(self, most: int) -> bytes:
@@ -102,6 +108,8 @@ class Source:
                 ) from error
             self._packed = self._member.unused_data if self._member.eof else self._member.unconsumed_tail
             if piece:
+                self._given += len(piece)
+                check_expansion(self.path, self.taken, self._given)
                 return piece
             if starved:
                 self.cut = not self._member.eof

@@ -32,9 +32,21 @@ def begins(pattern: bytes, *, gzipped: bool = False) -> Callable[[Path], bool]:
     return test
 
 
+def _is_rows(path: Path) -> bool:
+    names = rb"source\b.*\bstyle_name\b.*\beconomy_rank\b"
+    if not begins(b"PAR1")(path):
+        return begins(rb'(\{")?' + names)(path)
+    from pyarrow.parquet import read_schema
+
+    try:
+        return bool(re.match(names, ",".join(read_schema(path).names).encode()))
+    except (OSError, ValueError):
+        return False
+
+
 _FIRST_TRIP = rb'\{\s*"trips":\s*\[\s*\{\s*"source":\s*"(?:[^"\\]|\\.)*",\s*'
 
-ROWS = Kind("a file of rows", begins(rb'(\{")?source\b.*\bstyle_name\b.*\beconomy_rank\b'))
+ROWS = Kind("a file of rows", _is_rows)
 SUMMARY = Kind("a summary of replayed trips", begins(_FIRST_TRIP + rb'"trip":(?s:.*)"scored_share"'))
 BOARD_TRIPS = Kind("a board's trips", begins(_FIRST_TRIP + rb'"vehicle":|\{\s*"trips":\s*\[\]\s*\}\s*$'))
 REPORT = Kind("a trip report", begins(rb"\s*<!doctype html>(?s:.*)<nav><b>drivestyle</b> Trip report"))

@@ -1,7 +1,6 @@
 """Replay logs into the rows file, the summary and the report."""
 
 import json
-import shutil
 from collections import Counter
 from collections.abc import Callable, Sequence
 from pathlib import Path
@@ -12,7 +11,7 @@ from ..errors import UserError
 from ..output.files import replacing
 from ..output.terminal import progress_bar
 from .jobs import Replayed, Settings, for_each, replay_file
-from .row_files import RowFormat
+from .row_files import format_for
 from .rows import Rows
 
 
@@ -26,7 +25,7 @@ class RowParts:
     """Gathers each log's rows in a file of its own, since logs are replayed in any order."""
 
     def __init__(self, out: Path, folder: Path) -> None:
-        self.format = RowFormat(out)
+        self.format = format_for(out)
         self._out, self._folder = out, folder
         self._columns: dict[int, tuple[str, ...]] = {}
 
@@ -44,19 +43,18 @@ class RowParts:
 
     def join(self, logs: Sequence[Path], good: Sequence[int]) -> dict[int, UserError]:
         """Write the rows of the logs with these indices. Gives those that do not fit beside the first."""
-        columns, misfits = self._columns[good[0]], {}
+        columns = self._columns[good[0]]
+        fitting = {index: self._folder / str(index) for index in good if self._columns[index] == columns}
         with replacing(self._out) as stream:
-            stream.write(self.format.header(columns))
-            for index in good:
-                if self._columns[index] != columns:
-                    misfits[index] = UserError(
-                        f"{logs[index]} has other columns than {logs[good[0]]}, as only one of them is "
-                        f"electric. Replay it into another file than {self._out}."
-                    )
-                    continue
-                with (self._folder / str(index)).open("rb") as part:
-                    shutil.copyfileobj(part, stream)
-        return misfits
+            self.format.write(stream, columns, fitting.values())
+        return {
+            index: UserError(
+                f"{logs[index]} has other columns than {logs[good[0]]}, as only one of them is "
+                f"electric. Replay it into another file than {self._out}."
+            )
+            for index in good
+            if index not in fitting
+        }
 
 
 def replay_to_files(

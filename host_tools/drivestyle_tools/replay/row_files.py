@@ -1,18 +1,23 @@
-"""Rows as CSV or JSON lines."""
+"""Rows as CSV, JSON lines or Parquet.
+
+Logs are replayed side by side, so each one's rows are first gathered in a part: one `body` after another.
+"""
 
 import json
-from collections.abc import Iterable
+import shutil
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from pathlib import Path
-from typing import Any
+from typing import IO, Any
 
 import numpy as np
+import orjson
 from numpy.typing import NDArray
 
 from ..errors import UserError
-from ..linker.native import kernel
 from ..output.spreadsheet import as_text
-from . import row_kernel
 from .rows import WHOLE_NUMBERS, Rows
+
+_ROW_GROUP = 1 << 17
 
 
 def _csv_text(text: str | None) -> str:
@@ -20,45 +25,105 @@ def _csv_text(text: str | None) -> str:
     return '"' + text.replace('"', '""') + '"' if set(text) & set(',;\t"\r\n') else text
 
 
-def _distinct(column: NDArray[Any]) -> tuple[list[str], NDArray[np.intp]]:
-    """Its texts, and each cell's place among them. Texts come in runs, so only their first cells count."""
-    firsts = np.flatnonzero(np.append(True, column[1:] != column[:-1]))
-    texts, places = np.unique(column[firsts], return_inverse=True)
-    return texts.tolist(), places.repeat(np.diff(firsts, append=len(column)))
+def _cells(name: str, column: NDArray[Any], spell: Callable[[str | None], str]) -> list[bytes]:
+    """Each run of equal cells is spelt once."""
+    is_text = column.dtype.kind == "U"
+    comparable = column if is_text else np.ascontiguousarray(column, np.float64).view(np.int64)
+    firsts = np.flatnonzero(np.append(True, comparable[1:] != comparable[:-1]))
+    values = column[firsts]
+    if is_text:  # a file name need not be valid Unicode
+        spelt = {text: spell(text or None).encode(errors="replace") for text in set(values.tolist())}
+        cells = np.array([spelt[text] for text in values.tolist()], object)
+    else:
+        text = orjson.dumps(values + 0.0, option=orjson.OPT_SERIALIZE_NUMPY)[1:-1] + b","
+        text = text.replace(b".0,", b",") if name in WHOLE_NUMBERS else text
+        cells = np.array(text.replace(b"null", spell(None).encode()).split(b",")[:-1], object)
+        cells[values == np.inf] = spell("inf").encode()
+    return list(cells.repeat(np.diff(firsts, append=len(column))).tolist())
 
 
-class RowFormat:
-    def __init__(self, path: Path) -> None:
-        if path.suffix.lower() not in ("", ".csv", ".jsonl"):
-            raise UserError(f"{path}: rows are written as .csv or .jsonl. Use one of these endings.")
-        self._json = path.suffix.lower() == ".jsonl"
+class CsvRows:
+    def body(self, rows: Rows) -> bytes:
+        if not len(rows["time_s"]):
+            return b""
+        columns = [_cells(name, column, _csv_text) for name, column in rows.items()]
+        return b"\n".join([*map(b",".join, zip(*columns, strict=True)), b""])
 
-    def header(self, names: Iterable[str]) -> bytes:
-        return b"" if self._json else (",".join(map(_csv_text, names)) + "\n").encode()
+    def write(self, stream: IO[bytes], names: Sequence[str], parts: Iterable[Path]) -> None:
+        stream.write(self._header(names))
+        for path in parts:
+            with path.open("rb") as part:
+                shutil.copyfileobj(part, stream)
+
+    def _header(self, names: Sequence[str]) -> bytes:
+        return (",".join(map(_csv_text, names)) + "\n").encode()
+
+
+class JsonRows(CsvRows):
+    def body(self, rows: Rows) -> bytes:
+        if not len(rows["time_s"]):
+            return b""
+        line = (
+            "{" + ", ".join(f"{json.dumps(name).replace('%', '%%')}: %b" for name in rows) + "}\n"
+        ).encode()
+        columns = [_cells(name, column, json.dumps) for name, column in rows.items()]
+        return b"".join(map(line.__mod__, zip(*columns, strict=True)))
+
+    def _header(self, names: Sequence[str]) -> bytes:
+        return b""
+
+
+class ParquetRows:
+    """What is unknown is null. The parts hold Arrow streams."""
 
     def body(self, rows: Rows) -> bytes:
-        count = len(rows["time_s"])
-        if not count:
-            return b""
-        spell = json.dumps if self._json else _csv_text
-        texts = [spell(None), spell("inf"), "}\n" if self._json else "\n", *self._prefixes(rows)]
-        cells, kinds = np.empty((len(rows), count)), np.empty(len(rows), np.int32)
-        for index, (name, column) in enumerate(rows.items()):
-            if column.dtype.kind == "U":
-                distinct, places = _distinct(column)
-                cells[index], kinds[index] = places + len(texts), row_kernel.TEXT
-                texts += [spell(text or None) for text in distinct]
-            else:
-                cells[index] = column
-                kinds[index] = row_kernel.WHOLE if name in WHOLE_NUMBERS else row_kernel.DECIMAL
-        encoded = [text.encode(errors="replace") for text in texts]  # a file name need not be valid Unicode
-        starts = np.cumsum([0, *map(len, encoded)], dtype=np.int32)
-        out = np.empty(count * (starts[-1].item() + len(rows) * row_kernel.LONGEST_NUMBER), np.uint8)
-        joined = np.frombuffer(b"".join(encoded), np.uint8)
-        size = kernel(row_kernel.__name__, "spell_rows")(cells, count, kinds, len(rows), joined, starts, out)
-        return out[:size].tobytes()
+        import pyarrow as pa
 
-    def _prefixes(self, names: Iterable[str]) -> list[str]:
-        if self._json:
-            return [f"{', ' if index else '{'}{json.dumps(name)}: " for index, name in enumerate(names)]
-        return ["," if index else "" for index, _ in enumerate(names)]
+        def array(name: str, column: NDArray[Any]) -> pa.Array:
+            if column.dtype.kind == "U":
+                texts = np.char.encode(column, errors="replace") if name == "source" else column
+                return pa.array(np.ascontiguousarray(texts), mask=column == "").cast(pa.string())
+            cells = pa.array(column.astype(np.float64), mask=np.isnan(column))
+            return cells.cast(pa.int32()) if name in WHOLE_NUMBERS else cells
+
+        table, sink = (
+            pa.table({name: array(name, column) for name, column in rows.items()}),
+            pa.BufferOutputStream(),
+        )
+        with pa.ipc.new_stream(sink, table.schema) as writer:
+            writer.write(table)
+        return bytes(sink.getvalue())
+
+    def write(self, stream: IO[bytes], names: Sequence[str], parts: Iterable[Path]) -> None:
+        import pyarrow as pa
+        from pyarrow.parquet import ParquetWriter
+
+        def tables() -> Iterator[pa.Table]:
+            for path in parts:
+                with pa.OSFile(str(path)) as part:
+                    while part.tell() < part.size():
+                        yield pa.ipc.open_stream(part).read_all()
+
+        remaining = tables()
+        group = [next(remaining)]
+        with ParquetWriter(stream, group[0].schema) as writer:
+            for table in remaining:
+                if sum(map(len, group)) >= _ROW_GROUP:
+                    writer.write(pa.concat_tables(group))
+                    group = []
+                group.append(table)
+            writer.write(pa.concat_tables(group))
+
+
+RowFormat = CsvRows | ParquetRows
+
+
+def format_for(path: Path) -> RowFormat:
+    formats: dict[str, RowFormat] = {
+        ".csv": CsvRows(),
+        ".jsonl": JsonRows(),
+        ".parquet": ParquetRows(),
+    }
+    if not (chosen := formats.get(path.suffix.lower() or ".csv")):
+        raise UserError(f"{path}: rows are written as .csv, .jsonl or .parquet. Use one of these endings.")
+    return chosen

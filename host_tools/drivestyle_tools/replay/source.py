@@ -2,26 +2,25 @@
 
 import shlex
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import closing, suppress
+from contextlib import closing
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 from ..errors import UserError
-from ..logs.batches import Frames, Readings
+from ..logs.batches import Frames
+from ..logs.folder import FolderLog
 from ..logs.reader import Log, open_log
 from ..model.file import Model
 from ..vehicles.channels import gives_speed, heard
-from ..vehicles.columns import Columns, open_columns
 from ..vehicles.profile_file import built_in_names, load_profile
 from ..vehicles.vehicle import Vehicle, load_vehicle
 from .session import Piece, Session
-from .time_units import impossible_frames, impossible_rows
+from .time_units import impossible_frames
 from .trip_changes import TripChanges
 
 DETECTION_BATCHES = 4
-SIGNAL_TABLE = "table"
 FEW_INPUTS = 4  # so many may well belong to one instant
 NO_LOGS = {
     ".dbc": "a DBC file, not a log. `drivestyle inspect LOG --dbc FILE` drafts a profile from it.",
@@ -36,6 +35,9 @@ def _inspect(path: Path) -> str:
 
 def open_recording(path: Path) -> Log | None:
     """None means a table."""
+    if path.is_dir():
+        folder = FolderLog(path, open_log)
+        return folder if folder.parts else None
     log = open_log(path)
     if not log and (what := NO_LOGS.get(path.suffix.lower())):
         raise UserError(f"{path} is {what}")
@@ -60,15 +62,10 @@ def fitting_vehicles(log: Log) -> list[Vehicle]:
 
 
 def fitting_table(path: Path) -> Vehicle:
-    """The first built-in table profile that fits. Failing all, the signal table's, to name the fault."""
-    profiles = [
-        each for each in map(load_profile, built_in_names()) if each.table and each.detect is not None
-    ]
-    for profile in sorted(profiles, key=lambda each: (not each.detect, each.name != SIGNAL_TABLE)):
-        with suppress(UserError):
-            if set(profile.detect or ()) <= open_columns(path, profile)[0].found.keys():
-                return load_vehicle(profile.name)
-    return load_vehicle(SIGNAL_TABLE)
+    """The built-in profile that fits a table, or else one made from its columns. Doubt raises an error."""
+    from .table_source import open_part
+
+    return open_part(path, None).vehicle
 
 
 def _detect(path: Path, log: Log) -> Vehicle:
@@ -87,7 +84,7 @@ def _detect(path: Path, log: Log) -> Vehicle:
 
 class Source:
     def __init__(self, path: Path, vehicle: Vehicle | None, name: str | None = None) -> None:
-        self.path, self.name = path, name or path.name
+        self.path, self.name = path, name or path.name or path.resolve().name
         self.log = open_recording(path)
         if self.log:
             self.vehicle = vehicle or _detect(path, self.log)
@@ -95,10 +92,14 @@ class Source:
                 raise UserError(
                     f"{path} is a CAN log, and {self.vehicle.name} is for tables. Give another --vehicle."
                 )
-        elif vehicle and vehicle.buses:  # a signal table needs no profile, but keeps the vehicle's class
-            self.vehicle = vehicle.for_signal_tables()
         else:
-            self.vehicle = vehicle or fitting_table(path)
+            from .table_source import TableSource  # a log need not wait for the libraries that read tables
+
+            # A signal table needs no profile, but keeps the vehicle's class.
+            self.table = TableSource(
+                path, vehicle.for_signal_tables() if vehicle and vehicle.buses else vehicle
+            )
+            self.vehicle = self.table.vehicle
 
     def session(self, model: Model | None, *, fixed: bool = False, channels: Sequence[str] = ()) -> Session:
         return Session(
@@ -124,14 +125,15 @@ class Source:
                 present = ", ".join(reader.channels) or "none"
                 notes.append(f"The log has no channel {', '.join(absent)}, only {present}.")
         else:
-            table, bindings = open_columns(self.path, self.vehicle.profile)
-            session.dated, columns = table.dated, Columns(bindings)
+            table = self.table
+            trips.facts, trips.notes = {"columns": table.taken}, [*trips.notes, *table.caveats]
             with closing(table.batches()) as batches:
-                for readings in pace(self._checked_rows(batches, columns, table.dated)):
+                for readings in pace(batches):
                     yield from trips.change_to(readings.key)
-                    yield from trips.named(session.readings(readings, columns))
-                    progress(table.progress())
-            problems, notes = table.problems, table.notes
+                    session.dated = table.dated
+                    yield from trips.named(session.readings(readings, table.columns))
+                    progress(table.progress)
+            problems, notes = dict(table.problems), table.notes
         for piece in trips.named(session.finish()):
             if piece.summary:
                 piece.summary["problems"] |= problems
@@ -150,15 +152,6 @@ class Source:
                     "Export it again, or convert them."
                 )
             yield frames
-
-    def _checked_rows(self, batches: Iterator[Readings], columns: Columns, dated: bool) -> Iterator[Readings]:
-        for readings in batches:
-            if not dated and (cause := impossible_rows(readings.time_us, columns.speed_kph(readings))):
-                raise UserError(
-                    f"{self.path}: {cause}. Is the unit of its times right? Name it in the header, as in "
-                    'time_ms, or in a profile, as time_unit = "ms".'
-                )
-            yield readings
 
     def _no_time(self, session: Session) -> UserError:
         if session.intake.mark().steps_back:

@@ -16,6 +16,10 @@ class TripChanges:
 
     def __init__(self, session: Session) -> None:
         self._session = session
+        self.facts: dict[str, Any] = {}  # this and the next are added to every summary
+        self.notes = [
+            f"{session.vehicle.name} is not settled: {check}" for check in session.vehicle.profile.checks
+        ]
         self._key: TripKey | None = None
         self._untaught: list[NDArray[Any]] = []
         self._learnt: dict[str | None, list[NDArray[Any]]] = {}
@@ -38,11 +42,12 @@ class TripChanges:
         self._key = key
 
     def named(self, pieces: Iterable[Piece]) -> Iterator[Piece]:
-        """The same pieces, with the vehicle and the driver in each summary."""
+        """The same pieces, with the vehicle, the driver and what holds for every trip in each summary."""
         for piece in pieces:
             if piece.summary:
                 key = self._key or TripKey()
-                piece.summary.update(vehicle_id=key.vehicle_id, driver=key.driver)
+                piece.summary.update(vehicle_id=key.vehicle_id, driver=key.driver, **self.facts)
+                piece.summary["notes"] += self.notes
             yield piece
 
     def _buffers(self) -> list[NDArray[Any]]:

@@ -1,29 +1,17 @@
-"""What stands around a clock time in a cell: a date, am or pm, and an offset from UTC."""
+"""What stands around a clock time in a cell: a date, am or pm, and a time zone."""
 
 import re
+import unicodedata
 from contextlib import suppress
 from dataclasses import dataclass
 from datetime import UTC, datetime
+from functools import lru_cache
 
-from .numbers import folded
+from .layout import DATE_ORDERS, conventions
 
-_HALF_DAY = re.compile(r"\b([ap])\.?m\b\.?")
-_WEEKDAY = re.compile(r"^(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*")
-_OFFSET = re.compile(r"(?:^| |gmt|utc)([-+])(\d\d?):?(\d\d)?\b")
-_ZONE_NAME = re.compile(r"\b(?:z|utc|gmt|mes?z|msk|[a-z]{2,3}t)\b(?<!oct)(?<!sept)|(?<=\d)t\b")
-# Hours east of UTC. Names that several zones share, such as CST and IST, are left out.
-_ZONES_H = {
-    **{"z": 0, "utc": 0, "gmt": 0, "wet": 0, "west": 1, "bst": 1, "cet": 1, "cest": 2, "mez": 1, "mesz": 2},
-    **{"eet": 2, "eest": 3, "sast": 2, "msk": 3, "hkt": 8, "sgt": 8, "awst": 8, "jst": 9, "kst": 9},
-    **{"acst": 9.5, "acdt": 10.5, "aest": 10, "aedt": 11, "nzst": 12, "nzdt": 13, "brt": -3, "hst": -10},
-    **{"est": -5, "edt": -4, "cdt": -5, "mst": -7, "mdt": -6, "pst": -8, "pdt": -7, "akst": -9, "akdt": -8},
-}
-_PLAIN_FORMATS = ("%Y %m %d", "%d %b %Y", "%b %d %Y", "%d %B %Y", "%B %d %Y", "%Y %b %d", "%d %b %y")
-_ORDERED_FORMATS = {
-    "dmy": ("%d %m %Y", "%d %m %y"),
-    "mdy": ("%m %d %Y", "%m %d %y"),
-    "ymd": ("%y %m %d",),
-}
+_HALF_DAY = re.compile(r"\b([ap])\.? ?m\b\.?")
+_OFFSET = re.compile(r"(?:gmt|utc)?([-+])(\d\d?):?(\d\d)?\b")
+_WORD = re.compile(r"[^\W\d_]+")
 _LONGEST = 60
 
 
@@ -31,42 +19,48 @@ _LONGEST = 60
 class Surroundings:
     midnight_s: dict[str, float]  # since 1970, for each order of day and month that makes a date
     half_day: str | None  # "a" or "p"
-    unknown_zone: str | None
+    unknown_zone: str | None = None
+    unknown_month: str | None = None  # January then stands in for it
 
 
-def read_surroundings(text: str) -> Surroundings | None:
+@lru_cache(1024)
+def read_surroundings(before: str, after: str) -> Surroundings | None:
     """None if the text cannot be read. A time with no date has an empty `midnight_s`."""
-    if len(text) > _LONGEST:
+    if len(before + after) > _LONGEST:
         return None
-    text = folded(text)
-    half_day = _HALF_DAY.search(text)
-    offset = _OFFSET.search(text)
-    rest = _ZONE_NAME.sub("", _WEEKDAY.sub("", _HALF_DAY.sub("", _OFFSET.sub(" ", text))))
-    date = " ".join(re.sub(r"[-/.,_]", " ", rest).split())
-    midnight_s = _midnights(date, rest) if date else {}
-    if rest.strip() and not midnight_s:
-        return None
+    before, after = (
+        re.sub("[\u0300-\u036f]", "", unicodedata.normalize("NFKD", x).lower()) for x in (before, after)
+    )
+    half_day, offset = _HALF_DAY.search(after), _OFFSET.search(after)
+    after = _OFFSET.sub("", _HALF_DAY.sub("", after))
+    zone = "utc" if offset else "".join(_WORD.findall(after)) or "utc"
+    zone_h = next((float(hours) for hours, names in conventions()["zones"].items() if zone in names), None)
     offset_s = int(f"{offset[1]}1") * (int(offset[2]) * 3600 + int(offset[3] or 0) * 60) if offset else 0
-    zone = None if offset else next((name for name in _ZONE_NAME.findall(text) if name != "t"), None)
-    offset_s += round(_ZONES_H.get(zone or "utc", 0) * 3600)
-    unknown_zone = zone.upper() if zone and zone not in _ZONES_H else None
-    midnight_s = {order: time_s - offset_s for order, time_s in midnight_s.items()}
-    return Surroundings(midnight_s, half_day[1] if half_day else None, unknown_zone)
-
-
-def _midnights(date: str, written: str) -> dict[str, float]:
-    if re.fullmatch(r"\d{8}", date):
-        date = f"{date[:4]} {date[4:6]} {date[6:]}"
-    if (time_s := _first_fit(date, _PLAIN_FORMATS)) is not None:
-        return dict.fromkeys(_ORDERED_FORMATS, time_s)
-    # Whoever writes dots puts the day first, and only dashes follow a year of two digits.
-    orders = ("dmy",) if "." in written else ("dmy", "mdy") if "/" in written else _ORDERED_FORMATS
-    fits = {order: _first_fit(date, _ORDERED_FORMATS[order]) for order in orders}
-    return {order: time_s for order, time_s in fits.items() if time_s is not None}
-
-
-def _first_fit(date: str, formats: tuple[str, ...]) -> float | None:
-    for each in formats:
-        with suppress(ValueError):
-            return datetime.strptime(date, each).replace(tzinfo=UTC).timestamp()
-    return None
+    numbers = re.findall(r"[0-9]+", re.sub(r"^(\d{4})(\d\d)(\d\d)(?!\d)", r"\1 \2 \3", f"{before} {after}"))
+    words = [word for word in _WORD.findall(before) if len(word) > 2]
+    months = [
+        n for word in words for n, name in enumerate(conventions()["months"], 1) if re.match(name, word)
+    ]
+    unknown_month = None
+    if len(numbers) == 2 and words:
+        year, day = numbers if len(numbers[0]) == 4 else numbers[::-1]
+        dates = dict.fromkeys(DATE_ORDERS, (year, str(months[-1]) if months else "1", day))
+        unknown_month = None if months else words[-1]
+    elif len(numbers) == 3 and len(numbers[0]) == 4:
+        dates = dict.fromkeys(DATE_ORDERS, (numbers[0], numbers[1], numbers[2]))
+    elif len(numbers) == 3:
+        # Whoever writes dots puts the day first, and only dashes follow a year of two digits.
+        orders = ("dmy",) if "." in before else ("dmy", "mdy") if "/" in before else DATE_ORDERS
+        dates = {o: (numbers[o.index("y")], numbers[o.index("m")], numbers[o.index("d")]) for o in orders}
+    else:
+        dates = {}
+    midnight_s = {}
+    for order, (year, month, day) in dates.items():
+        with suppress(ValueError, OverflowError):
+            date = datetime(int(year) + 2000 * (len(year) == 2), int(month), int(day), tzinfo=UTC)
+            midnight_s[order] = date.timestamp() - offset_s - (zone_h or 0) * 3600
+    if (numbers or before.strip()) and not midnight_s:
+        return None
+    return Surroundings(
+        midnight_s, half_day and half_day[1], zone.upper() if zone_h is None else None, unknown_month
+    )

@@ -1,81 +1,87 @@
-"""Cells that the scanner left as text, and the question of what 1,234 and 1.234 mean."""
+"""Cells as numbers, and the question of what 1,234 and 1.234 mean."""
 
 import math
 import re
 import unicodedata
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
 
 import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+from numpy.typing import NDArray
 
-from . import scan
-from .blocks import Block
+from .grid import distinct, to_numpy
+
+Cells = tuple[NDArray[np.float64], NDArray[np.bool_] | bool]
+"""A column's numbers, with NaN for no reading, and which cells cannot be read."""
 
 # What spreadsheets, loggers and people write for "no reading". Spreadsheet errors start with a hash.
 _NO_READING = re.compile(r"|-+|—|\?|[-+]?nan|na|n/a|nat|<na>|null|none|nil|no ?data|sna|#[a-z/0]+[!?]?")
-_INFINITE = re.compile(r"([-+]?)(?:inf|infinity|∞)")
-_PLAIN = re.compile(r"[-+]?(?=[.,]?\d)(\d*+)(?:([.,])(\d*+))?(e[-+]?\d++)?", re.ASCII)
-_GROUPED = re.compile(r"[-+]?[1-9]\d{0,2}([., '\u2019])\d{3}(?:\1\d{3})*+(?:(?!\1)([.,])\d++)?", re.ASCII)
-_MARKED = {".": scan.POINTED, ",": scan.COMMAED, None: scan.WHOLE}
-_OR_THOUSANDS = {".": scan.POINTED_OR_THOUSANDS, ",": scan.COMMAED_OR_THOUSANDS}
+_PLAIN = re.compile(r"[-+]?(?:(?=[.,]?\d)\d*+(?:[.,]\d*+)?(?:e[-+]?\d++)?|inf|infinity)", re.ASCII)
+_GROUPED = re.compile(r"[-+]?[1-9]\d{0,2}([., '\u2019])\d{3}(?:\1\d{3})*+(?:(?!\1)[.,]\d++)?", re.ASCII)
+_DOUBTFUL = re.compile(r"[-+]?[1-9]\d{0,2}([.,])\d{3}", re.ASCII)
+# Numbers in which M can only be a decimal mark.
+_PROOF = r"^\W*(\d*M(\d\d?|\d{4,}|\d+[eE].*)|(0|\d{4,}|\d+[^\dM]\d{3}.*)M\d{3})\W*$"
+
+
+class Doubtful(Exception):
+    """The cell whose row is the argument could hold a decimal mark or a thousands separator."""
 
 
 def folded(text: str) -> str:
     return unicodedata.normalize("NFKC", text).replace("\u2212", "-").casefold().strip()
 
 
-def read_text(text: str, words: Mapping[str, float]) -> tuple[float, int]:
-    """A cell's value and its kind, which is still `TEXT` if it cannot be read."""
-    text = folded(text)
+def read_text(text: str, words: Mapping[str, float], decimal: str | None) -> float | None:
+    """A cell's value, or None if it cannot be read."""
+    text = folded(text).replace("∞", "inf")
     if text in words:
-        return words[text], scan.WHOLE
-    if match := _PLAIN.fullmatch(text):
-        whole, mark, fraction, exponent = match.groups()
-        doubtful = mark and len(fraction) == 3 and not exponent and re.fullmatch(r"[1-9]\d{0,2}", whole)
-        return float(text.replace(",", ".")), _OR_THOUSANDS[mark] if doubtful else _MARKED[mark]
-    if match := _GROUPED.fullmatch(text):
-        return float(text.replace(match[1], "").replace(",", ".")), _MARKED[match[2]]
-    if match := _INFINITE.fullmatch(text):
-        return float(f"{match[1]}inf"), scan.WHOLE
-    return math.nan, scan.EMPTY if _NO_READING.fullmatch(text) else scan.TEXT
+        return words[text]
+    if (match := _GROUPED.fullmatch(text)) and not (match[1] == decimal and _DOUBTFUL.fullmatch(text)):
+        return float(text.replace(match[1], "").replace(",", "."))
+    if _PLAIN.fullmatch(text):
+        return float(text.replace(",", "."))
+    return math.nan if _NO_READING.fullmatch(text) else None
 
 
-def read_texts(block: Block, slot: int, words: Mapping[str, float]) -> None:
-    rows, texts, which = block.wordings(slot, scan.TEXT)
-    if texts:
-        values, kinds = zip(*(read_text(text, words) for text in texts), strict=True)
-        block.values[slot, rows] = np.array(values)[which]
-        block.kinds[slot, rows] = np.array(kinds)[which]
+def holds(cells: pa.Array, character: str) -> bool:
+    """Whether any cell may hold this character."""
+    return pa.types.is_string(cells.type) and character.encode() in bytes(cells.buffers()[2] or b"")
 
 
-class DecimalMarks:
-    """Settles cells like 1,234 by the other numbers in their column or, failing that, in the table."""
+class Numbers:
+    """Reads a table's columns. A cell like 1,234 is settled by its column, or else by the table."""
 
-    def __init__(self, slots: int, stated: str | None) -> None:
-        self._stated = stated
-        self._seen: list[set[str]] = [set() for _ in range(slots)]
+    def __init__(self, stated: str | None, usual: str | None) -> None:
+        """`stated` is the user's decimal mark, and `usual` the one to take if no number shows any."""
+        self._stated, self._usual = stated, usual
+        self._proven: dict[int, set[str]] = {}
 
-    def settle(self, block: Block) -> None:
-        for seen, kinds in zip(self._seen, block.kinds, strict=True):
-            seen.update(mark for mark in ".," if (kinds == _MARKED[mark]).any())
-        anywhere = set().union(*self._seen)
-        for slot, kinds in enumerate(block.kinds):
-            for mark, kind in _OR_THOUSANDS.items():
-                doubtful = kinds == kind
-                if doubtful.any() and self._decimal(block, slot, int(doubtful.argmax()), anywhere) != mark:
-                    block.values[slot, doubtful] = np.rint(block.values[slot, doubtful] * 1000)
+    def observe(self, columns: Sequence[pa.Array]) -> None:
+        """Call this with each chunk, before reading its columns."""
+        for slot, cells in enumerate(columns):
+            proven = self._proven.setdefault(slot, set())
+            for mark in {".", ","} - proven:
+                if holds(cells, mark):
+                    some = (cells[:20], cells)  # the first few mostly settle it
+                    pattern = _PROOF.replace("M", re.escape(mark))
+                    if any(pc.match_substring_regex(each, pattern).true_count for each in some):
+                        proven.add(mark)
 
-    def _decimal(self, block: Block, slot: int, row: int, anywhere: set[str]) -> str:
-        if self._stated:
-            return self._stated
-        marks = self._seen[slot] or anywhere
-        if not marks and block.header.separator == "," and block.kinds[slot, row] == _OR_THOUSANDS["."]:
-            marks = {"."}
-        if len(marks) != 1:
-            raise block.fault(
-                row,
-                slot,
-                "could have a decimal mark or a thousands separator. Save the numbers without "
-                'thousands separators, or put decimal = "." or decimal = "," in the profile.',
-            )
-        self._seen[slot] |= marks
-        return min(marks)
+    def read(self, slot: int, cells: pa.Array, words: Mapping[str, float]) -> Cells:
+        marks = self._proven[slot] or set().union(*self._proven.values())
+        decimal = self._stated or (min(marks) if len(marks) == 1 else None if marks else self._usual)
+        with suppress(pa.ArrowInvalid):
+            if decimal == "." or not holds(cells, "."):
+                plain = (
+                    pc.replace_substring(cells, ",", ".") if decimal == "," and holds(cells, ",") else cells
+                )
+                plain = pc.ascii_trim_whitespace(plain) if holds(plain, " ") else plain
+                return to_numpy(plain.cast(pa.float64(), safe=False)), False
+        texts, which = distinct(cells)
+        doubtful = [not decimal and bool(_DOUBTFUL.fullmatch(text)) for text in texts]
+        if any(doubtful):
+            raise Doubtful(int(np.array(doubtful)[which].argmax()))
+        values = [read_text(text, words, decimal) for text in texts]
+        return np.array(values, np.float64)[which], np.array([value is None for value in values])[which]

@@ -1,16 +1,18 @@
-"""The columns that divide a table into trips: `vehicle_id`, `driver` and `trip`."""
+"""Divide readings into trips, and merge those of several clocks."""
 
-from collections.abc import Callable, Iterator, Mapping
-from dataclasses import replace
+from collections.abc import Iterator, Mapping, Sequence
 from itertools import pairwise
 
 import numpy as np
+import pyarrow as pa
 from numpy.typing import NDArray
 
 from ..logs.batches import Readings, TripKey
+from .grid import distinct
 
-TRIP_COLUMNS = TripKey._fields
 FEW_CHANGES = 20
+RESTART_US = 5_000_000  # a clock that steps further back has started again
+SESSION_US = 100_000_000_000  # what is then added to it: more than a day
 
 
 class Interleaved(Exception):
@@ -24,24 +26,55 @@ class TripCutter:
         self._key = TripKey()
 
     def cut(
-        self, readings: Readings, codes: Mapping[str, NDArray[np.float64]], text: Callable[[str, int], str]
+        self, readings: Readings, keys: Mapping[str, pa.Array], rows: NDArray[np.intp]
     ) -> Iterator[Readings]:
-        """Equal cells of a column have equal `codes`, NaN if empty. `text` gives a column's cell in a row."""
-        changes = {0}
-        for column in codes.values():
-            changes.update((np.flatnonzero((column[1:] != column[:-1]) & ~np.isnan(column[1:])) + 1).tolist())
-        starts, keys = [], []
+        """`rows` says which cell of each of the `keys` belongs to each reading."""
+        columns = {name: (texts, at.take(rows)) for name in keys for texts, at in [distinct(keys[name])]}
+        changes = {0}.union(*((np.flatnonzero(np.diff(at)) + 1).tolist() for _, at in columns.values()))
+        starts = {0: self._key}
         for row in sorted(changes):
-            cells = {name: text(name, row) for name, column in codes.items() if not np.isnan(column[row])}
-            key = self._key._replace(**cells)
-            if key != self._key and "driver" not in cells:
-                key = key._replace(driver=None)
-            if key != self._key or not row:
-                starts.append(row)
-                keys.append(key)
-            self._key = key
-            if len(starts) > FEW_CHANGES and len(starts) > row / 3:
+            cells = {name: texts[at[row]] for name, (texts, at) in columns.items() if texts[at[row]]}
+            if self._key._replace(**cells) != self._key:
+                starts[row] = self._key = self._key._replace(**{"driver": None, **cells})
+            if len(starts) > max(FEW_CHANGES, row / 3):
                 raise Interleaved
-        for key, (start, end) in zip(keys, pairwise([*starts, len(readings)]), strict=True):
-            values = {name: column[start:end] for name, column in readings.values.items()}
-            yield replace(readings, time_us=readings.time_us[start:end], values=values, key=key)
+        for start, end in pairwise([*starts, len(readings)]):
+            yield _part(readings, slice(start, end), starts[start])
+
+
+def _part(readings: Readings, rows: slice | NDArray[np.bool_], key: TripKey) -> Readings:
+    return Readings(readings.time_us[rows], {name: v[rows] for name, v in readings.values.items()}, key)
+
+
+def merged(streams: Sequence[Iterator[Readings]], names: Sequence[str]) -> Iterator[Readings]:
+    """One stream in the order of time, from several that each have some of the named signals."""
+    held = {stream: first for stream in map(_rising, streams) if (first := next(stream, None))}
+    key = TripKey()
+    while held:
+        key = key if any(each.key == key for each in held.values()) else next(iter(held.values())).key
+        current = {stream: each for stream, each in held.items() if each.key == key}
+        until_us = min(each.time_us[-1] for each in current.values())
+        parts = []
+        for stream, each in current.items():
+            due = np.asarray(each.time_us <= until_us)
+            parts.append(_part(each, due, key))
+            if rest := _part(each, ~due, key) or next(stream, None):
+                held[stream] = rest
+            else:
+                del held[stream]
+        time_us = np.concatenate([part.time_us for part in parts])
+        order = np.argsort(time_us, kind="stable")
+        columns = {n: [part.values.get(n, np.full(len(part), np.nan)) for part in parts] for n in names}
+        yield Readings(time_us[order], {name: np.concatenate(columns[name])[order] for name in names}, key)
+
+
+def _rising(stream: Iterator[Readings]) -> Iterator[Readings]:
+    """Without the rows that hold no reading, and with each restart of the clock put on a later day."""
+    key, last_us, restarts = None, np.int64(0), 0
+    for readings in stream:
+        if readings := _part(readings, ~np.isnan([*readings.values.values()]).all(axis=0), readings.key):
+            if readings.key != key:
+                key, last_us, restarts = readings.key, readings.time_us[0], 0
+            counts = restarts + np.cumsum(np.diff(readings.time_us, prepend=last_us) < -RESTART_US)
+            last_us, restarts = readings.time_us[-1], counts[-1]
+            yield Readings(readings.time_us + counts * SESSION_US, readings.values, readings.key)

@@ -15,7 +15,9 @@ from ..model.behaviour import MAX_NAME_CHARACTERS
 from ..output.files import replacing
 from ..output.spreadsheet import as_text, from_text
 from ..output.wording import is_legible
-from ..tables.header import HEAD_BYTES, MAX_LINE_BYTES, find_header, shown, too_long
+from ..tables.header import MAX_LINE_BYTES, shown, too_long
+from ..tables.shape import find_header
+from ..tables.text import Delimited
 
 MAX_FILE_BYTES = 16 << 20
 MAX_FILE_LINES = 200_000
@@ -113,9 +115,11 @@ def _rows(path: Path) -> Iterator[tuple[int, dict[str, str]]]:
             "the limit for labels. Split it."
         )
     remedy = "The header must name the columns trip and labels."
-    header, positions = find_header(path, data[:HEAD_BYTES], _COLUMNS, ("driver", "origin"), remedy)
-    body = io.StringIO(data[header.end :].decode(errors="replace"), newline="")
-    reader = csv.reader(body, delimiter=header.separator, skipinitialspace=True)
+    grid = Delimited(path, data, whole=True)
+    header = find_header(grid, _COLUMNS, ("driver", "origin"), remedy)
+    positions = {name: at.position for name, names in _COLUMNS.items() if (at := header.column(path, names))}
+    body = io.StringIO("".join(grid.start.split("\n", header.line)[header.line :]))
+    reader = csv.reader(body, delimiter=header.split, skipinitialspace=True)
     line = header.line + 1
     try:
         for row in reader:
@@ -124,7 +128,7 @@ def _rows(path: Path) -> Iterator[tuple[int, dict[str, str]]]:
             if sum(map(len, cells)) > MAX_LINE_BYTES:
                 raise too_long(path, line)
             if any(named.values()) and not (len(cells) == 1 and cells[0].startswith("#")):
-                _check_row(f"{path}, line {line}", named, surplus=any(cells[len(header.names) :]))
+                _check_row(f"{path}, line {line}", named, surplus=any(cells[header.width :]))
                 yield line, named
             line = header.line + reader.line_num + 1
     except csv.Error as error:

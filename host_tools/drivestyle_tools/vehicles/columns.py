@@ -3,6 +3,7 @@
 import re
 from dataclasses import replace
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import numpy as np
 from numpy.typing import NDArray
@@ -12,10 +13,13 @@ from drivestyle.sensing.meter import AMOUNT, COUNTER
 from drivestyle.sensing.sampled import CLEAR, UNKNOWN
 
 from ..logs.batches import Readings, TripKey
-from ..tables.header import key
-from ..tables.reader import Table
+from ..tables.header import Header
 from .profile import Binding, Profile
 from .quantities import COARSEST_STEP, REVERSE_GEARS, TOO_COARSE
+
+if TYPE_CHECKING:
+    from ..tables.grid import Grid
+    from ..tables.reader import Table
 
 FEW_RESETS = 1  # a counter that restarts is no reason to refuse it
 WORDED = 1e12  # added to the value of a word, which no number in a column of states comes near
@@ -32,19 +36,25 @@ def words_of(binding: Binding) -> dict[str, float]:
     }
 
 
-def open_columns(path: Path, profile: Profile) -> tuple[Table, list[Binding]]:
-    """The table, and the bindings whose columns it has."""
+def open_columns(
+    source: "Path | Grid", profile: Profile, header: Header | None = None
+) -> tuple["Table", list[Binding]]:
+    """The table, and the bindings whose columns it has, with any unit that the table states beside them."""
+    from ..tables.reader import Table  # a log need not wait for the libraries that read tables
+
     assert profile.table
     columns: dict[str, tuple[str, ...]] = {}
     for binding in profile.bindings:
         columns[binding.name] = (*columns.get(binding.name, ()), binding.signal)
     words = {binding.name: words_of(binding) for binding in profile.bindings}
-    table = Table(path, replace(profile.table, columns=columns, words=words))
-    found = {}
-    for binding in reversed(profile.bindings):
-        if key(binding.signal) == key(table.found.get(binding.name, "")):
-            found[binding.name] = binding
-    return table, [found[name] for name in table.found]
+    table, found = Table(source, replace(profile.table, columns=columns, words=words), header), []
+    for name, column in table.columns.items():
+        binding = next(
+            b for b in profile.bindings if b.name == name and column in table.header.named([b.signal])
+        )
+        takes_unit = not binding.unit and binding.quantity.factor(column.unit)
+        found.append(replace(binding, unit=column.unit) if takes_unit else binding)
+    return table, found
 
 
 class Columns:

@@ -75,3 +75,4 @@ class Profile:
     table: Layout | None  # how time and numbers are written; the columns come from `bindings`
     bindings: tuple[Binding, ...]  # for each quantity, the best source first
     radar: Radar | None
+    checks: tuple[str, ...] = ()  # the comments that still begin with CHECK:

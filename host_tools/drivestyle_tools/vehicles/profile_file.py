@@ -2,6 +2,7 @@
 
 import re
 import tomllib
+from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -11,7 +12,7 @@ from drivestyle.sensing.signals import MAX_SOURCES
 
 from ..errors import UserError
 from ..locations import DBC
-from ..tables.layout import DATE_ORDERS, DECIMAL_MARKS, Layout
+from ..tables.layout import DATE_ORDERS, DECIMAL_MARKS, TRIP_COLUMNS, Layout
 from .keys import Keys, suggestion
 from .profile import Binding, Bus, Profile, Radar
 from .quantities import DENSITY_G_PER_ML, METERS, QUANTITIES, RADAR_QUANTITIES, Quantity, quantity_of
@@ -36,23 +37,26 @@ _TOP_KEYS = (
     "radar",
 )
 _BUS_KEYS = ("dbc", "channel", "protocol", "bitrate", "data_bitrate", "lengths")
-_TABLE_KEYS = ("time", "time_unit", "rate_hz", "decimal", "date_order", "optional")
+_TABLE_KEYS = ("time", "time_unit", "rate_hz", "decimal", "date_order", "optional", *TRIP_COLUMNS)
 _COLUMN_KEYS = ("signal", "unit", "sign", "factor", "not_available", "period_s")
 _OWN_KEYS = {"fuel": ["kind", "wraps_at"], "power": ["kind", "wraps_at"], "pedal": ["rest"]}
+_CHECKS = "#"  # the key under which a profile's unsettled doubts travel with it
+_CHECK = re.compile(r"# *CHECK: *(.+(?:\n#   .+)*)")  # later lines of the comment are indented
 _CAN_BE_EMPTY = ("lead_distance", "ahead", "range")
 
 
-def built_in_names() -> list[str]:
-    return sorted(path.stem for path in DBC.glob("*.toml"))
+@cache
+def built_in_names() -> tuple[str, ...]:
+    return tuple(sorted(path.stem for path in DBC.glob("*.toml")))
 
 
 def load_profile(name: str | Path) -> Profile:
     """`name` is a built-in name or the path of a profile."""
-    return _profile(str(name), _read(str(name), Path(), ()))
+    return profile_from(str(name), _read(str(name), Path(), ()))
 
 
 def parse_profile(text: str, name: str, folder: Path) -> Profile:
-    return _profile(name, _merged(text, name, folder, ()))
+    return profile_from(name, _merged(text, name, folder, ()))
 
 
 def _read(name: str, folder: Path, readers: tuple[Path, ...]) -> dict[str, Any]:
@@ -80,6 +84,7 @@ def _merged(text: str, name: str, folder: Path, readers: tuple[Path, ...]) -> di
         top = Keys(name, "", tomllib.loads(text), _TOP_KEYS)
     except (ValueError, RecursionError) as error:
         raise UserError(f"{name} is not valid TOML: {error}. docs/vehicles.md shows the format.") from error
+    top.values[_CHECKS] = [" ".join(check.replace("#", " ").split()) for check in _CHECK.findall(text)]
     buses = top.table("bus", None)
     for bus in (buses.table(bus_name, _BUS_KEYS) for bus_name in buses.values):
         if files := bus.several("dbc", str):
@@ -88,7 +93,7 @@ def _merged(text: str, name: str, folder: Path, readers: tuple[Path, ...]) -> di
         return top.values
     base = _read(base_name, folder, readers)
     base.pop("detect", None)
-    merged = base | top.values
+    merged = base | top.values | {_CHECKS: base[_CHECKS] + top.values[_CHECKS]}
     merged["bus"] = base.get("bus", {}) | {
         bus: base.get("bus", {}).get(bus, {}) | keys for bus, keys in buses.values.items()
     }
@@ -98,8 +103,9 @@ def _merged(text: str, name: str, folder: Path, readers: tuple[Path, ...]) -> di
     return merged
 
 
-def _profile(name: str, values: dict[str, Any]) -> Profile:
-    top = Keys(name, "", values, _TOP_KEYS)
+def profile_from(name: str, values: dict[str, Any]) -> Profile:
+    """From the keys of a profile that has no base."""
+    top = Keys(name, "", values, (*_TOP_KEYS, _CHECKS))
     listed = top.table("bus", None)
     buses = tuple(_bus(bus, listed.table(bus, _BUS_KEYS)) for bus in listed.values)
     if ("table" in values) == bool(buses) or len(buses) > MAX_BUSES:
@@ -133,6 +139,7 @@ def _profile(name: str, values: dict[str, Any]) -> Profile:
             _binding(key, each, buses, fuel_type, gears) for key in sources for each in sources[key]
         ),
         radar=_radar(top, buses) if values.get("radar", False) is not False else None,
+        checks=top.several(_CHECKS, str),
     )
 
 
@@ -167,6 +174,11 @@ def _table(keys: Keys) -> Layout:
         time=keys.several("time", str) or ("time_s",),
         time_unit_s=TIME_UNITS_S[keys.choice("time_unit", TIME_UNITS_S) or "s"],
         rate_hz=rate_hz,
+        trip_columns={
+            name: keys.several(name, str) or usual
+            for name, usual in TRIP_COLUMNS.items()
+            if keys.values.get(name) is not False
+        },
         decimal=keys.choice("decimal", DECIMAL_MARKS),
         date_order=keys.choice("date_order", DATE_ORDERS),
     )

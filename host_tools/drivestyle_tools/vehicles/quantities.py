@@ -69,7 +69,12 @@ _SPELLINGS = {
     r"watts?[ -]?": "w",
     r"forceofgravi(ty)?": "g",
     r"miles?": "mi",
-    r"^(u|rev)/min": "1/min",
+    r"^(u|rev|tr)?/min|^об/мин": "1/min",  # noqa: RUF001
+    r"^км/ч|^km/[ut]$": "km/h",
+    r"^л/ч": "l/h",
+    r"^l/m$": "l/min",
+    r"^mps": "m/s",
+    r"gal(lons?|\.)": "gal",
     r"kilomet(er|re)s?": "km",
     r"met(er|re)s?": "m",
     r"lit(er|re)s?|ltr": "l",
@@ -101,7 +106,7 @@ def _per_time(amounts: Mapping[str, float]) -> dict[str, float]:
 
 
 _VOLUMES = {"L": 1000, "ml": 1, "cm3": 1, "cc": 1, "ul": 0.001, "mm3": 0.001, "gal": US_GALLON_ML}
-_MASSES = {"kg": 1000, "g": 1, "mg": 0.001}
+_MASSES = {"kg": 1000, "g": 1, "mg": 0.001, "lb": 453.59237}
 _LENGTHS = {"m": 1000, "cm": 10, "mm": 1, "ft": 304.8}
 _ENERGIES = {"kWh": 1000, "Wh": 1, "kJ": 1 / 3.6, "J": 1 / 3600}
 _SPEEDS = {"km/h": 100, "kph": 100, "kmh": 100, "kmph": 100, "mph": 160.9344, "mi/h": 160.9344, "m/s": 360}
@@ -134,7 +139,7 @@ def _flag(signal: int) -> Quantity:
 
 FLAG = _flag(0)
 QUANTITIES = {
-    "speed": Quantity(layout.SPEED, -10_000, 40_000, (0, 16_000), _SPEEDS | {"cm/s": 3.6}),
+    "speed": Quantity(layout.SPEED, -10_000, 40_000, (0, 16_000), _SPEEDS | {"cm/s": 3.6, "knots": 185.2}),
     "fuel": Quantity(layout.FUEL, 0, 600_000, (0, 20_000), _per_time(_VOLUMES) | {"lph": 1000}),
     "air_flow": Quantity(
         layout.AIR_FLOW,

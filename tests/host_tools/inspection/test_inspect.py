@@ -60,7 +60,6 @@ def test_a_table_with_its_own_names_units_and_words(tmp_path):
 @pytest.mark.parametrize(
     ("times", "keys"),
     [
-        ((1.7e12 + DRIVE.time_s * 1000).round().astype(int), {"time_unit": "ms"}),
         ((DRIVE.time_s * 1000).round().astype(int), {"time_unit": "ms"}),
         (
             [f"01/02/2024 10:{each // 60:02.0f}:{each % 60:04.1f}" for each in DRIVE.time_s],

@@ -14,7 +14,6 @@ from drivestyle_tools.linker import native
 from drivestyle_tools.logs import blf, text
 from drivestyle_tools.logs.mf4 import records
 from drivestyle_tools.logs.reader import open_log
-from drivestyle_tools.tables import blocks
 
 START_S = 1_557_265_716
 
@@ -111,6 +110,6 @@ def plain_kernel(module, entry):
 def uncompiled():
     """Run the scanners as plain Python, where an index out of bounds raises."""
     with ExitStack() as stack:
-        for module in (text, blf, records, blocks):
+        for module in (text, blf, records):
             stack.enter_context(patch.object(module, "kernel", plain_kernel))
         yield

@@ -29,7 +29,6 @@ def message(tmp_path, content):
         (b"base hex\n1.0 1 Engine Rx d 1 00\n", "from line 2 on"),
         (b";$FILEVERSION=2.1\n;$COLUMNS=N,T,I,L,D\n", "line 2 must list the columns"),
         (b"Generic File\0\0", "mdf2finalized"),
-        (b"PK\3\4", "ZIP"),
         (b"MDF     3.30    ", "version 4"),
         (b"MDF     4.10    ", "damaged or cut off at byte 64"),
         (b"LOGG\0\0\0\0", "header is damaged"),

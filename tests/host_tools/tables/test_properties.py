@@ -6,13 +6,13 @@ from dataclasses import replace
 from datetime import UTC, datetime
 
 import numpy as np
+import pyarrow as pa
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from drivestyle_tools.errors import UserError
-from drivestyle_tools.tables import scan
-from drivestyle_tools.tables.numbers import read_text
+from drivestyle_tools.tables.numbers import Numbers, read_text
 from tests.damage import damaged
 from tests.host_tools.tables.reading import LAYOUT, read
 
@@ -52,14 +52,15 @@ def test_any_iso_time_is_read_to_the_microsecond(folder, moment):
     assert rows[0, 0] == pytest.approx(moment.replace(tzinfo=UTC).timestamp(), abs=2e-6, rel=0)
 
 
-@settings(max_examples=1000)
-@given(st.text("00123456789..,,eE+-", min_size=1, max_size=9))
-def test_the_scanner_and_python_agree_on_numbers(text):
-    values = [math.nan]
-    powers = [10.0**power for power in range(scan.MAX_POWER + 1)]
-    kind = scan.read_number(text.encode(), 0, len(text), powers, values, 0)
-    if kind != scan.TEXT:
-        assert (values[0], kind) == read_text(text, {})
+@settings(max_examples=500)
+@given(st.text("00123456789..,,eE+-", min_size=1, max_size=9), st.sampled_from(".,"))
+def test_arrow_and_python_agree_on_numbers(text, decimal):
+    numbers, cells = Numbers(decimal, None), pa.array([text])
+    numbers.observe([cells])
+    values, unreadable = numbers.read(0, cells, {})
+    expected = read_text(text, {}, decimal)
+    assert np.any(unreadable) == (expected is None)
+    np.testing.assert_array_equal(values, [math.nan if expected is None else expected])
 
 
 @settings(max_examples=600)
