@@ -25,12 +25,14 @@ def run(args: argparse.Namespace) -> None:
     from ..output import kinds
     from ..output.files import check_outputs
     from ..output.terminal import harmless, print_trips
+    from ..replay.engine import expect_replay
     from ..replay.jobs import Settings, replay_file
     from ..report.page import write_report
     from ..vehicles.vehicle import load_vehicle
 
     log = DATA / "demo.log.gz"
     check_outputs([(args.report, kinds.REPORT)])
+    expect_replay()
     replayed = replay_file(log, Settings(load_vehicle("demo")), name="Simulated demo drive")
     print("This drive is simulated. It is read with the bundled model for cars.\n")
     print_trips([trip.summary for trip in replayed.trips])

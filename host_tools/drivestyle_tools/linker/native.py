@@ -13,7 +13,8 @@ from collections.abc import Callable
 from contextlib import suppress
 from functools import cache
 from importlib.util import find_spec
-from typing import Any
+from pathlib import Path
+from typing import Any, NamedTuple
 
 import numpy as np
 from platformdirs import user_cache_path
@@ -28,29 +29,64 @@ _BUILDERS = ("syntax", "join", "fold", "inline", "host", "compiler")
 _LOADING = threading.Lock()  # threads that replay logs side by side must not each compile
 
 
+class Job(NamedTuple):
+    module: str
+    entry: str
+    fixed: bool
+
+
+_expected: list[Job] = []
+_compiled_ahead: dict[Job, tuple[bytes, str]] = {}
+
+
 def is_compiled() -> bool:
     return find_spec("numba") is not None and os.environ.get("NUMBA_DISABLE_JIT", "0") == "0"
 
 
-def _object_code(module: str, entry: str, fixed: bool, machine_name: str) -> tuple[bytes, str]:
-    modules = [*closure(module, fixed), *(f"{__package__}.{name}" for name in _BUILDERS)]
-    key = hashlib.sha256("\0".join([machine_name, entry, *map(source_of, modules)]).encode()).hexdigest()
-    path = user_cache_path("drivestyle") / f"{entry}-{key[:32]}.o"
+def expect(module: str, entry: str, *, fixed: bool = False) -> None:
+    """Say that a kernel will be needed. If any must be compiled, those expected are compiled beside it."""
+    _expected.append(Job(module, entry, fixed))
+
+
+def _cache_path(job: Job, machine_name: str) -> Path:
+    modules = [*closure(job.module, job.fixed), *(f"{__package__}.{name}" for name in _BUILDERS)]
+    key = hashlib.sha256("\0".join([machine_name, job.entry, *map(source_of, modules)]).encode()).hexdigest()
+    return user_cache_path("drivestyle") / f"{job.entry}-{key[:32]}.o"
+
+
+def _cached(path: Path) -> tuple[bytes, str] | None:
     with suppress(OSError, ValueError):
         digest, types, code = path.read_bytes().split(b"\n", 2)
         if digest.decode() == hashlib.sha256(types + code).hexdigest():
             return code, types.decode()
+    return None
 
+
+def _compile(job: Job, path: Path) -> tuple[bytes, str]:
     from .host import machine_code
 
-    _announce_compiling()
-    code, signature = machine_code(module, entry, fixed)
+    code, signature = machine_code(*job)
     types = " ".join(signature).encode()
     with suppress(OSError, UserError):  # without a cache, the next run merely compiles again
         path.parent.mkdir(parents=True, exist_ok=True)
         with replacing(path) as stream:
             stream.write(b"\n".join([hashlib.sha256(types + code).hexdigest().encode(), types, code]))
     return code, types.decode()
+
+
+def _object_code(job: Job, machine_name: str) -> tuple[bytes, str]:
+    """The code, and the types of its parameters and result."""
+    if found := _compiled_ahead.pop(job, None) or _cached(_cache_path(job, machine_name)):
+        return found
+    from concurrent.futures import ThreadPoolExecutor
+
+    _announce_compiling()
+    paths = {each: _cache_path(each, machine_name) for each in [*_expected, job]}
+    paths = {each: path for each, path in paths.items() if each == job or not _cached(path)}
+    _expected.clear()
+    with ThreadPoolExecutor(len(paths)) as pool:  # each thread waits for a process
+        _compiled_ahead.update(zip(paths, pool.map(_compile, paths, paths.values()), strict=True))
+    return _compiled_ahead.pop(job)
 
 
 @cache
@@ -66,7 +102,7 @@ def _load(module: str, entry: str, fixed: bool) -> tuple[Callable[..., Any], lis
     llvm.initialize_native_asmprinter()
     cpu, features = llvm.get_host_cpu_name(), llvm.get_host_cpu_features().flatten()
     machine = llvm.Target.from_default_triple().create_target_machine(cpu, features, opt=3, jit=True)
-    code, types = _object_code(module, entry, fixed, f"{llvmlite.__version__} {cpu} {features}")
+    code, types = _object_code(Job(module, entry, fixed), f"{llvmlite.__version__} {cpu} {features}")
     engine = llvm.create_mcjit_compiler(llvm.parse_assembly(""), machine)
     engine.add_object_file(llvm.ObjectFileRef.from_data(code))
     engine.finalize_object()

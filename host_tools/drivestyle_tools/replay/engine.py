@@ -11,9 +11,10 @@ from drivestyle.behaviour.layout import TRACE_END
 from drivestyle.sensing.layout import QUIET_TICKS, TICKS_PER_SECOND
 from drivestyle.sensing.sampled import SCENE_END
 
-from ..linker.native import kernel
+from ..linker.native import expect, kernel
 from ..logs.batches import Frames
 from . import drive_kernel as loop
+from . import intake_kernel
 from .buffers import Buffers
 from .intake import NOTHING
 
@@ -38,6 +39,12 @@ class Stretch:
     def time_s(self) -> NDArray[np.float64]:
         """Of each row."""
         return -(-self.first_tick // TICKS_PER_SECOND) + np.arange(len(self.rows), dtype=np.float64)
+
+
+def expect_replay(*, fixed: bool = False) -> None:
+    """On the first run, have a replay's kernels compiled at once, while the log's scanner is."""
+    expect(loop.__name__, "drive", fixed=fixed)
+    expect(intake_kernel.__name__, "take_in")
 
 
 class Engine:

@@ -21,6 +21,7 @@ DATA = np.array([255, 200], np.uint8)
 @pytest.fixture
 def cache(package, tmp_path, monkeypatch):
     package(helper=HELPER, main=MAIN)
+    monkeypatch.setattr(native, "_expected", [])
     monkeypatch.setattr(native, "user_cache_path", lambda name: tmp_path / "cache" / name)
     return tmp_path / "cache"
 
@@ -95,6 +96,15 @@ def test_code_that_needs_numba_at_run_time_is_refused(cache, package):
     package(main="def f(value: int) -> int:\n    return value**-value")
     with pytest.raises(RuntimeError, match="can raise or allocate"):
         load("f")
+
+
+def test_an_expected_kernel_is_compiled_beside_the_first_that_is_needed(cache, compiled):
+    cache.write_text("and kept, even where there is no cache")
+    native.expect("sample.helper", "scaled")
+    total()
+    assert sorted(compiled) == ["scaled", "total"]
+    assert native.kernel.__wrapped__("sample.helper", "scaled")(5) == 15
+    assert len(compiled) == 2
 
 
 def test_threads_that_need_the_same_code_compile_it_once(cache, compiled):
