@@ -6,6 +6,8 @@ from .arithmetic.fixed import IS_FIXED
 from .arithmetic.port import TYPE_CHECKING
 from .arithmetic.switch import core_in_floats
 from .behaviour.layout import SHARES, TRIP_SHARES, TRIP_VERDICT, VERDICT
+from .coaching.layout import ECONOMY, HINT, TRIP_ADVICE, TRIP_AVOIDABLE
+from .coaching.names import CAUSE_NAMES, HINTS
 from .loading import Buffers, array_library, read_buffers, read_description
 from .pipeline import TRIP_OVER, begin_trip, end_trip, tick
 from .saving import learnt_parts, read_record, record_number, sync, write_record
@@ -32,6 +34,7 @@ from .style.arrays import covariance_array, means_array, weights_array
 from .style.layout import NEXT_FUEL, NEXT_GEAR, NEXT_PEDAL, NEXT_SPEED, STYLE, STYLE_PROBABILITY, STYLES
 
 if TYPE_CHECKING:
+    from collections.abc import Sequence
     from typing import Any
 
 LARGEST_11_BIT_ID = 0x7FF
@@ -41,7 +44,7 @@ def _whole(value: int, per_unit: int) -> "int | None":
     return None if value == UNKNOWN else (value + per_unit // 2) // per_unit
 
 
-def _name(names: "list[str]", index: int) -> "str | None":
+def _name(names: "Sequence[str]", index: int) -> "str | None":
     return None if index == UNKNOWN else names[index]
 
 
@@ -172,6 +175,15 @@ class Estimator:
         """That label's share of about the last minute."""
         return _whole(self.buffers.behaviour[SHARES + self.labels.index(label)], 100)
 
+    def economy_pct(self) -> "int | None":
+        """The gauge: 100 without waste, and 0 where half the power is wasted."""
+        return _whole(self.buffers.coach[ECONOMY], 100)
+
+    def hint(self) -> "str | None":
+        """What the driver should do now, such as "Shift up"."""
+        hint: int = self.buffers.coach[HINT]
+        return HINTS[hint]
+
     # The next second
 
     def next_speed_kph(self) -> "int | None":
@@ -217,6 +229,14 @@ class Estimator:
 
     def trip_share_pct(self, label: str) -> "int | None":
         return _whole(self.buffers.behaviour[TRIP_SHARES + self.labels.index(label)], 100)
+
+    def avoidable_pct(self) -> "int | None":
+        """The share of the fuel that a good driver would have saved. Without a fuel signal, an estimate."""
+        return _whole(self.buffers.coach[TRIP_AVOIDABLE], 100)
+
+    def advice_cause(self) -> "str | None":
+        """The cause of most of that: "idling", "braking", "speed" or "revs"."""
+        return _name(CAUSE_NAMES, self.buffers.coach[TRIP_ADVICE])
 
     # The mixture, as arrays of numpy or ulab
 

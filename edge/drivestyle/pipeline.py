@@ -6,6 +6,7 @@
 from .arithmetic.fixed import Reals
 from .arithmetic.port import Bytes, Ints, hot
 from .behaviour.verdicts import behaviour_tick, restart_behaviour, settle_behaviour
+from .coaching.step import coach_step, restart_coach
 from .sensing.fuel import work_out_fuel
 from .sensing.layout import (
     BUS_HEARD,
@@ -55,6 +56,7 @@ def begin_trip(state: Ints, style: Ints, mixture: Reals, behaviour: Ints, coach:
     clear_trip(state)
     restart_style(style, mixture)
     restart_behaviour(behaviour)
+    restart_coach(coach)
 
 
 def end_trip(lexicon: Bytes, behaviour: Ints) -> None:
@@ -110,10 +112,12 @@ def tick(
     if flags & IN_TRIP:
         behaviour_tick(state, lexicon, behaviour)
     if flags & ROW_READY:
-        if is_at_work(state):
+        at_work = is_at_work(state)
+        if at_work:
             restart_style(style, mixture)
         else:
             style_step(state, style, mixture)
+        coach_step(state, coach, at_work)
     if flags & TRIP_OVER:
         end_trip(lexicon, behaviour)
     return flags

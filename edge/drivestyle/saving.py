@@ -9,6 +9,7 @@ from binascii import crc32
 
 from .arithmetic.port import TYPE_CHECKING
 from .behaviour.layout import TRACE_END, TRIP_SCORES_END
+from .coaching.layout import COACH_LEARNT, COACH_TRIP, COACH_TRIP_END
 from .loading import CRC_RESIDUE
 from .sensing.layout import LEARNT, TRIP, TRIP_END
 from .style.layout import COMPONENTS_AT
@@ -25,7 +26,11 @@ STATE_OVERHEAD_BYTES = STATE_HEADER_BYTES + 4
 
 def learnt_parts(buffers: "Any") -> "list[Any]":
     """Views of all that changes by learning. `buffers` has the core's buffers as attributes."""
-    return [memoryview(buffers.state)[LEARNT:], memoryview(buffers.mixture)[buffers.style[COMPONENTS_AT] :]]
+    return [
+        memoryview(buffers.state)[LEARNT:],
+        memoryview(buffers.mixture)[buffers.style[COMPONENTS_AT] :],
+        memoryview(buffers.coach)[COACH_LEARNT:],
+    ]
 
 
 def trip_parts(buffers: "Any") -> "list[Any]":
@@ -33,6 +38,7 @@ def trip_parts(buffers: "Any") -> "list[Any]":
     return [
         memoryview(buffers.state)[TRIP:TRIP_END],
         memoryview(buffers.behaviour)[TRACE_END:TRIP_SCORES_END],
+        memoryview(buffers.coach)[COACH_TRIP:COACH_TRIP_END],
     ]
 
 

@@ -13,6 +13,7 @@ from time import ticks_diff, ticks_us  # type: ignore[attr-defined]
 import micropython
 
 from drivestyle.behaviour.layout import TRACE_END
+from drivestyle.coaching.layout import COACH_OUTPUTS
 from drivestyle.pipeline import IN_TRIP, ROW_READY, TRIP_OVER
 from drivestyle.saving import trip_parts
 from drivestyle.sensing.layout import BUS_HEARD, LIMIT_MS, SPEED, TICK_MS
@@ -135,7 +136,9 @@ class Check:
         if flags & (ROW_READY | TRIP_OVER):
             self._unlock()
             if flags & ROW_READY:
-                row = state[:SAMPLE_END] + style[:STYLE_OUTPUTS] + behaviour[:TRACE_END]
+                row = (
+                    state[:SAMPLE_END] + style[:STYLE_OUTPUTS] + behaviour[:TRACE_END] + coach[:COACH_OUTPUTS]
+                )
                 print(("row", (self.ticks, list(row))))
             if flags & TRIP_OVER:
                 self._print_trip()

@@ -2,10 +2,9 @@ import numpy as np
 import pytest
 
 from drivestyle.behaviour import layout
-from drivestyle.behaviour.layout import HINT, SHARES, VERDICT
+from drivestyle.behaviour.layout import SHARES, VERDICT
 from drivestyle.behaviour.verdicts import LONGEST_TRIP_TICKS, behaviour_tick, restart_behaviour
 from drivestyle.sensing.sampled import SCENE_CRUISE, SCENE_LEAD, SCENE_SPEED, SCENE_SPEED_PERIOD, UNKNOWN
-from drivestyle_tools.model.behaviour import HINTS
 from drivestyle_tools.model.behaviour_runs import converged_shares, score_trip
 from drivestyle_tools.model.file import bundled_model
 from drivestyle_tools.training.behaviour import train_behaviour
@@ -43,8 +42,8 @@ def test_too_little_evidence_gives_no_verdict(model):
 def test_cruise_control_and_stale_or_slow_speed_are_not_scored(model, field, value):
     tailgating = scenes_at(100, 40, headway_s=0.5)
     score = score_trip(model, np.vstack([tailgating, changed(tailgating, field, value)]))
-    assert score.traces[399, [VERDICT, HINT]].tolist() == [AGGRESSIVE, layout.LEAVE_ROOM]
-    assert (score.traces[400:, [VERDICT, SHARES, HINT]] == [UNKNOWN, UNKNOWN, layout.NO_HINT]).all()
+    assert score.traces[399, VERDICT] == AGGRESSIVE
+    assert (score.traces[400:, [VERDICT, SHARES]] == UNKNOWN).all()
     assert len(score.words) == 395
     assert score.moving_ticks == (400 if field == SCENE_SPEED else 800)
 
@@ -78,22 +77,6 @@ def test_a_stale_radar_counts_as_no_radar(model):
     lost = np.vstack([surging(20, peak_mps2=0.45, headway_s=4), alone[200:]])
     assert lost[0, SCENE_LEAD] != lost[-1, SCENE_LEAD] == UNKNOWN
     assert traces(model, lost)[-1] == pytest.approx(traces(model, alone)[-1], abs=30)
-
-
-def test_hints_wait_for_their_cause_to_last_and_do_not_flicker(model):
-    def hints(*parts):
-        return [HINTS[hint] for hint in changes(traces(model, *parts)[:, HINT])]
-
-    roomy, close, borderline = (scenes_at(100, 2, headway_s=headway) for headway in (2, 0.85, 0.95))
-    assert hints(roomy, close, roomy, close, roomy) == [None]
-    assert hints(close, *[close, borderline, close, roomy] * 4, *[roomy] * 2) == [
-        None,
-        "Leave more room",
-        None,
-    ]
-    assert hints(scenes_at(15, 20, headway_s=0.5)) == [None]
-    assert hints(scenes_at(np.linspace(20, 100, 80)), scenes_at(100, 10)) == [None, "Ease off", None]
-    assert hints(scenes_at(np.linspace(20, 100, 250)), scenes_at(100, 10)) == [None]
 
 
 def test_plain_python_agrees_with_machine_code_and_a_restart_forgets_all(model):

@@ -1,68 +1,97 @@
-"""The thresholds and the timing of hints, as docs/behaviour.md states them."""
+"""When each hint comes, as docs/coaching.md states it."""
 
-from itertools import groupby
-
+import numpy as np
 import pytest
 
-from drivestyle.behaviour.hints import drop_hint, update_hint
-from drivestyle.behaviour.layout import ACCELERATION, CODE_COUNTS, EASE_OFF, HINT, LEAVE_ROOM, NO_HINT
-from drivestyle.sensing.sampled import SCENE_END, SCENE_LEAD, SCENE_SPEED, UNKNOWN
+from drivestyle.sensing.sampled import TURN_LEFT
+from tests.edge.coach_drives import Coach, ramp, stop_and_go
 
-AT_36_KPH = {"speed": 3600}  # 10 mm of room for each ms
-CLOSE, HARD = {**AT_36_KPH, "lead": 8990}, {**AT_36_KPH, "acceleration": 3000}
-
-
-def hints(*stretches, scoring=None):
-    """Each stretch is a number of ticks and their scene. Gives each hint with the ticks that it lasted."""
-    scoring, state, shown = scoring or [0] * CODE_COUNTS, [UNKNOWN] * SCENE_END, []
-    for ticks, scene in stretches:
-        state[SCENE_SPEED], state[SCENE_LEAD] = scene["speed"], scene.get("lead", UNKNOWN)
-        scoring[ACCELERATION] = scene.get("acceleration", 0)
-        for _ in range(ticks):
-            update_hint(state, scoring)
-            shown.append(scoring[HINT])
-    return [(hint, len(list(run))) for hint, run in groupby(shown)]
+LAUNCH = np.concatenate([[0] * 3, ramp(0, 80, 3.5), [80] * 15])
+CLOSING = np.linspace(60, 25, 8)
 
 
-@pytest.mark.parametrize(("cause", "hint", "wait"), [(CLOSE, LEAVE_ROOM, 30), (HARD, EASE_OFF, 10)])
-def test_a_hint_waits_for_an_unbroken_cause_and_stays_four_seconds_after_it(cause, hint, wait):
-    found = hints((wait - 1, cause), (1, AT_36_KPH), (wait + 100, cause), (45, AT_36_KPH))
-    assert found == [(NO_HINT, 2 * wait - 1), (hint, 101 + 40), (NO_HINT, 5)]
+def names(coach):
+    return [hint for hint, *_ in coach.given()]
 
 
 @pytest.mark.parametrize(
-    ("speed", "lead", "close"),
-    [(3600, 8990, True), (3600, 9000, False), (3600, 0, True), (3000, 100, True), (2999, 100, False)],
+    ("signals", "hint", "after_s"),
+    [
+        ({"kph": 50, "rpm": 4000}, "Shift up", 10),
+        ({"kph": 140}, "Slow down", 10),
+        ({"kph": 0, "rpm": 800}, "Switch off", 121),
+    ],
 )
-def test_close_is_under_900_ms_from_30_kph(speed, lead, close):
-    assert hints((30, {"speed": speed, "lead": lead}))[-1][0] == (LEAVE_ROOM if close else NO_HINT)
+def test_a_hint_waits_for_its_cause_to_last_and_is_shown_for_ten_seconds(signals, hint, after_s):
+    assert Coach().drive(seconds=200, **signals).given() == [(hint, after_s - 1, 10)]
 
 
-@pytest.mark.parametrize(("lead", "hint"), [(10_990, LEAVE_ROOM), (11_000, NO_HINT)])
-def test_enough_room_is_1100_ms(lead, hint):
-    assert hints((30, CLOSE), (50, {**AT_36_KPH, "lead": lead}))[-1][0] == hint
+@pytest.mark.parametrize(
+    ("vehicle_class", "signals"),
+    [
+        ("car", {"kph": 130}),
+        ("car", {"kph": 50, "rpm": 2300}),
+        ("car", {"kph": 50, "rpm": 4000, "lph": 0}),  # braking with the engine
+        ("car", {"kph": 50, "rpm": 4000, "pedal": 90}),
+        ("car", {"kph": 140, "turn": TURN_LEFT}),
+        ("car", {"kph": 140, "period_s": 7}),
+        ("car", {"kph": 0, "rpm": 0}),
+        ("car", {"kph": 0, "rpm": 1200, "at_work": 1}),
+        ("car", {"kph": 15, "lead_m": 2}),
+        ("car", {"kph": 100, "lead_m": 15, "cruise": 1}),
+        ("electric", {"kph": 0, "lph": 2}),
+        ("electric", {"kph": 50, "rpm": 6000}),
+    ],
+)
+def test_what_calls_for_no_hint(vehicle_class, signals):
+    assert not Coach(vehicle_class).drive(seconds=200, **signals).given()
 
 
-@pytest.mark.parametrize(("speed", "least"), [(0, 2800), (5600, 2000), (11_200, 1200), (20_000, 1200)])
-def test_what_is_hard_falls_with_speed(speed, least):
-    found = [hints((10, {"speed": speed, "acceleration": each}))[-1][0] for each in (least - 1, least)]
-    assert found == [NO_HINT, EASE_OFF]
+def test_a_gearbox_that_holds_a_gear_to_accelerate_is_left_alone():
+    speeds = ramp(20, 90, 0.9)
+    assert not Coach().drive(speeds, rpm=np.full(len(speeds), 4200)).given()
 
 
-def test_closing_in_again_renews_the_hint_at_once():
-    assert hints((30, CLOSE), (20, AT_36_KPH), (1, CLOSE), (41, AT_36_KPH))[1:] == [
-        (LEAVE_ROOM, 62),
-        (NO_HINT, 1),
-    ]
+def test_a_launch_is_told_to_ease_off_and_ordinary_driving_nothing():
+    assert names(Coach().drive(LAUNCH)) == ["Ease off"]
+    assert not Coach().drive(stop_and_go(gain=1.8)).given()
 
 
-def test_room_matters_more_but_lets_the_other_hint_be_read_first():
-    assert hints((80, CLOSE | HARD)) == [(NO_HINT, 9), (EASE_OFF, 20 + 40), (LEAVE_ROOM, 11)]
+@pytest.mark.parametrize(
+    ("signals", "hints"),
+    [({}, ["Lift off"]), ({"pedal": 0}, []), ({"cruise": 1}, []), ({"turn": TURN_LEFT}, [])],
+)
+def test_lift_off_is_for_a_driver_who_powers_up_to_the_vehicle_ahead(signals, hints):
+    assert names(Coach().drive(72, 8, lead_m=CLOSING, **signals)) == hints
 
 
-@pytest.mark.parametrize(("cause", "hint", "wait"), [(CLOSE, LEAVE_ROOM, 30), (HARD, EASE_OFF, 10)])
-def test_a_dropped_hint_waits_anew(cause, hint, wait):
-    scoring = [0] * CODE_COUNTS
-    hints((50, cause), scoring=scoring)
-    drop_hint(scoring)
-    assert hints((wait, cause), scoring=scoring) == [(NO_HINT, wait - 1), (hint, 1)]
+def test_a_vehicle_that_cuts_in_is_not_closed_on():
+    assert not Coach().drive(72, 8, lead_m=[90] * 4 + [30] * 4).given()
+
+
+def test_a_hint_that_is_followed_stays_only_until_it_has_been_read():
+    assert Coach().drive(50, 11, rpm=4000).drive(50, 20, rpm=1500).given() == [("Shift up", 9, 4)]
+
+
+def test_room_is_asked_for_under_900_ms_until_there_is_1100():
+    gaps = [8.9] * 2 + [9.1] + [8.9] * 3 + [10.9] * 30 + [11] * 10
+    assert Coach().drive(36, len(gaps), lead_m=gaps).given() == [("Leave more room", 5, 35)]
+
+
+def test_safety_replaces_a_hint_on_economy_and_keeps_others_away():
+    coach = Coach().drive(140, 11, lead_m=90).drive(140, 400, lead_m=30)
+    assert coach.given() == [("Slow down", 9, 2), ("Leave more room", 13, 398)]
+
+
+@pytest.mark.parametrize(("gap_m", "times"), [(8, 1), (5, 2)])
+def test_room_is_asked_for_again_within_five_minutes_only_in_danger(gap_m, times):
+    gaps = [8] * 5 + [20] * 60 + [gap_m] * 5
+    assert names(Coach().drive(36, len(gaps), lead_m=gaps)) == ["Leave more room"] * times
+
+
+def test_hints_on_economy_are_five_minutes_apart_and_an_ignored_one_comes_ever_more_seldom():
+    starts = [start for _, start, _ in Coach().drive(140, 7000).given()]
+    assert np.diff(starts).tolist() == [300, 600, 1200, 2400, 2400]
+    coach = Coach().drive(LAUNCH).drive(80, 400, rpm=4500)
+    (_, first, _), (hint, second, _) = coach.given()
+    assert (hint, second - first) == ("Shift up", 300)

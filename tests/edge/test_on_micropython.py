@@ -12,6 +12,7 @@ import pytest
 
 from drivestyle import Estimator
 from drivestyle.behaviour.layout import TRACE_END
+from drivestyle.coaching.layout import COACH_OUTPUTS
 from drivestyle.sensing.frames import EXTENDED
 from drivestyle.sensing.layout import TICKS_PER_SECOND
 from drivestyle.sensing.sampled import SAMPLE_END
@@ -29,7 +30,12 @@ from tests.firmware.rig import native_architecture
 from tests.interpreters import BITS_32, NATIVE_64, ULAB, copy_packages, on_both
 
 PROGRAM = Path(__file__).with_name("on_micropython.py").read_text()
-ROW_PARTS = [("state", SAMPLE_END), ("style", STYLE_OUTPUTS), ("behaviour", TRACE_END)]
+ROW_PARTS = [
+    ("state", SAMPLE_END),
+    ("style", STYLE_OUTPUTS),
+    ("behaviour", TRACE_END),
+    ("coach", COACH_OUTPUTS),
+]
 ROW_FIELDS = sum(count for _, count in ROW_PARTS)
 # Every method that takes nothing and gives a number or a name.
 ANSWERS = [

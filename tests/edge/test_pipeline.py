@@ -4,9 +4,7 @@ import pytest
 
 from drivestyle import pipeline
 from drivestyle.behaviour.layout import (
-    HINT,
     MOVING_TICKS,
-    NO_HINT,
     SCORED_TICKS,
     TRIP_SHARES,
     TRIP_VERDICT,
@@ -16,6 +14,7 @@ from drivestyle.sensing import layout
 from drivestyle.sensing.sampled import UNKNOWN
 from drivestyle.style.layout import STYLE
 from drivestyle_tools.model.file import bundled_model
+from drivestyle_tools.model.fuel import coach_buffer
 from tests.edge.bench_top import BenchTop
 
 MODEL = bundled_model("car")
@@ -26,7 +25,7 @@ class WholeCore(BenchTop):
         super().__init__()
         buffers = (*MODEL.style.buffers(6, fixed=True), *MODEL.behaviour.buffers())
         self.styling, self.mixture, self.lexicon, self.scoring = (buffer.tolist() for buffer in buffers)
-        self.coach = [0]
+        self.coach = coach_buffer("car").tolist()
         self.core["sense"] = lambda table, state: pipeline.tick(
             table, state, self.styling, self.mixture, self.lexicon, self.scoring, self.coach
         )
@@ -71,7 +70,7 @@ def test_a_trip_is_settled_as_it_ends_and_the_next_starts_afresh():
     core.begin()
     assert [core.styling[STYLE], core.scoring[VERDICT], core.scoring[TRIP_VERDICT]] == [UNKNOWN] * 3
     assert core[layout.TRIP_TICKS] == core.scoring[MOVING_TICKS] == 0
-    assert (core.scoring[SCORED_TICKS], core.scoring[HINT]) == (0, NO_HINT)
+    assert core.scoring[SCORED_TICKS] == 0
 
 
 def test_before_the_first_frame_only_the_phase_moves():

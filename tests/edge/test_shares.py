@@ -171,12 +171,11 @@ def test_shares_keep_up_with_the_words_and_recent_ones_fade():
 
 
 def test_cruise_control_hides_the_verdict_without_forgetting_it():
-    buffers = _, scoring = started()
+    buffers = started()
     ticks_until(buffers, MOVING, VERDICT, known=True)
     cruising = MOVING.copy()
-    cruising[SCENE_CRUISE], scoring[layout.HINT] = 1, layout.EASE_OFF
+    cruising[SCENE_CRUISE] = 1
     assert ticks_until(buffers, cruising, VERDICT, known=False) == 1
-    assert scoring[layout.HINT] == layout.NO_HINT
     assert ticks_until(buffers, MOVING, VERDICT, known=True) == 1
 
 

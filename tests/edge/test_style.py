@@ -111,12 +111,10 @@ def test_slow_samples_get_a_style_but_no_forecast_and_teach_nothing(fixed):
     assert np.mean(outputs[:, layout.STYLE] == run(TRIP)[:, layout.STYLE]) > 0.7
 
 
-def test_rank_and_economy_follow_the_style():
+def test_the_rank_follows_the_style():
     model, outputs = trained(), run(TRIP)
-    styles, doubt = outputs[:, layout.STYLE], 10_000 - outputs[:, layout.STYLE_PROBABILITY]
+    styles = outputs[:, layout.STYLE]
     assert (outputs[:, layout.ECONOMY_RANK] == np.take(model.economy_ranks, styles)).all()
-    apart = np.abs(outputs[:, layout.ECONOMY] - np.take(model.economies, styles))
-    assert (apart <= doubt + 3).all() and apart.max() > 100
 
 
 @in_both

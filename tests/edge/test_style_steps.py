@@ -56,7 +56,6 @@ def test_follows_the_documented_equations(fixed, tolerance):
         assert np.abs(weights / (ONE if fixed else 1) - reference.w).max() < tolerance
         assert outputs[layout.STYLE] == reference.w.argmax()
         assert abs(outputs[layout.STYLE_PROBABILITY] - 10_000 * reference.w.max()) <= 0.5 + 10_000 * tolerance
-        assert abs(outputs[layout.ECONOMY] - reference.w @ MODEL.economies) <= 3 + 10_000 * tolerance
         expected = np.nan_to_num(forecasts.clip(0), nan=UNKNOWN)
         expected[2] = sample[PEDAL] if sample[CRUISE] else expected[2]
         found = outputs[[layout.NEXT_SPEED, layout.NEXT_FUEL, layout.NEXT_PEDAL]]
@@ -123,12 +122,6 @@ def test_a_shift_is_forecast_if_it_beats_staying_by_the_margin(other, chance, fo
     shifts[..., [3 + layout.NEUTRAL_SLOT, other + layout.NEUTRAL_SLOT]] = 1 - chance, chance
     outputs = Stepper(replace(MODEL, shifts=shifts)).step(5000, gear=3)
     assert outputs[layout.NEXT_GEAR] == (other if forecast else 3)
-
-
-def test_rounded_shares_give_no_economy_above_the_best():
-    stepper = Stepper(replace(MODEL, economies=(10_000,) * 7))
-    economies = [stepper.step(speed)[layout.ECONOMY] for speed in drive(150, 5)[:, SPEED].tolist()]
-    assert min(economies) >= 9996 and max(economies) == 10_000
 
 
 def test_a_slow_sample_gets_no_forecast_and_breaks_the_chain_of_learning():

@@ -13,15 +13,12 @@ LEFT_OF_CENTRE, CENTRED, RIGHT_OF_CENTRE = range(1, 4)
 # The features that the table gives for each band of speed.
 OF_ACCELERATION, OF_FRONT, OF_SIDES, OF_SIGNAL, OF_LANE, FACTORS_A_WORD = range(6)
 
-NO_HINT, LEAVE_ROOM, EASE_OFF = range(3)
-
 # Shares are inferred for two documents: the words of about the last minute, and those of the trip.
 OF_RECENT, OF_TRIP, DOCUMENTS = range(3)
 
 # `behaviour`: what each tick gives.
 VERDICT = 0
-HINT = 1
-SHARES = 2  # of the recent words, one for each label
+SHARES = 1  # of the recent words, one for each label
 ACCELERATION = SHARES + MAX_LABELS  # mm/s², from speed
 WORD = ACCELERATION + 1  # UNKNOWN on a tick that is not scored
 TRACE_END = WORD + 1
@@ -66,11 +63,8 @@ NO_EDGE = 1 << 29
     UNSCORED_TICKS,  # since the last word
     LEADER,  # the label that holds the verdict, or UNKNOWN
     CHALLENGE_TICKS,  # for how long another label has been clearly ahead of it
-    CLOSE_TICKS,
-    HARD_TICKS,
-    HINT_TICKS,
     WORD_ROWS,  # for each feature of the word but speed, its row among the factors
-) = range(WORKING, WORKING + 16)
+) = range(WORKING, WORKING + 13)
 SUM_RING = 64
 SPEED_SUMS = WORD_ROWS + FACTORS_A_WORD  # running sums of speed, one a tick
 WORD_PHI = SPEED_SUMS + SUM_RING  # these three have an entry for each label,

@@ -3,7 +3,6 @@
 from ..arithmetic.port import Bytes, Ints
 from ..sensing.sampled import SCENE_SPEED, UNKNOWN
 from .codes import code_of_word
-from .hints import counted_up, drop_hint, update_hint
 from .layout import (
     CHALLENGE_TICKS,
     CODED_WORD,
@@ -62,7 +61,6 @@ def restart_behaviour(behaviour: Ints) -> None:
     behaviour[SCORED_TICKS] = 0
     behaviour[MOVING_TICKS] = 0
     behaviour[CODED_WORD] = UNKNOWN
-    drop_hint(behaviour)
     forget_recent(behaviour)
     even_theta(behaviour, OF_TRIP)
 
@@ -79,7 +77,7 @@ def score_word(lexicon: Bytes, behaviour: Ints) -> None:
     code = code_of_word(lexicon, behaviour)
     behaviour[n_code(behaviour, OF_RECENT, code)] += RECENT_UNIT
     behaviour[RECENT_TOTAL] += RECENT_UNIT
-    behaviour[RECENT_WORDS] = counted_up(behaviour[RECENT_WORDS], FEWEST_WORDS)
+    behaviour[RECENT_WORDS] = min(behaviour[RECENT_WORDS] + 1, FEWEST_WORDS)
     if behaviour[MOVING_TICKS] < LONGEST_TRIP_TICKS:
         behaviour[n_code(behaviour, OF_TRIP, code)] += 1
         behaviour[SCORED_TICKS] += 1
@@ -110,7 +108,7 @@ def behaviour_tick(state: Ints, lexicon: Bytes, behaviour: Ints) -> None:
     """Take in the scene of `state`, and renew the outputs in `behaviour`."""
     form_word(state, behaviour)
     if state[SCENE_SPEED] >= MOVING_SPEED:
-        behaviour[MOVING_TICKS] = counted_up(behaviour[MOVING_TICKS], LONGEST_TRIP_TICKS)
+        behaviour[MOVING_TICKS] = min(behaviour[MOVING_TICKS] + 1, LONGEST_TRIP_TICKS)
     if behaviour[WORD] != UNKNOWN:
         behaviour[UNSCORED_TICKS] = 0
         score_word(lexicon, behaviour)
@@ -118,12 +116,7 @@ def behaviour_tick(state: Ints, lexicon: Bytes, behaviour: Ints) -> None:
         behaviour[UNSCORED_TICKS] += 1
         if behaviour[UNSCORED_TICKS] == FORGET_TICKS:
             forget_recent(behaviour)
-    judged = can_be_judged(state)
-    if judged:
-        update_hint(state, behaviour)
-    else:
-        drop_hint(behaviour)
-    if judged and behaviour[RECENT_WORDS] >= FEWEST_WORDS:
+    if can_be_judged(state) and behaviour[RECENT_WORDS] >= FEWEST_WORDS:
         give_verdict(behaviour)
     elif behaviour[VERDICT] != UNKNOWN:
         behaviour[VERDICT] = UNKNOWN

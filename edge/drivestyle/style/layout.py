@@ -24,13 +24,12 @@ POOLED_SLOT, REVERSE_SLOT, NEUTRAL_SLOT = range(3)
     STYLE,  # from 0
     STYLE_PROBABILITY,  # per 10,000
     ECONOMY_RANK,  # 1 is the most economical
-    ECONOMY,  # per 10,000, the higher the better, weighted by each style's probability
     NEXT_FUEL,  # these four in the units of a sample
     NEXT_SPEED,
     NEXT_PEDAL,
     NEXT_GEAR,
     STYLE_OUTPUTS,
-) = range(9)
+) = range(8)
 
 (
     # `style`: the model's settings.
@@ -56,8 +55,7 @@ POOLED_SLOT, REVERSE_SLOT, NEUTRAL_SLOT = range(3)
 ) = range(STYLE_OUTPUTS, STYLE_OUTPUTS + 18)
 READINGS = SCALES + Y_EXTENDED_SIZE  # the last speed, fuel rate and pedal as they were sampled
 RANKS = READINGS + Y_SIZE
-ECONOMIES = RANKS + MAX_STYLES
-STYLE_SIZE = ECONOMIES + MAX_STYLES
+STYLE_SIZE = RANKS + MAX_STYLES
 
 # A regression forecasts three changes from the extended sample and a constant.
 REGRESSORS = Y_EXTENDED_SIZE + 1

@@ -15,8 +15,6 @@ from .components import cost_components, learn_component
 from .forecast import forecast_next, learn_forecast, withhold_forecast
 from .inputs import fuel_band, take_inputs
 from .layout import (
-    ECONOMIES,
-    ECONOMY,
     ECONOMY_RANK,
     FACTORED_FOR,
     FUEL_BAND,
@@ -47,18 +45,10 @@ def restart_style(style: Ints, mixture: Reals) -> None:
         mixture[p(i)] = div(ONE, style[STYLES] * ONE)
 
 
-@hot
 def _report_style(style: Ints, mixture: Reals, likeliest: int) -> None:
     style[STYLE] = likeliest
     style[ECONOMY_RANK] = style[RANKS + likeliest]
-    economy = 0
-    for i in range(style[STYLES]):
-        share = to_integer(mixture[w(i)], WHOLE_SHARE)
-        economy += share * style[ECONOMIES + i]
-        if i == likeliest:
-            style[STYLE_PROBABILITY] = share
-    economy //= WHOLE_SHARE
-    style[ECONOMY] = WHOLE_SHARE if economy > WHOLE_SHARE else economy  # the shares were rounded
+    style[STYLE_PROBABILITY] = to_integer(mixture[w(likeliest)], WHOLE_SHARE)
 
 
 @hot

@@ -32,7 +32,7 @@ Report = dict[str, Any]
 FLOAT_SLACK = 20
 ROUNDED_OUTPUTS = [
     SAMPLE_END + getattr(style_layout, name)
-    for name in ("STYLE_PROBABILITY", "ECONOMY", "NEXT_FUEL", "NEXT_SPEED", "NEXT_PEDAL")
+    for name in ("STYLE_PROBABILITY", "NEXT_FUEL", "NEXT_SPEED", "NEXT_PEDAL")
 ]
 
 

@@ -11,6 +11,7 @@ from drivestyle.sensing.layout import LEARNT_RATIOS, RATIO_BINS
 
 from ..errors import UserError
 from ..model.file import Model
+from ..model.fuel import FuelModel
 from ..replay.buffers import Buffers, styles_checksum
 from ..saved import format_1
 from ..vehicles.vehicle import Vehicle
@@ -57,6 +58,7 @@ def pull(link: Connection, flashed: Flashed) -> tuple[TripBook, Model]:
             model = _with_learnt(flashed, learnt.mixture, learnt.start["ratios"][0])
         elif learnt:
             model = _with_learnt(flashed, learnt.mixture, learnt.state[LEARNT_RATIOS:][:RATIO_BINS])
+            model = replace(model, fuel=FuelModel.of(learnt.coach))
     except ValueError as error:
         raise UserError(
             f"{link.port} has learnt no usable model: {error}. Run `drivestyle board reset`."

@@ -8,11 +8,12 @@ from cantools.database import Message, Signal
 from numpy.typing import NDArray
 
 from drivestyle.behaviour import layout as scoring
+from drivestyle.coaching import layout as coaching
 from drivestyle.sensing import layout, sampled
 from drivestyle.sensing.frames import EXTENDED
 from drivestyle.style import layout as style_layout
 from drivestyle_firmware import status as plan
-from drivestyle_firmware.status import IN_BEHAVIOUR, IN_STATE, IN_STATUS, IN_STYLE
+from drivestyle_firmware.status import IN_BEHAVIOUR, IN_COACH, IN_STATE, IN_STATUS, IN_STYLE
 
 from ..errors import UserError
 from ..model.file import Model, model_bytes
@@ -37,13 +38,13 @@ SOURCES = {
     "style": Source(IN_STYLE, style_layout.STYLE),
     "economy_rank": Source(IN_STYLE, style_layout.ECONOMY_RANK),
     "style_probability": Source(IN_STYLE, style_layout.STYLE_PROBABILITY, PER_10_000),
-    "economy": Source(IN_STYLE, style_layout.ECONOMY, PER_10_000),
+    "economy": Source(IN_COACH, coaching.ECONOMY, PER_10_000),
     "next_fuel_lph": Source(IN_STYLE, style_layout.NEXT_FUEL, 0.001),
     "next_speed_kph": Source(IN_STYLE, style_layout.NEXT_SPEED, 0.01),
     "next_pedal_pct": Source(IN_STYLE, style_layout.NEXT_PEDAL, 0.01),
     "next_gear": Source(IN_STYLE, style_layout.NEXT_GEAR),
     "behaviour": Source(IN_BEHAVIOUR, scoring.VERDICT),
-    "hint": Source(IN_BEHAVIOUR, scoring.HINT),
+    "hint": Source(IN_COACH, coaching.HINT),
     "trip_behaviour": Source(IN_BEHAVIOUR, scoring.TRIP_VERDICT),
     **{
         f"{name}_{label}": Source(IN_BEHAVIOUR, first + label, PER_10_000)
@@ -59,6 +60,9 @@ SOURCES = {
     "trip_idle_s": Source(IN_STATE, layout.TRIP_IDLE_TICKS, 0.1),
     "trip_distance_km": Source(IN_STATE, layout.TRIP_DISTANCE, 0.01),
     "trip_fuel_l": Source(IN_STATE, layout.TRIP_FUEL, 0.001, proof=layout.TRIP_FUEL_TICKS),
+    "trip_avoidable_share": Source(IN_COACH, coaching.TRIP_AVOIDABLE, PER_10_000),
+    "trip_advice": Source(IN_COACH, coaching.TRIP_ADVICE),
+    "trip_advice_share": Source(IN_COACH, coaching.TRIP_ADVICE_SHARE, PER_10_000),
     "lost_frames": Source(IN_STATUS, plan.LOST_FRAMES),
     "bus_restarts": Source(IN_STATUS, plan.BUS_RESTARTS),
     "storage": Source(IN_STATUS, plan.STORAGE),

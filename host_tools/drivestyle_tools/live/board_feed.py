@@ -6,12 +6,13 @@ from collections.abc import Sequence
 from typing import Any
 
 from drivestyle.behaviour.layout import MAX_LABELS
+from drivestyle.coaching.names import CAUSE_NAMES, HINTS
 
 from ..boards.status import StatusReader
 from ..boards.status_plan import model_id
+from ..coaching.advice import piece_of_advice
 from ..display.status import Status
 from ..logs.batches import Frames
-from ..model.behaviour import HINTS
 from ..model.file import Model
 
 log = logging.getLogger(__name__)
@@ -91,10 +92,14 @@ class BoardFeed:
         signals, verdict = self._reader.status, self._name("trip_behaviour", self._labels)
         if not signals.keys() >= WHOLE_TRIP:
             return {"distance_km": None}
-        used = signals.get("trip_fuel_l")
+        used, electric = signals.get("trip_fuel_l"), bool(signals.get("electric"))
+        cause, share = self._name("trip_advice", CAUSE_NAMES), signals.get("trip_advice_share")
         return {
             **{name: signals.get(f"trip_{name}") for name in ("duration_s", "distance_km", "idle_s")},
-            **({"fuel_l": None, "energy_kwh": used} if signals.get("electric") else {"fuel_l": used}),
+            **({"fuel_l": None, "energy_kwh": used} if electric else {"fuel_l": used}),
+            "avoidable_share": signals.get("trip_avoidable_share"),
+            "avoidable_is_estimate": used is None,
+            "advice": [piece_of_advice(cause, share, used, electric)] if cause and share else [],
             "behaviour": verdict,
             "behaviour_share": self._shares("trip_share") if verdict else None,
         }

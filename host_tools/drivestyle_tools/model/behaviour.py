@@ -13,7 +13,6 @@ from ..output.wording import is_legible
 from .behaviour_words import FIRST_ROWS, VOCABULARY, Encoding, Integers, check_whole
 from .lexicon import MAX_LEXICON_BYTES, Table, WordTable, pack_lexicon
 
-HINTS = (None, "Leave more room", "Ease off")  # by the core's HINT
 MAX_NAME_CHARACTERS = 64
 LEAST_LOG_LIKELIHOOD = -100
 MOST_PRIOR_WORDS, MOST_MEMORY_WORDS = 600, 1800

@@ -14,6 +14,7 @@ from ..errors import UserError
 from ..locations import DATA
 from ..output.files import replacing
 from .behaviour import BehaviourModel
+from .fuel import FuelModel
 from .style import StyleModel
 
 FORMAT = "drivestyle model"
@@ -29,6 +30,7 @@ class Model:
     vehicle_class: str
     trained_on: str
     gear_seconds: tuple[int, ...] = ()  # the histogram of rpm over speed, for a vehicle that reports no gear
+    fuel: FuelModel | None = None  # without it, the coach starts from the class
     file_checksum: str = ""  # of the file that it was read from, which names a saved state of format 1
 
 
@@ -44,6 +46,7 @@ def _content(model: Model) -> dict[str, Any]:
         "gear_seconds": model.gear_seconds,
         "style": model.style.to_json(),
         "behaviour": model.behaviour.to_json(),
+        **({"fuel": model.fuel.to_json()} if model.fuel else {}),
     }
 
 
@@ -108,7 +111,8 @@ def _model(content: dict[str, Any]) -> Model:
     if content["vehicle_class"] not in CLASSES or not isinstance(content["trained_on"], str):
         raise ValueError(f"vehicle_class must be one of {', '.join(CLASSES)}, and trained_on must be text")
     style, behaviour = StyleModel.from_json(content["style"]), BehaviourModel.from_json(content["behaviour"])
-    return Model(style, behaviour, content["vehicle_class"], content["trained_on"], seconds)
+    fuel = FuelModel.from_json(content["fuel"]) if "fuel" in content else None
+    return Model(style, behaviour, content["vehicle_class"], content["trained_on"], seconds, fuel)
 
 
 @cache

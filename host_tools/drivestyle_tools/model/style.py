@@ -127,7 +127,6 @@ class StyleModel:
         style[starts] = np.cumsum([part.size for part in (work_area, *parts[:-1])])
         style[layout.SCALES :][: layout.Y_EXTENDED_SIZE] = self.scales
         style[layout.RANKS :][: len(self.names)] = self.economy_ranks
-        style[layout.ECONOMIES :][: len(self.names)] = self.economies
         mixture = np.concatenate([work_area, *parts], axis=None)
         return style, np.rint(mixture * ONE).astype(np.int32) if fixed else mixture
 

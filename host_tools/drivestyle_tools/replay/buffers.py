@@ -8,12 +8,14 @@ import numpy as np
 from numpy.typing import NDArray
 
 from drivestyle.behaviour.layout import TRIP_SCORES_END
+from drivestyle.coaching.layout import COACH_OUTPUTS
 from drivestyle.sensing.layout import LEARNT_RATIOS, STATE_SIZE
 from drivestyle.sensing.sampled import UNKNOWN
 from drivestyle.style.layout import STYLE_OUTPUTS
 
 from ..errors import UserError
 from ..model.file import Model
+from ..model.fuel import coach_buffer
 from ..vehicles.profile_file import built_in_names
 from ..vehicles.vehicle import Vehicle
 
@@ -47,8 +49,8 @@ def state_identity(vehicle: Vehicle, model: Model, *, fixed: bool) -> int:
 def make_buffers(vehicle: Vehicle, model: Model | None, *, fixed: bool) -> Buffers:
     """Without a model, they serve only to sense."""
     state = np.zeros(STATE_SIZE, np.int32)
-    coach = np.zeros(1, np.int32)
     if model is None:
+        coach = np.full(COACH_OUTPUTS, UNKNOWN, np.int32)
         style, behaviour = (np.full(size, UNKNOWN, np.int32) for size in (STYLE_OUTPUTS, TRIP_SCORES_END))
         mixture = np.zeros(1, np.int32 if fixed else np.float64)
         return Buffers(vehicle.table, state, style, mixture, np.zeros(1, np.uint8), behaviour, coach)
@@ -63,5 +65,5 @@ def make_buffers(vehicle: Vehicle, model: Model | None, *, fixed: bool) -> Buffe
         state,
         *model.style.buffers(vehicle.profile.gears, fixed),
         *model.behaviour.buffers(),
-        coach,
+        coach_buffer(model.vehicle_class, model.fuel),
     )

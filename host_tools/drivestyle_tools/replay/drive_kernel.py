@@ -3,6 +3,7 @@
 from drivestyle.arithmetic.fixed import Reals
 from drivestyle.arithmetic.port import Bytes, Ints, Longs
 from drivestyle.behaviour.layout import TRACE_END
+from drivestyle.coaching.layout import COACH_OUTPUTS
 from drivestyle.pipeline import (
     ROW_READY,
     TRIP_OVER,
@@ -57,7 +58,8 @@ USED_UP, FULL, ENDED = range(3)
 # A recorded row starts with the scene and the sample.
 ROW_ACCELERATION, ROW_ENGINE_SPEED, ROW_BRAKE, ROW_AT_WORK, ROW_STYLE = range(SAMPLE_END, SAMPLE_END + 5)
 ROW_BEHAVIOUR = ROW_STYLE + STYLE_OUTPUTS
-ROW_SIZE = ROW_BEHAVIOUR + TRACE_END
+ROW_COACH = ROW_BEHAVIOUR + TRACE_END
+ROW_SIZE = ROW_COACH + COACH_OUTPUTS
 
 
 def copy_fields(source: Ints, count: int, target: Ints, at: int) -> None:
@@ -65,7 +67,7 @@ def copy_fields(source: Ints, count: int, target: Ints, at: int) -> None:
         target[at + field] = source[field]
 
 
-def record_row(state: Ints, style: Ints, behaviour: Ints, rows: Ints, at: int) -> None:
+def record_row(state: Ints, style: Ints, behaviour: Ints, coach: Ints, rows: Ints, at: int) -> None:
     copy_fields(state, SAMPLE_END, rows, at)
     rows[at + ROW_ACCELERATION] = state[SAMPLE_ACCELERATION]
     rows[at + ROW_ENGINE_SPEED] = state[SAMPLE_ENGINE_SPEED]
@@ -73,6 +75,7 @@ def record_row(state: Ints, style: Ints, behaviour: Ints, rows: Ints, at: int) -
     rows[at + ROW_AT_WORK] = is_at_work(state)
     copy_fields(style, STYLE_OUTPUTS, rows, at + ROW_STYLE)
     copy_fields(behaviour, TRACE_END, rows, at + ROW_BEHAVIOUR)
+    copy_fields(coach, COACH_OUTPUTS, rows, at + ROW_COACH)
 
 
 def drive(
@@ -130,7 +133,7 @@ def drive(
                 copy_fields(behaviour, TRACE_END, traces, run[TICKS] * TRACE_END)
                 run[TICKS] += 1
                 if flags & ROW_READY:
-                    record_row(state, style, behaviour, rows, run[ROWS] * ROW_SIZE)
+                    record_row(state, style, behaviour, coach, rows, run[ROWS] * ROW_SIZE)
                     run[ROWS] += 1
             if flags & TRIP_OVER:
                 return ENDED

@@ -7,13 +7,14 @@ import numpy as np
 from numpy.typing import NDArray
 
 from drivestyle.behaviour import layout as scoring
+from drivestyle.coaching.layout import ECONOMY, HINT
+from drivestyle.coaching.names import HINTS
 from drivestyle.sensing import sampled
 from drivestyle.sensing.sampled import CLEAR, UNKNOWN, WHOLE_SHARE
 from drivestyle.style import layout as style_layout
 
-from ..model.behaviour import HINTS
 from ..model.file import Model
-from .drive_kernel import ROW_ACCELERATION, ROW_BEHAVIOUR, ROW_BRAKE, ROW_ENGINE_SPEED, ROW_STYLE
+from .drive_kernel import ROW_ACCELERATION, ROW_BEHAVIOUR, ROW_BRAKE, ROW_COACH, ROW_ENGINE_SPEED, ROW_STYLE
 
 Rows = dict[str, NDArray[Any]]
 """Columns by name. An unknown number is NaN, and unknown text is empty."""
@@ -62,7 +63,7 @@ def named_rows(
         "style_name": _names(model.style.names, fields[ROW_STYLE + style_layout.STYLE]),
         "style_probability": style[style_layout.STYLE_PROBABILITY] / WHOLE_SHARE,
         "economy_rank": style[style_layout.ECONOMY_RANK],
-        "economy": style[style_layout.ECONOMY] / WHOLE_SHARE,
+        "economy": numbers[ROW_COACH + ECONOMY] / WHOLE_SHARE,
         "next_fuel_lph": style[style_layout.NEXT_FUEL] / 1000,
         "next_speed_kph": style[style_layout.NEXT_SPEED] / 100,
         "next_pedal_pct": style[style_layout.NEXT_PEDAL] / 100,
@@ -71,7 +72,7 @@ def named_rows(
     }
     for index, label in enumerate(model.behaviour.labels):
         rows[f"share_{label}"] = behaviour[scoring.SHARES + index] / WHOLE_SHARE
-    rows["hint"] = _names([hint or "" for hint in HINTS], fields[ROW_BEHAVIOUR + scoring.HINT])
+    rows["hint"] = _names([hint or "" for hint in HINTS], fields[ROW_COACH + HINT])
     if model.vehicle_class == "electric":
         rows["power_kw"], rows["next_power_kw"] = rows["fuel_lph"], rows["next_fuel_lph"]
         rows["fuel_lph"] = rows["next_fuel_lph"] = np.full(len(raw), np.nan)

@@ -6,6 +6,7 @@ from drivestyle.behaviour import layout as scoring
 from drivestyle.sensing import layout
 from drivestyle.sensing.sampled import UNKNOWN, WHOLE_SHARE
 
+from ..coaching.summary import coaching_totals
 from ..model.file import Model
 from .buffers import Buffers
 
@@ -64,6 +65,7 @@ def trip_totals(buffers: Buffers, model: Model) -> dict[str, Any]:
             }
         ),
         "idle_s": idle_ticks / layout.TICKS_PER_SECOND if has_fuel or idle_ticks else None,
+        **coaching_totals(buffers.coach.data, fuel, idle_fuel, electric),
         "behaviour": labels[score[scoring.TRIP_VERDICT]] if judged else None,
         "behaviour_share": shares if judged else None,
         "scored_share": round(score[scoring.SCORED_TICKS] / moving_ticks, 4) if moving_ticks else None,

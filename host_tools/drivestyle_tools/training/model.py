@@ -11,6 +11,7 @@ from ..output.terminal import progress_bar
 from ..output.wording import count_of
 from .behaviour import train_behaviour
 from .corpus import Corpus
+from .fuel import train_fuel
 from .labels import TripLabels, trip_name
 from .style import train_style
 
@@ -62,5 +63,6 @@ def train_model(corpus: Corpus, *, paper: bool, styles: int | None, seed: int) -
         origin += ", with rule-made labels" * any(entry.rule_made for entry in labels)
     else:
         origin += f"that of the bundled model for the class {corpus.vehicle_class}"
-    model = Model(style, behaviour, corpus.vehicle_class, f"{origin}.", corpus.gear_seconds)
+    fuel = train_fuel(corpus.trips, corpus.vehicle_class)
+    model = Model(style, behaviour, corpus.vehicle_class, f"{origin}.", corpus.gear_seconds, fuel)
     return Trained(model, [*corpus.notes, *notes], trace)

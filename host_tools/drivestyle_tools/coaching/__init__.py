@@ -1,0 +1,1 @@
+"""The coach's answers in names, units and sentences."""

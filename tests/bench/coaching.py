@@ -1,0 +1,231 @@
+"""The coach on real data: the fuel model's error, savings beside NREL's FASTSim, and what drivers are told.
+
+Cars whose number divides by three were held out while the coach was tuned. `--tuning` takes the others.
+"""
+
+import sys
+from collections import Counter, defaultdict
+from dataclasses import replace
+from functools import cache
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import numpy as np
+import pandas as pd
+
+from drivestyle_tools.model.file import bundled_model
+from drivestyle_tools.replay.jobs import Settings, replay_file
+from drivestyle_tools.replay.recording import record
+from drivestyle_tools.training.fuel import train_fuel
+
+from .inputs import ROOT
+from .measure import report
+
+SHARED = ROOT.parent / "shared"
+FLEET = SHARED / "data/fleet"
+TRAINING_TRIPS = 10
+LEAST_FUEL_L = 0.05  # a plug-in hybrid's trips without fuel have no relative error
+SIMULATED_CARS = {
+    "petrol": ("2012_Ford_Fusion.yaml", "veh.pt_type.Conv.fc.history.pwr_fuel_watts"),
+    "electric": ("2022_Renault_Zoe_ZE50_R135.yaml", "veh.pt_type.BEV.res.history.pwr_out_electrical_watts"),
+}
+PETROL_KWH_PER_L = 8.9
+CALM_WINDOW_S = 15
+SAVING_TRIPS = 40
+HARDEST_BRAKING_W_PER_KG = 50
+scratch = TemporaryDirectory()
+
+
+def written(table):
+    path = Path(scratch.name, "trips.csv")
+    table.to_csv(path, index=False)
+    return path
+
+
+def replayed(table, model=None):
+    return replay_file(written(table), Settings(model=model)).trips
+
+
+def trained_on(table):
+    """The class's model with the fuel model that `drivestyle train` would make."""
+    trips = record(written(table))
+    vehicle_class = trips[0].vehicle.profile.vehicle_class
+    return replace(bundled_model(vehicle_class), fuel=train_fuel(trips, vehicle_class))
+
+
+@cache
+def cars():
+    """Each car's row of vehicles.csv, its table, and its replayed trips."""
+    listed = pd.read_csv(FLEET / "vehicles.csv")
+    chosen = listed[(listed.vehicle_id % 5 < 2) != ("--tuning" in sys.argv)]
+    paths = {car: FLEET / f"{car.vehicle_id:03}.csv.gz" for car in chosen.fillna("").itertuples()}
+    return [(car, pd.read_csv(path), replay_file(path, Settings()).trips) for car, path in paths.items()]
+
+
+def fuel_of_later_trips():
+    errors, plain = defaultdict(list), []
+    for car, table, _ in cars():
+        if not car.fuel or car.trips < TRAINING_TRIPS + 2:
+            continue
+        table = table.drop(columns="power_kw", errors="ignore")  # a plug-in hybrid's
+        early = table.trip.isin(table.trip.unique()[:TRAINING_TRIPS])
+        taught, later = ([trip.summary for trip in replayed(table[part])] for part in (early, ~early))
+        told = replayed(table[~early].drop(columns="fuel_lph"), trained_on(table[early]))
+        known = np.array([[each["distance_km"], each["duration_s"], each["fuel_l"] or 0] for each in taught])
+        rates = np.linalg.lstsq(known[:, :2], known[:, 2])[0]
+        for true, trip in zip(later, told, strict=True):
+            if (true["fuel_l"] or 0) >= LEAST_FUEL_L:
+                errors[car.drive].append(abs((trip.summary["estimated_fuel_l"] or 0) / true["fuel_l"] - 1))
+                plain.append(abs(rates @ [true["distance_km"], true["duration_s"]] / true["fuel_l"] - 1))
+    median = np.median(np.concatenate(list(errors.values())))
+    kinds = ", ".join(f"{drive} {np.median(own):.1%}" for drive, own in sorted(errors.items()))
+    report(f"Fuel of {len(plain)} later trips", f"median error {median:.1%}: {kinds}", "6 %", median <= 0.06)
+    print(f"{'  by distance and time alone':34} {np.median(plain):.1%}")
+
+
+def dynamometer():
+    tests = [
+        pd.read_csv(path).assign(trip=path.stem) for path in sorted((SHARED / "data/dyno").glob("*.csv"))
+    ]
+    errors = []
+    for test in tests:
+        model = trained_on(pd.concat([other for other in tests if other is not test]))
+        (true,), (told,) = replayed(test), replayed(test.drop(columns="fuel_lph"), model)
+        errors.append(told.summary["estimated_fuel_l"] / true.summary["fuel_l"] - 1)
+    figures = ", ".join(f"{error:+.1%}" for error in errors)
+    report("Each dyno test from the others", figures, "8 %", max(map(abs, errors)) <= 0.08)
+
+
+def simulated(speeds_kph, kind, trip):
+    """The table that FASTSim's car would log. It falls behind where it lacks the power."""
+    import fastsim
+
+    resource, power = SIMULATED_CARS[kind]
+    vehicle = fastsim.Vehicle.from_resource(resource)
+    vehicle.set_save_interval(1)
+    times_s = np.arange(len(speeds_kph), dtype=float)
+    cycle = {"time_seconds": times_s.tolist(), "speed_meters_per_second": (speeds_kph / 3.6).tolist()}
+    settings = fastsim.SimParams.from_dict(
+        fastsim.SimParams.default().to_dict() | {"trace_miss_opts": "Allow"}
+    )
+    drive = fastsim.SimDrive(vehicle, fastsim.Cycle.from_dict(cycle), settings)
+    drive.run()
+    history = drive.to_dataframe()
+    power_kw = np.array(history[power]) / 1000
+    used = {"power_kw": power_kw} if kind == "electric" else {"fuel_lph": power_kw / PETROL_KWH_PER_L}
+    speed_kph = 3.6 * np.array(history["veh.history.speed_ach_meters_per_second"])
+    return pd.DataFrame({"trip": trip, "time_s": times_s, "speed_kph": speed_kph, **used})
+
+
+def can_be_followed(speed_mps):
+    """FASTSim refuses the braking that a logger's leap implies."""
+    return (np.diff(speed_mps**2 / 2) > -HARDEST_BRAKING_W_PER_KG).all()
+
+
+def real_speeds():
+    """Real trips of 5 minutes or more without a gap, two from each car, led from and to a standstill."""
+    for car, _, trips in cars():
+        speeds = [trip.rows["speed_kph"] for trip in trips if car.speed_period_s < 1.5]
+        for speed in [each for each in speeds if len(each) >= 300 and can_be_followed(each / 3.6)][:2]:
+            start, end = (np.arange(0, kph, 4.0) for kph in (speed[0], speed[-1]))
+            rest = np.zeros(CALM_WINDOW_S)
+            yield np.concatenate([rest, start, speed, end[::-1], rest])
+
+
+def savings(kind):
+    """A calmer drive is the moving average of the real one: the same distance in the same time."""
+    speeds = list(real_speeds())[: TRAINING_TRIPS + SAVING_TRIPS]
+    model = trained_on(pd.concat(simulated(speeds[trip], kind, trip) for trip in range(TRAINING_TRIPS)))
+    supply, unit = ("energy", "kwh") if kind == "electric" else ("fuel", "l")
+    misses = defaultdict(list)
+    for speed in speeds[TRAINING_TRIPS:]:
+        calm = np.convolve(speed, np.ones(CALM_WINDOW_S) / CALM_WINDOW_S, "same")
+        figures = []
+        for table in (simulated(speed, kind, 1), simulated(calm, kind, 1)):
+            logged = replayed(table, model)[0].summary
+            blind = table.copy()
+            blind[blind.columns[-1]] = np.nan
+            settings = Settings(record(written(table))[0].vehicle, model)
+            told = replay_file(written(blind), settings).trips[0].summary
+            causes = logged[f"{supply}_by_cause_{unit}"]
+            figures.append(
+                [
+                    logged[f"{supply}_{unit}"],
+                    told[f"estimated_{supply}_{unit}"],
+                    causes["braking"] + causes["speed"],
+                ]
+            )
+        true, *predicted = np.subtract(*figures)
+        for way, saving in zip(("estimate", "causes"), predicted, strict=True):
+            misses[way].append(saving / true - 1)
+    for way, own in misses.items():
+        median = np.median(np.abs(own))
+        figures = f"{len(own)} trips: median miss {median:.0%}, bias {np.median(own):+.0%}"
+        report(f"Saving, {kind}, by the {way}", figures, "25 %", median <= 0.25)
+
+
+def hints_of(trip):
+    hints = trip.rows["hint"]
+    return hints[(hints != "") & (hints != np.concatenate([[""], hints[:-1]]))].tolist()
+
+
+def report_hints(title, trips):
+    given = Counter(hint for trip in trips for hint in hints_of(trip))
+    spans = [trip.summary["duration_s"] / 300 for trip in trips]
+    within = np.mean([len(hints_of(trip)) <= np.ceil(span) for trip, span in zip(trips, spans, strict=True)])
+    rate = given.total() / sum(spans)
+    report(title, f"{rate:.2f} in five minutes; at most one on {within:.1%} of trips", "1", rate <= 1)
+    print(" ", ", ".join(f"{hint} {count}" for hint, count in given.most_common()))
+
+
+def what_drivers_are_told():
+    trips = [trip for *_, own in cars() for trip in own]
+    summaries = [trip.summary for trip in trips]
+    gaps = [
+        abs(sum(causes.values()) - (each["fuel_l"] or each.get("energy_kwh") or 0))
+        for each in summaries
+        if (causes := each.get("fuel_by_cause_l") or each.get("energy_by_cause_kwh"))
+    ]
+    report("Causes add up", f"{len(gaps)} trips, greatest gap {max(gaps):.6f}", "0", max(gaps) < 1e-5)
+    judged = [each for each in summaries if each["avoidable_share"] is not None]
+    low, median, high = np.percentile([each["avoidable_share"] for each in judged], [10, 50, 90])
+    figures = f"median {median:.1%} of {len(judged)} trips; deciles {low:.1%} to {high:.1%}"
+    report("Avoidable share", figures, "3 to 15 %", 0.03 <= median <= 0.15)
+    for drive in sorted({car.drive for car, *_ in cars()}):
+        own = [trip.summary for car, _, trips in cars() if car.drive == drive for trip in trips]
+        causes = pd.DataFrame(each["share_by_cause"] for each in own if each["share_by_cause"]).mean()
+        avoidable = pd.DataFrame(
+            each["avoidable_by_cause"] for each in own if each["avoidable_by_cause"]
+        ).mean()
+        means = (f"{cause} {causes[cause]:.1%} ({share:.1%})" for cause, share in avoidable.items())
+        print(f"  {drive:5}mean share (avoidable):", ", ".join(means))
+    report_hints("Hints in the fleet", trips)
+    for path in sorted((SHARED / "data/following").glob("*.csv*")):
+        report_hints(f"Hints in {path.name}", replay_file(path, Settings()).trips)
+
+
+def gauge_cases():
+    for name, low in (("steady-200", True), ("first-gear", True), ("fifth-gear", False)):
+        (trip,) = replay_file(SHARED / f"cases/verdicts/{name}.csv", Settings()).trips
+        gauge = np.nanmedian(trip.rows["economy"])
+        report(
+            f"Gauge, {name}", f"{gauge:.2f}", "< 0.3" if low else "> 0.8", gauge < 0.3 if low else gauge > 0.8
+        )
+    rows = replay_file(SHARED / "data/can/obd2-32min.log.gz", Settings()).trips[0].rows
+    (gauge,) = rows["economy"][rows["time_s"] == 524]
+    report("Gauge, OBD-II log at 524 s", f"{gauge:.2f}", "unknown", np.isnan(gauge))
+
+
+def main():
+    if not FLEET.is_dir():
+        return print("The real recordings in ../shared/data are not here.")
+    fuel_of_later_trips()
+    dynamometer()
+    for kind in SIMULATED_CARS:
+        savings(kind)
+    what_drivers_are_told()
+    gauge_cases()
+
+
+if __name__ == "__main__":
+    main()

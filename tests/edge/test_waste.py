@@ -1,0 +1,121 @@
+"""The causes, what is avoidable, and the gauge, on made-up drives."""
+
+import numpy as np
+import pytest
+
+from drivestyle.coaching import layout
+from drivestyle.coaching.layout import BRAKING, IDLING, REVVING, SPEEDING, TRIP_ADVICE, TRIP_AVOIDABLE
+from drivestyle.sensing.sampled import UNKNOWN
+from tests.edge.coach_drives import Coach, ramp, stop_and_go, used_by, varied_speeds
+
+HURRIED = stop_and_go(top_kph=70, gain=2, loss=2.5, cruise_s=10)
+
+
+def test_braking_costs_what_it_took_to_gain_the_speed():
+    taught = varied_speeds(4000, 1)
+    coach = Coach().drive(taught, lph=used_by(taught)).restart().drive(HURRIED, lph=used_by(HURRIED))
+    # A vehicle that won all its braking back would not pay for it.
+    lost = 1 - used_by(HURRIED, regained=1).sum() / used_by(HURRIED).sum()
+    assert coach.share(BRAKING) == pytest.approx(lost, rel=0.1)
+    assert 0.5 * lost < coach.avoidable(BRAKING) < 0.9 * lost
+    assert (coach[TRIP_ADVICE], coach[layout.TRIP_ADVICE_SHARE]) == (BRAKING, coach[TRIP_AVOIDABLE])
+
+
+def test_a_driver_who_coasts_up_to_the_same_stops_could_save_nothing():
+    coasting = np.concatenate([ramp(0, 50, 1.2), [50] * 30, ramp(50, 28, 0.35), ramp(28, 0, 1), [0] * 10] * 4)
+    coach = Coach().drive(coasting)
+    assert coach.share(BRAKING) > 0.1
+    assert (coach[TRIP_AVOIDABLE], coach[TRIP_ADVICE]) == (0, UNKNOWN)
+
+
+@pytest.mark.parametrize("signals", [{"brake": 0}, {"pedal": 40}])
+def test_speed_lost_to_a_hill_is_not_braking(signals):
+    assert Coach().drive(HURRIED, **signals).share(BRAKING) == 0
+
+
+def test_braking_by_cruise_control_is_not_the_driver_s():
+    coach = Coach().drive(HURRIED, cruise=1, brake=0)
+    assert coach.share(BRAKING) > 0.3 and coach.avoidable(BRAKING) == 0
+
+
+def test_electric_cars_and_hybrids_win_part_of_their_braking_back():
+    petrol, electric = (Coach(kind).drive(HURRIED).share(BRAKING) for kind in ("car", "electric"))
+    hybrid = Coach().drive(HURRIED, rpm=np.where(HURRIED > 50, 3500, 0))
+    assert electric < 0.9 * petrol and hybrid.share(BRAKING) < 0.8 * petrol
+    assert hybrid.share(REVVING) == 0
+
+
+def test_a_trip_on_a_plug_in_battery_is_not_all_waste():
+    blind, plugged_in = Coach().drive(HURRIED[:25]), Coach().drive(HURRIED[:25], lph=0.01)
+    assert plugged_in.share(BRAKING) == pytest.approx(blind.share(BRAKING), abs=0.01)
+
+
+@pytest.mark.parametrize(("cause", "slower_kph"), [("share", 90), ("avoidable", 105)])
+def test_speed_costs_the_fuel_that_the_same_distance_would_take_less(cause, slower_kph):
+    taught = varied_speeds(4000, 1)
+    coach = Coach().drive(taught, lph=used_by(taught)).restart().drive(140, 200, lph=used_by([140])[0])
+    saved = 1 - (used_by([slower_kph])[0] / slower_kph) / (used_by([140])[0] / 140)
+    assert getattr(coach, cause)(SPEEDING) == pytest.approx(saved, rel=0.15)
+
+
+def test_only_the_part_of_a_stop_beyond_90_s_is_avoidable():
+    short = Coach().drive(0, 80, lph=1).drive(5, 2, lph=1).drive(0, 80, lph=1)
+    assert short.share(IDLING) > 0.9 and short.avoidable(IDLING) == 0 and min(short.gauges) > 0.9
+    long = Coach().drive(0, 300, lph=1, rpm=800)
+    assert long.avoidable(IDLING) == pytest.approx(210 / 300, abs=0.02) and long.gauges[-1] < 0.01
+
+
+@pytest.mark.parametrize("signals", [{"rpm": 0, "lph": 0}, {}, {"rpm": 1200, "lph": 5, "at_work": 1}])
+def test_standing_is_not_idling_with_the_engine_off_unknown_or_at_work(signals):
+    assert Coach().drive(30, 10).drive(0, 300, **signals).share(IDLING) == 0
+
+
+@pytest.mark.parametrize(
+    ("signals", "lowest", "highest"),
+    [
+        ({"kph": 45, "rpm": 5500, "lph": 11}, 0, 0.1),
+        ({"kph": 45, "rpm": 3200}, 0.1, 0.6),
+        ({"kph": 45, "rpm": 1500, "lph": 2.4}, 1, 1),
+        ({"kph": 45, "rpm": 3200, "lph": 24}, 1, 1),  # up a steep hill
+        ({"kph": 45, "rpm": 3800, "lph": 0}, 1, 1),  # down one, braking with the engine
+        ({"kph": 45, "rpm": 3800, "pedal": 0}, 1, 1),
+        ({"kph": 45, "rpm": 3800, "rpm_age_s": 5}, 1, 1),
+        ({"kph": 100}, 1, 1),
+        ({"kph": 130}, 0.4, 0.7),
+        ({"kph": 185}, 0, 0.1),
+    ],
+)
+def test_the_gauge_at_a_steady_speed(signals, lowest, highest):
+    assert lowest <= Coach().drive(seconds=20, **signals).gauges[-1] <= highest
+
+
+def test_a_short_top_gear_is_learnt_and_then_not_blamed():
+    coach = Coach().drive(100, 900, rpm=3600)
+    assert coach.gauges[5] < 0.9 and coach.gauges[-1] == 1
+
+
+def test_ordinary_pulling_away_is_no_fault_but_racing_is():
+    assert min(Coach().drive(stop_and_go(gain=1.4, loss=0.9)).gauges) > 0.9
+    assert min(Coach().drive(np.concatenate([[0] * 5, ramp(0, 90, 3.5)])).gauges) < 0.25
+
+
+def test_power_while_closing_on_the_vehicle_ahead_is_waste():
+    closing, keeping = (Coach().drive(80, 8, lead_m=gap) for gap in (np.linspace(70, 28, 8), 40))
+    assert closing.gauges[-1] < 0.2 and keeping.gauges[-1] == 1
+
+
+@pytest.mark.parametrize("old", [{"period_s": 7}, {"age_s": 3.5}, {"kph": np.nan}])
+def test_the_gauge_is_unknown_while_speed_is_old(old):
+    coach = Coach().drive(50, 5).drive(seconds=3, **{"kph": 50} | old).drive(50, 1)
+    assert np.isnan(coach.gauges).tolist() == [False] * 5 + [True] * 3 + [False]
+
+
+def test_a_logger_that_repeats_old_readings_gives_no_gauge_no_hint_and_no_more_braking():
+    smooth = stop_and_go(top_kph=90, gain=0.6, loss=0.6, cruise_s=10)
+    held, true = Coach().drive(np.repeat(smooth[::8], 8)), Coach().drive(smooth)
+    assert np.isnan(held.gauges).mean() > 0.6 and not held.given()
+    assert held.share(BRAKING) == pytest.approx(true.share(BRAKING), rel=0.25)
+
+
+def test_speed_that_misses_whole_stops_is_not_judged():
+    assert Coach().drive(HURRIED, period_s=15)[TRIP_AVOIDABLE] == UNKNOWN
