@@ -136,7 +136,7 @@ def _listen(args: argparse.Namespace, vehicle: Vehicle, model: Model) -> None:
         work_until(stop, url, partial(listen, unit, links, sender, recorder))
 
 
-def _logbook(args: argparse.Namespace, submit: Callable[[Job], None], *, live: bool) -> Logbook | None:
+def _logbook(args: argparse.Namespace, submit: Callable[[Job], object], *, live: bool) -> Logbook | None:
     if not args.history:
         if args.driver or args.vehicle_id:
             raise UserError("--driver and --vehicle-id name the trips in a history. Add --history FILE.")

@@ -7,7 +7,6 @@ from pathlib import PurePath
 from typing import Any, NamedTuple
 
 import numpy as np
-from numpy.typing import ArrayLike
 
 # Stored hashes rest on these two, so neither may change.
 SIGNALS = ("speed_kph", "fuel_lph", "power_kw", "pedal_pct", "engine_rpm", "lead_distance_m")
@@ -42,7 +41,7 @@ class Fingerprinter:
         self._seen: dict[str, int] = {}
         self._begin_trip()
 
-    def add(self, rows: Mapping[str, ArrayLike]) -> None:
+    def add(self, rows: Mapping[str, Any]) -> None:
         speed = np.asarray(rows["speed_kph"], float)
         values = np.column_stack([np.asarray(rows.get(name, speed * np.nan), float) for name in SIGNALS])
         tenths = np.rint(10 * np.nan_to_num(values, nan=-1, posinf=-2)).astype("<i4")

@@ -19,7 +19,7 @@ Job = Callable[[], object]
 
 
 class Logbook:
-    def __init__(self, path: Path, names: Names, submit: Callable[[Job], None], *, live: bool) -> None:
+    def __init__(self, path: Path, names: Names, submit: Callable[[Job], object], *, live: bool) -> None:
         """`submit` runs the writing. A `live` trip is saved as it goes; a played log's only at its end."""
         self._path, self._names, self._submit, self._live = path, names, submit, live
         self._fingerprinter = Fingerprinter()

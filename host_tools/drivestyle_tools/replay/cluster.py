@@ -5,13 +5,16 @@ because its worker died, still counts once.
 """
 
 from collections.abc import Iterator, Sequence
+from concurrent.futures import CancelledError
 from contextlib import contextmanager
 from functools import partial
 from importlib.metadata import version
 from importlib.util import find_spec
 from pathlib import Path
+from typing import Any
 
 from joblib import Parallel, delayed, parallel_config
+from joblib._dask import DaskDistributedBackend
 
 from ..errors import UserError
 from .jobs import Replayed, Settings, attempt, replay_file
@@ -31,7 +34,21 @@ def replay_on_cluster(
     work = partial(_replay, settings, row_format)
     with _connected(address):
         jobs = (delayed(work)(log.absolute(), name) for log, name in zip(logs, names, strict=True))
-        yield from Parallel(n_jobs=-1, batch_size=1, return_as="generator")(jobs)
+        results = Parallel(n_jobs=-1, batch_size=1, return_as="generator")(jobs)
+        for result, log in zip(results, logs, strict=True):
+            if isinstance(result, BaseException):
+                yield UserError(f"{log} was not replayed on the cluster: {result}"), []
+            else:
+                yield result
+
+
+class _Backend(DaskDistributedBackend):  # type: ignore[misc]
+    """Gives Dask's error as a job's result. joblib alone waits for ever for a job that kills every worker."""
+
+    def submit(self, job: Any, callback: Any = None) -> Any:
+        future = super().submit(job, callback)
+        future.add_done_callback(lambda done: done.exception() and callback([done.exception()]))
+        return future
 
 
 def _replay(
@@ -62,8 +79,11 @@ def _connected(address: str) -> Iterator[None]:
         ) from error
     with client:
         _check_workers(client.run(version, "drivestyle", on_error="return"), address)
-        with parallel_config("dask", client=client):
-            yield
+        try:
+            with parallel_config(_Backend(client=client)):
+                yield
+        except CancelledError as error:
+            raise UserError(f"The scheduler at {address} was lost. Nothing was written.") from error
 
 
 def _check_workers(releases: dict[str, object], address: str) -> None:

@@ -14,7 +14,24 @@ from tests.host_tools.live.running import eventually
 distributed = pytest.importorskip("distributed", reason='pip install ".[cluster]"')
 
 
-def test_a_worker_killed_midway_leaves_the_same_trips_each_once(tmp_path, capsys):
+@pytest.fixture(scope="module")
+def client():
+    """Dask gives a job up once two workers have died on it, and restarts each that dies."""
+    settings = {"dashboard_address": "127.0.0.1:0", "allowed_failures": 1}
+    with (
+        distributed.LocalCluster(
+            n_workers=2,
+            threads_per_worker=1,
+            host="127.0.0.1",
+            dashboard_address=None,
+            scheduler_kwargs=settings,
+        ) as local,
+        distributed.Client(local, set_as_default=False) as client,
+    ):
+        yield client
+
+
+def test_a_worker_killed_midway_leaves_the_same_trips_each_once(client, tmp_path, capsys):
     logs = [write_log(tmp_path / f"{n}.csv", drive(seed=n, start_s=MONDAY_S + n)) for n in range(12)]
     (tmp_path / "bad.csv").write_text("nothing\n")
 
@@ -44,25 +61,32 @@ def test_a_worker_killed_midway_leaves_the_same_trips_each_once(tmp_path, capsys
         cluster.replay_file = slowed
 
     expected = replay("here")
-    with (
-        distributed.LocalCluster(
-            n_workers=2,
-            threads_per_worker=1,
-            host="127.0.0.1",
-            dashboard_address=None,
-            scheduler_kwargs={"dashboard_address": "127.0.0.1:0"},
-        ) as local,
-        distributed.Client(local, set_as_default=False) as client,
-        ThreadPoolExecutor(1) as pool,
-    ):
+    with ThreadPoolExecutor(1) as pool:
         client.run(hold_up, workers=[min(client.nthreads())])
         pid = tmp_path / "pid"
         killed = pool.submit(
             lambda: os.kill(int(eventually(lambda: pid.exists() and pid.read_text())), signal.SIGKILL)
         )
-        assert replay("there", "--scheduler", local.scheduler_address) == expected
+        assert replay("there", "--scheduler", client.scheduler.address) == expected
         killed.result()
     assert len(expected[1]) == 12 and capsys.readouterr().err.count("bad.csv") >= 2
+
+
+def test_a_log_that_kills_every_worker_is_named_and_stops_no_other(client, tmp_path, capsys):
+    def die_on_it():
+        from drivestyle_tools.replay import cluster
+
+        replay_file = cluster.replay_file
+        cluster.replay_file = lambda log, *args, **options: (
+            os._exit(1) if log.name == "huge.csv" else replay_file(log, *args, **options)
+        )
+
+    client.wait_for_workers(2)
+    client.register_worker_callbacks(die_on_it)  # also for the workers that take the dead ones' places
+    logs = [write_log(tmp_path / "huge.csv"), write_log(tmp_path / "a.csv", drive(seed=1))]
+    assert run("replay", *logs, "--scheduler", client.scheduler.address, "--history", tmp_path / "h") == 1
+    assert "huge.csv was not replayed on the cluster" in capsys.readouterr().err
+    assert stored(tmp_path / "h", "source") == ["a.csv"]
 
 
 def test_a_scheduler_that_is_not_there_is_one_clear_message(tmp_path, capsys, monkeypatch):
