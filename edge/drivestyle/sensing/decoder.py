@@ -4,7 +4,7 @@ Raw values are read 16 bits at a time, and counted from the lowest valid one, so
 never needs a 32-bit integer.
 """
 
-from ..arithmetic.port import Bytes, Ints, hot
+from ..arithmetic.port import Bytes, Ints, hot, inline
 from .frames import ERROR_FRAME, REMOTE_FRAME
 from .layout import (
     BUCKET_COUNT,
@@ -72,25 +72,21 @@ OTHER_PAGE = 1  # a multiplexer selects other signals
 NOTHING_THERE = 2  # the sensor works, and sees no vehicle
 
 
-@hot
+@inline
 def read_field(state: Ints, data: Bytes, start: int, field: int) -> int:
     """A field packs, lowest first: three byte offsets of 6 bits, a shift of 3 bits, and a width.
 
     The payload is at `data[start]`. A negative `start` stands for a PID that was unpacked to `state[-start]`.
     """
-    if start < 0:
-        bits = (
-            state[(field & 63) - start]
-            | state[(field >> 6 & 63) - start] << 8
-            | state[(field >> 12 & 63) - start] << 16
-        )
-    else:
-        bits = (
-            data[start + (field & 63)]
-            | data[start + (field >> 6 & 63)] << 8
-            | data[start + (field >> 12 & 63)] << 16
-        )
-    return bits >> (field >> 18 & 7) & ((1 << (field >> 21)) - 1)
+    return (
+        state[(field & 63) - start]
+        | state[(field >> 6 & 63) - start] << 8
+        | state[(field >> 12 & 63) - start] << 16
+        if start < 0
+        else data[start + (field & 63)]
+        | data[start + (field >> 6 & 63)] << 8
+        | data[start + (field >> 12 & 63)] << 16
+    ) >> (field >> 18 & 7) & ((1 << (field >> 21)) - 1)
 
 
 @hot

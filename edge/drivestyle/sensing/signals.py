@@ -66,7 +66,6 @@ def count_problem(state: Ints, problem: int) -> None:
         state[problem] += 1
 
 
-@hot
 def _takes_over(state: Ints, signal: int, value: int, source: int) -> int:
     """1 if a reading from another source than the present one is to be taken.
 
@@ -103,8 +102,13 @@ def _takes_over(state: Ints, signal: int, value: int, source: int) -> int:
 @hot
 def offer(state: Ints, signal: int, value: int, source: int) -> int:
     """Take a reading, unless a better source is still talking. 1 if it was taken."""
-    if source != state[signal + SOURCE] and _takes_over(state, signal, value, source) == 0:
-        return 0
+    if source != state[signal + SOURCE]:
+        # Second senders talk all the time, so the commonest answer is given here, in machine code.
+        outranked = source > state[signal + SOURCE] and state[signal + AGE_MS] < state[signal + LIMIT_MS]
+        if outranked and signal != PETROL and (value == 0 or state[signal + CHANGES]):
+            return 0
+        if _takes_over(state, signal, value, source) == 0:
+            return 0
     if value < 0 and (signal == SPEED or signal >= LEFT_LINE):
         value = -value
     if signal == SPEED:
@@ -121,7 +125,6 @@ def offer(state: Ints, signal: int, value: int, source: int) -> int:
     return 1
 
 
-@hot
 def is_speed_spike(state: Ints, speed: int) -> int:
     """A jump is believed once the next reading bears it out."""
     if -SPIKE // 10 < speed - state[DOUBTED_SPEED] < SPIKE // 10:
