@@ -95,10 +95,7 @@ class Source:
         else:
             from .table_source import TableSource  # a log need not wait for the libraries that read tables
 
-            # A signal table needs no profile, but keeps the vehicle's class.
-            self.table = TableSource(
-                path, vehicle.for_signal_tables() if vehicle and vehicle.buses else vehicle
-            )
+            self.table = TableSource(path, vehicle)
             self.vehicle = self.table.vehicle
 
     def session(self, model: Model | None, *, fixed: bool = False, channels: Sequence[str] = ()) -> Session:

@@ -7,6 +7,7 @@ from contextlib import closing
 from dataclasses import dataclass, field
 from functools import cache
 from pathlib import Path
+from typing import Any
 
 from ..errors import UserError
 from ..logs.batches import Readings
@@ -52,15 +53,18 @@ def _fits(profile: Profile, header: Header) -> bool:
 
 
 def open_part(path: Path, vehicle: Vehicle | None) -> Part:
-    """Without a vehicle, a built-in profile is taken if one fits, and else the columns are recognised.
+    """Without a profile for tables, a built-in one is taken if it fits, and else the columns are recognised.
 
     So are those of a signal table with more to offer than its profile takes, such as fuel beside power.
+    A profile for a bus lends a table its class, its gears and its fuel.
     """
-    if vehicle:
+    if vehicle and not vehicle.buses:
         return Part(vehicle, *open_columns(path, vehicle.profile))
     grid = open_grid(path)
     header = find_columns(grid)
-    if profile := next((each for each in _built_in_tables() if _fits(each, header)), None):
+    if vehicle and _fits((own := vehicle.for_signal_tables()).profile, header):
+        return Part(own, *open_columns(grid, own.profile, header))
+    if profile := next((each for each in _built_in_tables() if not vehicle and _fits(each, header)), None):
         used = {*(each.name for each in profile.bindings if header.named([each.signal])), "time", "odometer"}
         unused = [each for each in candidates(header) if each.quantity not in used and each.has_unit]
         if profile.name not in SIGNAL_TABLES or not unused:
@@ -72,10 +76,10 @@ def open_part(path: Path, vehicle: Vehicle | None) -> Part:
             f"{path}: {doubt}. `drivestyle inspect {shlex.quote(str(path))} --out my.toml` drafts "
             "the profile for that line, to give as --vehicle."
         )
-    profile = profile_from(
-        f"{found.app}-style table" if found.app else "recognised table",
-        {"table": found.table, "signals": found.signals},
-    )
+    keys: dict[str, Any] = {"table": found.table, "signals": found.signals}
+    if lender := vehicle and vehicle.profile:
+        keys |= {"class": lender.vehicle_class, "gears": lender.gears, "fuel_type": lender.fuel_type}
+    profile = profile_from(f"{found.app}-style table" if found.app else "recognised table", keys)
     return Part(Vehicle(profile), *open_columns(grid, profile, header), found.notes)
 
 
@@ -118,7 +122,8 @@ class TableSource:
             raise UserError(
                 f"{folder} is not one recording: only some of its tables are electric. Name its files."
             )
-        self._left_out = [*left_out_note(folder, list(errors)), *map(str, list(errors.values())[:1])]
+        alike = [str(error) for path, error in errors.items() if path.suffix == next(iter(starts)).suffix]
+        self._left_out = left_out_note(folder, list(errors)) + alike[:3]
         return in_time_order(starts)
 
     def batches(self) -> Generator[Readings, None, None]:

@@ -13,12 +13,13 @@ import pyarrow as pa
 
 from ..errors import UserError
 from ..logs.source import Source
-from .grid import CHUNK_ROWS, HEAD_ROWS, Chunk, Grid, as_text, chunk_of
+from .grid import CHUNK_ROWS, HEAD_ROWS, Chunk, Grid, as_text, chunk_of, text_array
 from .header import Header
 from .layout import conventions
 from .text import PIECE_BYTES, Delimited, JsonLines
 
 MAX_WORKBOOK_BYTES = 512 << 20  # unpacked, since a sheet is held in memory
+_JSON_LINES = re.compile(r'\s*+((#|//|```).*\n){0,9}\{\s*"')
 
 
 def open_grid(path: Path) -> Grid:
@@ -33,7 +34,7 @@ def open_grid(path: Path) -> Grid:
     for what, pattern in conventions()["not_read"].items():
         if re.match(pattern, grid.start):
             raise UserError(f"{path} is {what}, which drivestyle does not read. Export it as CSV.")
-    return JsonLines(path, start, whole=whole) if re.match(r'\s*\{\s*"', grid.start) else grid
+    return JsonLines(path, start, whole=whole) if _JSON_LINES.match(grid.start) else grid
 
 
 @contextmanager
@@ -72,7 +73,7 @@ class Parquet(Grid):
 def _plain(cells: pa.Array) -> pa.Array:
     """Numbers as they are, and any other type as text."""
     if pa.types.is_duration(cells.type):
-        return pa.array([as_text(cell) or None for cell in cells.to_pylist()], pa.string())
+        return text_array(list(map(as_text, cells.to_pylist())))
     return (
         cells if pa.types.is_integer(cells.type) or pa.types.is_floating(cells.type) else cells.cast("string")
     )

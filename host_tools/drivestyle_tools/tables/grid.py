@@ -49,9 +49,8 @@ class Grid(ABC):
 def chunk_of(rows: Iterable[tuple[int, Sequence[Any]]], positions: Sequence[int], width: int) -> Chunk:
     """From each row's line and cells. Blank rows are left out."""
     kept = [(line, row) for line, row in rows if any(map(as_text, row))]
-    columns = [[(as_text(row[at]) or None) if at < len(row) else None for _, row in kept] for at in positions]
     return Chunk(
-        [pa.array(column, pa.string()) for column in columns],
+        [text_array([as_text(row[at]) if at < len(row) else "" for _, row in kept]) for at in positions],
         np.array([line for line, _ in kept], np.int64),
         np.array([len(row) < width for _, row in kept], np.bool_),
         np.array([any(map(as_text, row[width:])) for _, row in kept], np.bool_),
@@ -70,8 +69,23 @@ def as_text(cell: Any) -> str:
     return "" if cell is None else f"{cell} 00:00:00" if type(cell) is date else str(cell)
 
 
+# Arrow's own conversions import pandas where it is installed, which takes longer than most tables do.
+
+
+def text_array(texts: Sequence[str]) -> pa.Array:
+    encoded = [text.encode(errors="replace") for text in texts]
+    offsets = np.cumsum([0, *map(len, encoded)], dtype=np.int32)
+    cells = pa.StringArray.from_buffers(len(texts), pa.py_buffer(offsets), pa.py_buffer(b"".join(encoded)))
+    return only(cells, np.diff(offsets) > 0)
+
+
+def only(cells: pa.Array, wanted: NDArray[np.bool_]) -> pa.Array:
+    """The same cells, with null in place of those that are not wanted."""
+    buffers = [np.packbits(wanted, bitorder="little"), np.arange(len(wanted), dtype=np.int32)]
+    return cells.take(pa.Array.from_buffers(pa.int32(), len(wanted), list(map(pa.py_buffer, buffers))))
+
+
 def to_numpy(array: pa.Array, empty: float = np.nan) -> NDArray[Any]:
-    """Unlike Arrow's own method, this does not import pandas, which takes longer than most tables do."""
     if not array.null_count:
         return np.from_dlpack(array)
     values = np.full(len(array), empty)
@@ -82,5 +96,5 @@ def to_numpy(array: pa.Array, empty: float = np.nan) -> NDArray[Any]:
 def distinct(cells: pa.Array) -> tuple[list[str], NDArray[np.integer]]:
     """The texts without repeats, and each cell's index among them. The last text is the empty one."""
     encoded = cells.cast(pa.string()).dictionary_encode()
-    texts = [text.strip(' \t"') for text in encoded.dictionary.to_pylist()]
+    texts = [text.strip(' \t"\0') for text in encoded.dictionary.to_pylist()]
     return [*texts, ""], to_numpy(encoded.indices, len(texts))

@@ -4,18 +4,19 @@ import re
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
+from itertools import zip_longest
 
 import numpy as np
 import pyarrow as pa
 from numpy.typing import NDArray
 
 from ..errors import UserError
-from .grid import Chunk, CutOff, Grid, distinct
+from .grid import Chunk, CutOff, Grid, distinct, only
 from .header import MAX_TITLE_LINES, Column, Header, key, near, numbered, shown
 from .layout import conventions
 
 MAX_SIGNALS = 10_000
-_READING = re.compile(r"^[-+]?[.,]?\d[\d.,e+ -]*$|\d:\d\d", re.IGNORECASE)
+_READING = re.compile(r"^\W?\d[\d\We]*$|\d:\d\d", re.IGNORECASE)
 _UNIT = re.compile(r"^[\[(]?([a-z1]{0,9}/[\w/²^]{1,9}|%|°\w?|m?s|sec|rpm|[km]ph)[\])]?$", re.IGNORECASE)
 
 
@@ -29,7 +30,8 @@ def best_header(grid: Grid, merit: Callable[[Header], tuple[bool, int]]) -> Head
             if words or (titles and line == 1):
                 header = _header_at(grid, split, line, titles)
                 recurs = len(grid.row(split, header.end + 1) or ()) >= header.width > 1
-                if (score := (*merit(header), recurs, words * (split != " "))) > best_score:
+                score = (*merit(header), recurs, words * (split != " "))
+                if score > best_score and (recurs or split != " "):
                     best, best_score = header, score
         if best_score[0]:
             break
@@ -68,14 +70,14 @@ def _header_at(grid: Grid, split: str, line: int, titles: list[str]) -> Header:
     units = max(below, key=lambda row: sum(bool(_UNIT.search(cell)) for cell in row), default=[])
     if not any(map(_UNIT.search, units)):
         below, units = [], []
-    # Older VCDS logs name their clocks only in the row of units.
-    cells = [
-        (title or unit, unit.strip("[]()"))
-        for title, unit in zip(titles, units + [""] * len(titles), strict=False)
+    columns = [
+        # Older VCDS logs name their clocks only in the row of units.
+        Column(title, at, unit.strip("[]()")) if title else Column(unit, at)
+        for at, (title, unit) in enumerate(zip_longest(titles, units, fillvalue=""))
+        if title or (at < len(titles) and len(unit) > 3 and unit.isalpha())
     ]
-    columns = numbered([Column(title, at, unit) for at, (title, unit) in enumerate(cells) if title])
-    width = columns[-1].position + 1 if columns else 0
-    return _with_signals(grid, Header(columns, split, line, line + len(below), width))
+    width = max((at + 1 for row in (titles, units) for at, cell in enumerate(row) if cell), default=0)
+    return _with_signals(grid, Header(numbered(columns), split, line, line + len(below), width))
 
 
 def _with_signals(grid: Grid, header: Header) -> Header:
@@ -120,8 +122,6 @@ def chunks_of(grid: Grid, header: Header, columns: Sequence[Column]) -> Iterator
             pairs, which = _signals_of([cells[at] for at in header.selectors])
             for slot, column in enumerate(columns):
                 if column.selected:
-                    others = np.array([pair != (column.title, column.unit) for pair in pairs], np.bool_)[
-                        which
-                    ]
-                    chunk.cells[slot] = chunk.cells[slot].take(pa.array(np.arange(len(which)), mask=others))
+                    is_own = np.array([pair == (column.title, column.unit) for pair in pairs], np.bool_)
+                    chunk.cells[slot] = only(chunk.cells[slot], is_own[which])
         yield chunk

@@ -2,6 +2,7 @@
 
 import csv
 import io
+import json
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
@@ -11,7 +12,6 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-import orjson
 import pyarrow as pa
 import pyarrow.csv as arrow_csv
 import webencodings
@@ -156,9 +156,9 @@ class JsonLines(Delimited):
     def _objects(self, text: str, first_line: int) -> Iterator[tuple[int, dict[str, Any]]]:
         for number, line in enumerate(text.split("\n"), first_line):
             try:
-                if line.strip():
-                    yield number, {**orjson.loads(line)}
-            except (ValueError, TypeError):
+                if (line := line.strip(" \t,")) and not line.startswith(("#", "//", "```")):
+                    yield number, {**json.loads(line)}
+            except (ValueError, TypeError, RecursionError):
                 raise UserError(f"{self.path}, line {number}: is not a JSON object. Remove it.") from None
 
 

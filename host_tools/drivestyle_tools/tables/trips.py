@@ -1,5 +1,6 @@
 """Divide readings into trips, and merge those of several clocks."""
 
+import unicodedata
 from collections.abc import Iterator, Mapping, Sequence
 from itertools import pairwise
 
@@ -33,13 +34,18 @@ class TripCutter:
         changes = {0}.union(*((np.flatnonzero(np.diff(at)) + 1).tolist() for _, at in columns.values()))
         starts = {0: self._key}
         for row in sorted(changes):
-            cells = {name: texts[at[row]] for name, (texts, at) in columns.items() if texts[at[row]]}
+            cells = {name: _tidy(texts[at[row]]) for name, (texts, at) in columns.items() if texts[at[row]]}
             if self._key._replace(**cells) != self._key:
                 starts[row] = self._key = self._key._replace(**{"driver": None, **cells})
             if len(starts) > max(FEW_CHANGES, row / 3):
                 raise Interleaved
         for start, end in pairwise([*starts, len(readings)]):
             yield _part(readings, slice(start, end), starts[start])
+
+
+def _tidy(name: str) -> str:
+    """Names that look the same are the same."""
+    return " ".join(unicodedata.normalize("NFC", name).split())
 
 
 def _part(readings: Readings, rows: slice | NDArray[np.bool_], key: TripKey) -> Readings:

@@ -2,6 +2,7 @@
 
 import re
 import tomllib
+import unicodedata
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cache, lru_cache
@@ -79,7 +80,7 @@ def _meaning(title: str, unit: str) -> Candidate | None:
     if own := _own_names().get(key(title)):
         return Candidate(column, own[0], OWN_NAME, own[1], True)
     found = []
-    for name, stated, is_surely_unit in _names_and_units(title, unit):
+    for name, stated, is_surely_unit in _names_and_units(unicodedata.normalize("NFKC", title), unit):
         for quantity, rank, pattern, entry in _patterns():
             if pattern.fullmatch(key(name)):
                 keys = {each: value for each, value in entry.items() if each not in ("name", "unit")}

@@ -73,9 +73,7 @@ def find_columns(grid: Grid) -> Header:
 
     def merit(header: Header) -> tuple[bool, int]:
         named = {candidate.quantity for candidate in candidates(header)}
-        return named >= {"time", "speed"} and (header.split != " " or len(named) > header.width / 9), len(
-            named
-        )
+        return named >= {"time", "speed"}, len(named)
 
     return best_header(grid, merit)
 
@@ -165,7 +163,8 @@ def _settle_speed(found: Recognition, signals: list[Candidate], sample: Readings
         titles = ", ".join(shown(column.name) for column in found.columns[:12])
         found.doubts["speed"] = (
             f"no column is known to be the speed; line {found.header.line} has {titles}. "
-            'Name one as speed = { signal = "...", unit = "km/h" }'
+            "If it is a CAN log, save it as candump, ASC, BLF, TRC or MF4. "
+            'Otherwise name one as speed = { signal = "...", unit = "km/h" }'
         )
         return np.full(len(sample), np.nan)
     stated = [each for each in speeds if each.has_unit and _has_readings(sample, each.column.name)]

@@ -95,6 +95,11 @@ EXPORTS = {
     "Car Scanner": car_scanner(),
     "long form, signal by signal": car_scanner(grouped=True),
     "VCDS": vcds(),
+    "VCDS with measuring blocks": plain(
+        ",Group A:,'005,,,Group B:,'006\n,,Speed,Speed,Voltage,,Fuel rate\n,TIME,,,,TIME,\n"
+        "Marker,STAMP, /min, km/h, V,STAMP, l/h",
+        lambda at, kph, rpm, lph: f",{at},{rpm},{kph},12.5,{at},{lph}",
+    ),
     "two clocks at two rates": two_rates(),
     "RaceChrono": race_chrono(),
     "TrackAddict": track_addict(),
@@ -109,6 +114,13 @@ EXPORTS = {
     ),
     "Unix milliseconds": plain(
         "ts,Speed km/h,fuel_lph", lambda at, kph, _, lph: f"{UNIX_S + at}000,{kph},{lph}"
+    ),
+    "grouped digits": plain(
+        "SECONDS;PID;VALUE;UNITS",
+        lambda at, kph, _, lph: f"1\u00a0{at:03}.5;Speed;{kph};km/h\n1\u00a0{at:03}.5;Fuel rate;{lph};L/h",
+    ),
+    "full-width brackets": plain(
+        "time_s,\u8f66\u901f\uff08km/h\uff09,fuel_lph", lambda at, kph, _, lph: f"{at},{kph},{lph}"
     ),
     "a dead speed": plain(
         "time_s,VSS (km/h),GPS speed (km/h),fuel_lph", lambda at, kph, _, lph: f"{at},0,{kph},{lph}"
@@ -146,6 +158,18 @@ def test_the_draft_of_an_export_reads_the_same_distance(replay, write, tmp_path,
     path = write("a.csv", *EXPORTS[name])
     assert main(["inspect", str(path), "--out", str(tmp_path / "a.toml")]) == 0
     assert replay(path, "--vehicle", tmp_path / "a.toml").trip["distance_km"] == pytest.approx(1.5, rel=1e-3)
+
+
+def test_a_profile_for_a_bus_lends_an_export_its_class(replay, write):
+    outcome = replay(write("a.csv", *EXPORTS["Torque"]), "--vehicle", "j1939")
+    assert_is_the_drive(outcome.trip)
+    assert "the class heavy" in outcome.printed
+
+
+def test_json_lines_as_python_and_people_write_them(replay, write):
+    first, second, *rest = EXPORTS["JSON lines"]
+    lines = ["// a drive", first + ",", second.replace("7.2", "NaN"), "", *rest]
+    assert_is_the_drive(replay(write("a.jsonl", *lines)).trip)
 
 
 def test_a_month_in_another_language_dates_the_trip_or_is_named(replay, write):
