@@ -34,6 +34,7 @@ def run(args: argparse.Namespace) -> int:
     from ..model.file import load_model
     from ..output import kinds
     from ..output.terminal import harmless, print_notes, print_trips, say
+    from ..replay.engine import expect_replay
     from ..replay.jobs import Settings
     from ..replay.results import Outputs, replay_to_files
     from .batch_files import vehicle_with_files_checked
@@ -42,6 +43,7 @@ def run(args: argparse.Namespace) -> int:
     vehicle = vehicle_with_files_checked(args, [*outputs, (args.history, kinds.HISTORY)], args.model)
     if args.history:
         check_history(args.history)
+    expect_replay(fixed=args.as_board)
     model = load_model(args.model) if args.model else None
     names = Names(args.driver, args.vehicle_id)
     settings = Settings(

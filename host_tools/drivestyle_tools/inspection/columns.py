@@ -1,6 +1,7 @@
 """Traces of a table's columns."""
 
 from functools import partial
+from typing import Any
 
 import numpy as np
 
@@ -14,6 +15,7 @@ MOST_COLUMNS = 1000
 # A word in a cell reads as a number of its own, like an entry in a DBC's value table.
 _WORDS = sorted({word for each in QUANTITIES.values() for word in each.words if word.isalpha()})
 _CHOICES = dict(enumerate(_WORDS, 10**9))
+_PLAIN_WORDS = {"power": "battery power", "brake": "brake pressed"}
 
 
 def _sample(found: Recognition, name: str) -> tuple[Series, Series]:
@@ -23,8 +25,13 @@ def _sample(found: Recognition, name: str) -> tuple[Series, Series]:
     return np.maximum.accumulate(time_s.clip(0)), sample.values[name]
 
 
-def column_traces(found: Recognition, faults: dict[str, str]) -> list[Trace]:
-    """`faults` gathers why a column could not be read, as the traces are."""
+def column_traces(
+    found: Recognition, known: dict[str, dict[str, Any]], faults: dict[str, str]
+) -> list[Trace]:
+    """`known` has a profile's entries for the columns whose names tell what they are.
+
+    `faults` gathers why a column could not be read, as the traces are.
+    """
 
     def read(name: str) -> tuple[Series, Series]:
         try:
@@ -34,7 +41,14 @@ def column_traces(found: Recognition, faults: dict[str, str]) -> list[Trace]:
             return np.zeros(0), np.zeros(0)
 
     columns = [column for column in found.columns if column.title != found.table.get("time")]
-    return [
-        Trace(column.name, column.unit, MAX_SECONDS, partial(read, column.name), choices=_CHOICES)
+    traces = {
+        column.name: Trace(
+            column.name, column.unit, MAX_SECONDS, partial(read, column.name), choices=_CHOICES
+        )
         for column in columns[:MOST_COLUMNS]
-    ]
+    }
+    for name, entry in known.items():
+        if trace := traces.get(entry["signal"]):
+            trace.known_as = _PLAIN_WORDS.get(name, name.replace("_", " "))
+            trace.unit = entry.get("unit", trace.unit)
+    return list(traces.values())

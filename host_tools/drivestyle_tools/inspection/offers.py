@@ -20,8 +20,10 @@ from ..replay.source import Source
 from ..vehicles.profile import Binding
 from ..vehicles.quantities import QUANTITIES
 from .disagreements import disagreements
+from .physics import CHECKED, failed_checks
 from .signals import carried_by
 from .survey import Survey
+from .traces import MAX_SECONDS, Series
 
 
 @dataclass(frozen=True)
@@ -97,9 +99,12 @@ class Offers:
         self.columns = {name: Column() for name in (*(each.column for each in self.inputs), *OUTPUTS)}
         self.seconds = self.radar_ticks = 0
         self.trips: list[Summary] = []
+        sample: list[dict[str, Series]] = []
         self._heard: dict[str, tuple[Binding, Coverage]] = {}  # by quantity
         session = source.session(bundled_model(self.vehicle.profile.vehicle_class), channels=channels)
         for piece in source.play(session):
+            if self.seconds < MAX_SECONDS:
+                sample.append({name: piece.rows[name] for name in CHECKED if name in piece.rows})
             self.seconds += len(piece.stretch.rows)
             self.radar_ticks += int(np.count_nonzero(piece.stretch.scenes[:, SCENE_OBSTACLES] != UNKNOWN))
             for name, column in self.columns.items():
@@ -107,6 +112,9 @@ class Offers:
             if piece.summary:
                 self.trips.append(piece.summary)
                 self._note_sources(session.buffers.state)
+        # A vehicle's rows all have the same columns.
+        rows = {name: np.concatenate([part[name] for part in sample]) for name in sample[0]} if sample else {}
+        self.failures = list(failed_checks(rows)) if rows else []
         self._channels = session.intake.wiring.channels
         self.disagreements = list(disagreements(self.vehicle, survey, self._channels)) if survey else []
 

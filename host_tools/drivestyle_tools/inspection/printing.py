@@ -7,7 +7,7 @@ from ..output.terminal import print_table, say
 from ..output.wording import clock, counted
 from .offers import Column, Input, Offers
 from .signals import protocol_of
-from .survey import GAP_S, Bus, Survey
+from .survey import GAP_S, Bus, Survey, is_diagnostic
 
 STANDARDS = {"j1939": "J1939", "obd2": "OBD-II replies"}
 
@@ -20,14 +20,15 @@ def _bus_row(bus: Bus) -> list[str]:
     return [bus.name, clock(bus.duration_s), *counts, gaps, ", ".join(traits)]
 
 
-def print_buses(log: Log, survey: Survey) -> None:
+def print_buses(log: Log, survey: Survey, *, has_dbc: bool) -> None:
+    """With a DBC file or a profile at hand, a bus of few frames is no sign of a gateway."""
     say(f"{log.path.name}: a CAN log ({log.format}).", *log.notes, "")
     titles = ["Channel", "Time", "Frames", "Frames/s", "Identifiers", f"Gaps over {GAP_S:g} s", "Carries"]
     print_table(titles, map(_bus_row, survey.buses))
     for bus in survey.buses:
         if not bus.counts:
             say(f"{bus.name} has no data frames. Check the bit rate, the wiring and the termination.")
-        elif bus.only_diagnostics:
+        elif bus.only_diagnostics and (not has_dbc or any(map(is_diagnostic, bus.counts))):
             remedy = (
                 "It answers only what is asked: for more signals or faster ones,"
                 if protocol_of(bus) == "obd2"

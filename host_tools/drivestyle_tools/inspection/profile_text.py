@@ -15,13 +15,12 @@ from .survey import Survey
 from .traces import Place
 
 WIDTH = 110
-OTHERS_SHOWN = 2
 MOST_PARENTS = 2  # a DBC file that lies further off is named by its whole path
 
 
 @dataclass
 class Outline:
-    """What a draft says beside the signals."""
+    """All that a draft says. The dicts are by the key of the profile."""
 
     log: Path
     folder: Path  # where the profile will lie
@@ -29,7 +28,32 @@ class Outline:
     messages: dict[Path, list[str]] = field(default_factory=dict)  # of each DBC file, in the order given
     table: dict[str, Any] | None = None
     table_doubt: str = ""
+    known: dict[str, dict[str, Any]] = field(default_factory=dict)  # entries that columns' names settle
+    vehicle_class: tuple[str, str] | None = None  # and the reason for it
+    chosen: dict[str, Guess] = field(default_factory=dict)
+    runners_up: dict[str, list[Guess]] = field(default_factory=dict)
     passed_over: dict[str, list[Guess]] = field(default_factory=dict)
+    failures: list[str] = field(default_factory=list)  # of the checks on the replayed draft
+
+    def left_out(self, name: str) -> str | None:
+        """Why there is no entry, if a signal seemed to offer one."""
+        others = [] if name in self.chosen else self.passed_over.get(name, [])
+        return (
+            f"No {name}. {others[0].trace.reference} was passed over: {others[0].fault}." if others else None
+        )
+
+    def findings(self) -> Iterator[str]:
+        """What the reader of the draft must look at."""
+        yield from (f"CHECK: {failure}." for failure in self.failures)
+        yield from filter(None, [self.table_doubt])
+        for name, guess in self.chosen.items():
+            yield from (f"CHECK: {_doubt(name, guess, doubt)}." for doubt in guess.doubts)
+        yield from filter(None, map(self.left_out, self.passed_over))
+
+
+def _doubt(name: str, guess: Guess, doubt: str) -> str:
+    """It names its signal, since every result repeats it."""
+    return f"{name} is taken from {guess.trace.reference}, but {doubt}"
 
 
 def _string(text: str) -> str:
@@ -86,16 +110,16 @@ def _bus_keys(outline: Outline, channel: str, places: list[Place]) -> dict[str, 
     return keys
 
 
-def _evidence(guess: Guess, others: list[Guess]) -> Iterator[str]:
-    sound = list(dict.fromkeys(each.trace.reference for each in others if not each.fault))[:OTHERS_SHOWN]
-    also = f" Else try {' or '.join(sound)}." if sound else ""
-    yield from _comment(f"GUESS: {'; '.join(guess.reasons) or 'the only candidate'}.{also}")
+def _evidence(name: str, guess: Guess) -> Iterator[str]:
+    yield from _comment(f"GUESS: {'; '.join(guess.reasons) or 'the only candidate'}.")
     for doubt in guess.doubts:
-        yield from _comment(f"CHECK: {doubt}.")
+        yield from _comment(f"CHECK: {_doubt(name, guess, doubt)}.")
 
 
-def profile_text(outline: Outline, chosen: Mapping[str, Guess], vehicle_class: tuple[str, str] | None) -> str:
+def profile_text(outline: Outline) -> str:
+    chosen, vehicle_class = outline.chosen, outline.vehicle_class
     lines = _comment(f"Drafted by `drivestyle inspect` from {outline.log.name}. Every entry is a guess.")
+    lines += [line for failure in outline.failures for line in _comment(f"CHECK: {failure}.")]
     if vehicle_class:
         lines += [*_comment(f"GUESS: {vehicle_class[1]}."), f"class = {_string(vehicle_class[0])}"]
     lines += [line for guess in chosen.values() for line in _pairs(guess.settings)]
@@ -125,16 +149,15 @@ def profile_text(outline: Outline, chosen: Mapping[str, Guess], vehicle_class: t
         is_shared = place and any(place.message in outline.messages[file] for file in files)
         return {"bus": buses[place.channel]} if place and is_shared else {}
 
+    def entry(name: str, guess: Guess) -> str:
+        return _pairs({name: {"signal": guess.trace.reference, **bus_of(guess), **guess.keys}})[0]
+
     lines += ["", "[signals]"]
     for name in QUANTITIES:
-        others = outline.passed_over.get(name, [])
         if found := chosen.get(name):
-            lines += _evidence(found, others)
-            lines += _pairs({name: {"signal": found.trace.reference, **bus_of(found), **found.keys}})
-        elif others:
-            lines += _comment(f"No {name}. {others[0].trace.reference} was passed over: {others[0].fault}.")
+            lines += [*_evidence(name, found), entry(name, found)]
+            lines += [f"# Or: {entry(name, other)}" for other in outline.runners_up.get(name, [])]
+        lines += _comment(outline.left_out(name) or "")
     if found := chosen.get("radar"):
-        lines += ["", "[radar]", *_evidence(found, []), *_pairs(bus_of(found) | found.keys)]
-    elif others := outline.passed_over.get("radar", []):
-        lines += _comment(f"No radar. {others[0].trace.reference} was passed over: {others[0].fault}.")
-    return "\n".join([*lines, ""])
+        lines += ["", "[radar]", *_evidence("radar", found), *_pairs(bus_of(found) | found.keys)]
+    return "\n".join([*lines, *_comment(outline.left_out("radar") or ""), ""])

@@ -15,7 +15,7 @@ from drivestyle_firmware.poller import CURRENT_DATA_REPLY
 
 from ..vehicles.channels import heard
 from ..vehicles.dbc_files import DbcFile
-from ..vehicles.frames import WHOLE_ID, identifier_of, identifiers_for
+from ..vehicles.frames import WHOLE_ID, identifier_of, identifiers_for, identifiers_like
 from ..vehicles.profile_file import PROTOCOLS
 from ..vehicles.quantities import NOT_AVAILABLE
 from ..vehicles.rules import J1939_HIGHEST_BYTE, MAX_BITS
@@ -53,7 +53,14 @@ def carried_by(bus: Bus, ids: tuple[tuple[int, int], ...]) -> list[int]:
 
 def signal_traces(dbc: DbcFile, survey: Survey) -> Iterator[Trace]:
     names = Counter(dbc.names())
-    for message, bus, protocol in _placed([each for each in dbc.messages() if names[each.name] == 1], survey):
+    protocols = {bus.name: protocol_of(bus) for bus in survey.buses}
+    heard_ids = {
+        can_id
+        for can_id in dbc.lengths()
+        if any(carried_by(bus, identifiers_like(can_id, protocols[bus.name])) for bus in survey.buses)
+    }
+    messages = [each for each in dbc.messages(heard_ids) if names[each.name] == 1]
+    for message, bus, protocol in _placed(messages, survey):
         yield from message_traces(dbc, message, bus, protocol, survey)
 
 

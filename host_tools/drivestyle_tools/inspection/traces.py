@@ -45,6 +45,7 @@ class Trace:
     offset: float = 0
     choices: dict[int, str] = field(default_factory=dict)  # by raw value
     maximum: float | None = None  # as the DBC states it
+    known_as: str = ""  # plain words for a column whose name is known from its app
 
     @property
     def message(self) -> str:
@@ -56,7 +57,7 @@ class Trace:
 
     @cached_property
     def words(self) -> str:
-        return words_of(IN_BRACKETS.sub("", self.name)) or words_of(self.name)
+        return self.known_as or words_of(IN_BRACKETS.sub("", self.name)) or words_of(self.name)
 
     def named(self, pattern: str) -> bool:
         return bool(re.search(pattern, self.words))
@@ -108,6 +109,10 @@ class Trace:
         counts = np.bincount(seconds, minlength=count)[:count]
         np.divide(np.bincount(seconds, values, count)[:count], counts, out=means, where=counts > 0)
         return means
+
+    @cached_property
+    def known_s(self) -> int:
+        return int(np.count_nonzero(np.isfinite(self.by_second)))
 
 
 class Fit(NamedTuple):

@@ -10,9 +10,11 @@ from itertools import chain
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from drivestyle.sensing.frames import EXTENDED
+
 from ..errors import UserError
 from ..output.wording import did_you_mean
-from .dbc_statements import Definition, Statement, definitions
+from .dbc_statements import EXTENDED_FLAG, Definition, Statement, definitions
 
 if TYPE_CHECKING:
     from cantools.database.can import Message
@@ -32,6 +34,7 @@ ANSI = {0xDC00 + byte: bytes([byte]).decode("cp1252", "replace") for byte in ran
 
 HEAD = re.compile(r"\s*:\s*(\d{1,4})(?:\s+\w+)?\s*(?://.*)?")
 LAYOUT = re.compile(r'\s*+(?:m?\d*M?)\s*+(:\s*\d{1,5}\s*\|\s*\d{1,5}\s*@\s*[01]\s*[-+][^"]*)(".*")[^"]*')
+IMPORT = re.compile(r'^CM_ "IMPORT ([\w.-]{1,100}\.dbc)"', re.MULTILINE)
 SPAN = re.compile(r"(?<!\d)(\d++)\s*+-\s*+(\d++)")
 
 
@@ -42,8 +45,9 @@ class _Parsed:
 
 
 class DbcFile:
-    def __init__(self, path: Path, found: list[Definition]) -> None:
+    def __init__(self, path: Path, found: list[Definition], imports: list[Path]) -> None:
         self.path = path
+        self.imports = imports  # the other parts that it names, in opendbc's manner
         self._definitions = found
         self._parsed: dict[int, _Parsed] = {}
 
@@ -51,9 +55,15 @@ class DbcFile:
         """Every message's name. Nothing is parsed for this."""
         return [definition.name for definition in self._definitions]
 
-    def messages(self) -> list[Message]:
-        """Every message that can be read, without the signals that cannot."""
-        within_limits = (each for each in self._definitions if not _excess(each))
+    def lengths(self) -> dict[int, int]:
+        """Every message's length, by its identifier as the core spells it. Nothing is parsed for this."""
+        heads = ((_identifier(each), HEAD.fullmatch(each.head.rest)) for each in self._definitions)
+        return {can_id: int(head[1]) for can_id, head in heads if head and can_id is not None}
+
+    def messages(self, can_ids: Collection[int] | None = None) -> list[Message]:
+        """The messages that can be read, without the signals that cannot: all, or those with `can_ids`."""
+        wanted = (each for each in self._definitions if can_ids is None or _identifier(each) in can_ids)
+        within_limits = (each for each in wanted if not _excess(each))
         return [message for each in within_limits if (message := self._parse(each).message)]
 
     def message(self, name: str, using: Collection[str] | None = None) -> Message:
@@ -103,7 +113,12 @@ def load_dbc(path: Path) -> DbcFile:
     found = definitions(text)
     if not found:
         raise UserError(f"{path} defines no message (no BO_ line). Give a DBC file, saved as UTF-8 or ANSI.")
-    return DbcFile(path, found)
+    return DbcFile(path, found, [path.parent / name for name in IMPORT.findall(text)])
+
+
+def _identifier(definition: Definition) -> int | None:
+    frame_id = definition.frame_id
+    return frame_id - EXTENDED_FLAG | EXTENDED if frame_id and frame_id & EXTENDED_FLAG else frame_id
 
 
 def _excess(definition: Definition) -> str | None:

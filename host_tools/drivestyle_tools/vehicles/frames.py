@@ -63,10 +63,14 @@ def identifier_of(message: Message) -> int:
 
 
 def identifiers_for(message: Message, protocol: str | None) -> tuple[tuple[int, int], ...]:
-    can_id = identifier_of(message)
+    return identifiers_like(identifier_of(message), protocol)
+
+
+def identifiers_like(can_id: int, protocol: str | None) -> tuple[tuple[int, int], ...]:
+    """The (identifier, mask) pairs of the frames that the protocol takes for this message."""
     if protocol == "obd2" and any(can_id & mask == reply for reply, mask in OBD_REPLIES):
         return OBD_REPLIES
-    if protocol == "j1939" and message.is_extended_frame:
+    if protocol == "j1939" and can_id & EXTENDED:
         mask = EXTENDED | (0x03FFFF00 if can_id >> 16 & 0xFF >= J1939_BROADCAST else 0x03FF0000)
         return ((can_id & mask, mask),)
     return ((can_id, WHOLE_ID),)

@@ -95,16 +95,16 @@ def write_log(path, *parts):
     return path
 
 
-def write_dbc(path, messages):
+def write_dbc(path, messages, *more_lines, first_id=0x100):
     """`messages` maps a name to its signals, each (name, bits, factor, offset, unit), laid end to end."""
     lines = []
-    for can_id, (message, signals) in enumerate(messages.items(), 0x100):
+    for can_id, (message, signals) in enumerate(messages.items(), first_id):
         lines.append(f"BO_ {can_id} {message}: 8 X")
         start = 0
         for name, bits, factor, offset, unit in signals:
             lines.append(f' SG_ {name} : {start}|{bits}@1+ ({factor},{offset}) [0|0] "{unit}" X')
             start += bits
-    path.write_text("\n".join([*lines, ""]), encoding="utf-8")
+    path.write_text("\n".join([*lines, *more_lines, ""]), encoding="utf-8")
     return path
 
 

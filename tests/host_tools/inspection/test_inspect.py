@@ -96,9 +96,23 @@ def test_a_draft_in_another_folder_finds_an_oddly_named_dbc(tmp_path, log, dbc, 
     assert replayed(log, profile).summary["distance_km"] == pytest.approx(DISTANCE_KM, rel=0.01)
 
 
-def test_the_draft_is_printed_as_it_is_written(tmp_path, log, dbc, capsys):
+def test_the_draft_is_printed_or_else_written_with_its_findings_printed(tmp_path, dbc, capsys, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    log = write_log(tmp_path / "a.log", frames(dbc, {"M.Speed": 0}))
     profile, _ = drafted(tmp_path, log, dbc)
+    printed = capsys.readouterr().out
+    assert "[signals]" not in printed and "CHECK: speed is taken from M.Speed, but" in printed
+    assert main(["inspect", str(log), "--dbc", str(dbc)]) == 0
     assert profile.read_text() in capsys.readouterr().out
+
+
+def test_without_a_dbc_file_the_identifiers_are_listed(tmp_path, capsys):
+    lines = [(tick / 10, f"can0 1A0#5A{tick * tick % 251:02X}{tick % 16:X}7") for tick in range(300)]
+    lines += [(second, "can1 18FF0001#00") for second in range(30)]
+    assert main(["inspect", str(write_log(tmp_path / "a.log", lines))]) == 0
+    rows = [line.split() for line in capsys.readouterr().out.splitlines()]
+    assert ["can0", "1A0", "300", "10", "Hz", "5A", "**", "++"] in rows
+    assert ["can1", "18FF0001", "30", "1.0", "Hz", "00"] in rows
 
 
 def test_a_mirrored_bus_is_told_apart_by_its_channel(tmp_path, dbc):
@@ -112,7 +126,7 @@ def test_a_mirrored_bus_is_told_apart_by_its_channel(tmp_path, dbc):
 
 def test_a_parked_vehicle_gives_a_draft_that_says_so(tmp_path, dbc):
     profile, _ = drafted(tmp_path, write_log(tmp_path / "a.log", frames(dbc, {"M.Speed": 0})), dbc)
-    assert "names and units alone" in profile.read_text()
+    assert "the speed hardly changed" in profile.read_text()
 
 
 @pytest.mark.parametrize("target", ["log", "dbc", "edited.toml"])

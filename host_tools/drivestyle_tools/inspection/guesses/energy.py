@@ -7,9 +7,10 @@ import numpy as np
 
 from ...vehicles.quantities import QUANTITIES, quantity_of
 from ...vehicles.rules import MAX_BITS
+from ..physics import USUAL_KWH_PER_100_KM, per_100_km
 from ..traces import Series, Trace, correlation
+from .gearbox import turns_with_wheels
 from .guess import Findings, Guess, measure, unit_of
-from .motion import turns_with_wheels
 
 FUEL = r"fuel|\bfc\b|consum|inject|verbrauch|kraftstoff|\bkva\b"
 NOT_FUEL = (
@@ -33,7 +34,7 @@ def _metered(trace: Trace) -> Iterator[Guess]:
     if not (unit := unit_of(trace, quantity)) or not trace.varies:
         return
     litres = (quantity.factor(unit) or 0) / (quantity.factor("L") or 1)
-    keys = {"unit": unit} if unit != trace.unit else {}
+    keys = {"unit": unit} if unit != trace.unit or not trace.place else {}
     steps = np.diff(trace.values, prepend=trace.values[0])
     falls = steps[steps < 0]
     if len(falls) <= np.count_nonzero(steps) / 3 and np.all(falls < -np.ptp(trace.values) / 4):
@@ -89,7 +90,8 @@ def air_flow(findings: Findings) -> Iterator[Guess]:
         if guess and trace.varies:
             guess.favour(2, "named so")
             guess.doubts.append(
-                'it tells the fuel only for a petrol engine: if this is one, add fuel_type = "petrol"'
+                "it tells the fuel only for a petrol engine. If this is one, make the file's first line "
+                'fuel_type = "petrol"'
             )
             yield guess
 
@@ -98,40 +100,78 @@ def _burns_fuel(findings: Findings) -> bool:
     return bool(findings.chosen.keys() & {"fuel", "air_flow", "engine_speed"})
 
 
-def _drawn(findings: Findings, guess: Guess | None) -> Iterator[Guess]:
-    """Makers disagree on the sign of what a battery gives, so only movement can tell."""
-    if not guess:
-        return
+def _is_the_batterys(trace: Trace) -> bool:
+    return trace.named(BATTERY) or trace.in_message(BATTERY)
+
+
+def _drawn(findings: Findings, guess: Guess, kw_each: float = 1) -> Iterator[Guess]:
+    """Makers disagree on the sign of what a battery gives, so only movement can tell.
+
+    A signal that is named as the battery's is always yielded, with its fault if it has one.
+    """
     pull = findings.acceleration_mps2 * findings.speed_kph
     follows = correlation(pull, guess.trace.by_second)
-    named = guess.trace.named(BATTERY) or guess.trace.in_message(BATTERY)
-    guess.favour(2, "named so", named)
+    used = per_100_km(findings.speed_kph, guess.trace.by_second * kw_each)
+    drives_alone = used is not None and USUAL_KWH_PER_100_KM[0] < abs(used) < USUAL_KWH_PER_100_KM[1]
+    named = _is_the_batterys(guess.trace) or not guess.trace.place
+    guess.favour(2, "named so", _is_the_batterys(guess.trace))
     if abs(follows) > 0.5:
-        guess.favour(abs(follows), f"follows the effort of driving (r = {follows:.2f})")
+        guess.favour(1 + abs(follows), f"follows the effort of driving (r = {follows:.2f})")
         guess.keys |= {"sign": -1} if follows < 0 else {}
+    elif not named:
+        return
+    elif used and drives_alone:
+        guess.favour(0, f"comes to {abs(used):.0f} kWh/100 km")
+        guess.keys |= {"sign": -1} if used < 0 else {}
+        guess.refuse("it is not named as the battery's", not _is_the_batterys(guess.trace))
+    elif findings.moved or not _is_the_batterys(guess.trace):
+        guess.refuse("it neither follows the effort of driving nor adds up to what that takes")
+    else:
+        guess.doubts.append("its sign is assumed to be positive while the battery gives; else add sign = -1")
+    if burning := findings.chosen.get("fuel") or findings.chosen.get("air_flow"):
+        guess.refuse(f"{burning.trace.reference} shows an engine, and only its fuel is counted")
+    elif engine := findings.chosen.get("engine_speed"):
+        guess.refuse(f"{engine.trace.reference} shows an engine that drives too", not drives_alone)
+        guess.doubts.append(f"{engine.trace.reference} is taken for a motor's speed, and not an engine's")
+    if named or not guess.fault:
         yield guess
-    elif named and not findings.moved:
-        guess.doubts.append("its sign is assumed to be positive while the battery gives")
-        yield guess
+
+
+def _unmeasured(trace: Trace, pattern: str, unit: str) -> Iterator[Guess]:
+    """A battery's column whose unit is missing or strange is still worth a word."""
+    if not trace.place and _is_the_batterys(trace) and trace.named(pattern) and trace.varies:
+        yield Guess(
+            trace, fault=f'its unit is not known. Put it in the header, as in "{trace.name} [{unit}]"'
+        )
 
 
 def power(findings: Findings) -> Iterator[Guess]:
-    for trace in () if _burns_fuel(findings) else findings.without(NOT_BATTERY + r"|\beng"):
-        yield from _drawn(findings, measure(trace, QUANTITIES["power"], "kW"))
+    for trace in findings.without(NOT_BATTERY + r"|\beng"):
+        guess = measure(trace, QUANTITIES["power"], "kW")
+        yield from _drawn(findings, guess) if guess else _unmeasured(trace, r"power|\bpwr|leistung", "kW")
 
 
 def _pack_voltages(findings: Findings) -> Iterator[Guess]:
     for trace in findings.without(NOT_BATTERY):
         guess = measure(trace, QUANTITIES["battery_voltage"], "V")
         if guess and not guess.fault and np.median(guess.trace.values) > LEAST_PACK_V:
-            guess.favour(2, "named so", trace.named(BATTERY) or trace.in_message(BATTERY))
+            guess.favour(2, "named so", _is_the_batterys(trace))
             yield guess
 
 
 def battery_current(findings: Findings) -> Iterator[Guess]:
-    if not _burns_fuel(findings) and "power" not in findings.chosen and any(_pack_voltages(findings)):
-        for trace in findings.without(NOT_BATTERY + r"|phase|motor"):
-            yield from _drawn(findings, measure(trace, QUANTITIES["battery_current"], "A"))
+    if "power" in findings.chosen:
+        return
+    pack_v = max((float(np.median(each.trace.values)) for each in _pack_voltages(findings)), default=None)
+    for trace in findings.without(NOT_BATTERY + r"|phase|motor"):
+        guess = measure(trace, QUANTITIES["battery_current"], "A")
+        if not guess:
+            yield from _unmeasured(trace, r"current|\bamp|strom", "A")
+        elif pack_v:
+            yield from _drawn(findings, guess, pack_v / 1000)
+        elif _is_the_batterys(trace) and not (trace.place and _burns_fuel(findings)):
+            guess.refuse(f"no voltage above {LEAST_PACK_V} V was found to go with it")
+            yield guess
 
 
 def battery_voltage(findings: Findings) -> Iterator[Guess]:

@@ -9,9 +9,9 @@ from typing import Any
 import numpy as np
 
 from ...vehicles.quantities import Quantity
+from ..physics import MOVING_KPH, acceleration_of
 from ..traces import IN_BRACKETS, Place, Series, Trace
 
-MOVING_KPH = 5
 ROLLING_RESISTANCE_MPS2 = 0.2
 STRAY_SHARE = 0.02
 # Not a measurement of the vehicle as it is, whatever else the name says.
@@ -41,6 +41,11 @@ class Guess:
         if holds:
             self.score += points
             self.reasons += [reason] * bool(reason)
+
+    def favour_name(self, pattern: str, points: float = 2) -> bool:
+        """Says whether the name matches."""
+        self.favour(points, "named so", named := self.trace.named(pattern))
+        return named
 
     def refuse(self, fault: str, holds: object = True) -> None:
         if holds and not self.fault:
@@ -77,7 +82,7 @@ class Findings:
 
     @cached_property
     def acceleration_mps2(self) -> Series:
-        return np.asarray(np.gradient(self.speed_kph) / 3.6)
+        return acceleration_of(self.speed_kph)
 
     @cached_property
     def effort(self) -> Series:
@@ -120,7 +125,7 @@ def measure(trace: Trace, quantity: Quantity, plain: str, assumed: str | None = 
     )
     if stated:
         guess.favour(0, f"in {unit}")
-        guess.keys |= {"unit": unit} if unit != trace.unit else {}
+        guess.keys |= {"unit": unit} if unit != trace.unit or not trace.place else {}
     else:
         guess.assume(unit)
     # One value out of range may stand for "not available". Many mean that the factor is wrong.

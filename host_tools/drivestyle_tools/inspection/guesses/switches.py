@@ -9,8 +9,9 @@ import numpy as np
 from drivestyle.sensing.sampled import TURN_LEFT, TURN_RIGHT
 
 from ...vehicles.quantities import FLAG, QUANTITIES
+from ..physics import MOVING_KPH
 from ..traces import Trace, correlation, words_of
-from .guess import MOVING_KPH, Findings, Guess, held, mapped, meanings
+from .guess import Findings, Guess, held, mapped, meanings
 
 CRUISE = r"(cruise|crz|acc|\bcc|\bgra) ?((control|ctrl|is) )?(act|engag|enabled|stat)|^cruise( control)?$"
 TURN = r"turn|blink|indicator|flasher|\bdir(ection)? ind"
@@ -50,7 +51,7 @@ def _flag(trace: Trace) -> Guess | None:
     if is_wide or never_on or not len(guess.trace.values) or not np.isin(guess.trace.values, (0, 1)).all():
         return None
     guess.favour(2, "", guess.trace.varies)
-    guess.doubts += ["it was never on in this log"] * (not guess.trace.values.any())
+    guess.favour(0, "never on in this log", not guess.trace.values.any())
     return _with_period(guess)
 
 
