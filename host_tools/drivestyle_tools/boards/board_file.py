@@ -27,6 +27,7 @@ class Board:
     spi_hz: int = 8_000_000
     hard_interrupt: bool = True
     serial_burst_bytes: int = 1  # what the port surely takes when it says that it is ready
+    heap_budget_bytes: int = 1 << 30  # the unit gives up speed to stay within this
     saves_under: str = ""  # the one place that is safe to write; empty for wherever littlefs is
     boot: str = ""  # what boot.py must do
 

@@ -5,6 +5,7 @@ import zlib
 from base64 import b64encode
 from dataclasses import dataclass
 from functools import cache
+from itertools import accumulate
 from pathlib import Path
 from typing import Any
 
@@ -39,6 +40,21 @@ gc.collect()
 """
 DRIVER_CLASSES = {"machine_can": "MachineCan", "mcp2515": "Mcp2515"}
 USED_BY_CHECK = ("read_settings", "Loop", "tick", "style_step", "end_trip")
+NAMES_BYTES = 7 << 10  # of heap beside code and buffers: names, function objects and dictionaries
+WORKING_ROOM_BYTES = 17 << 10  # for loading, saving and the self-test
+# Machine code is three times the size of bytecode. Where the heap is short, these modules give it up in turn:
+# first those that run once a second, and last those that run at each tick.
+BYTECODE_STEPS: tuple[tuple[str, ...], ...] = (
+    (
+        "drivestyle_firmware.status",
+        "drivestyle_firmware.slcan",
+        "drivestyle.style.forecast",
+        "drivestyle.style.step",
+    ),
+    ("drivestyle.style",),
+    ("drivestyle.behaviour", "drivestyle.pipeline", "drivestyle.sensing.scene", "drivestyle.sensing.totals"),
+    ("drivestyle.sensing",),
+)
 
 
 @dataclass(frozen=True)
@@ -48,6 +64,7 @@ class Target:
     architecture: str  # as mpy-cross names it; empty for bytecode alone
     saves_in: str | None = None  # a folder where it is safe to save
     float_bytes: int = 4
+    free_bytes: int = 1 << 30  # of its heap
 
 
 @dataclass(frozen=True)
@@ -59,10 +76,28 @@ class Image:
 
 
 def build_image(board: Board, vehicle: Vehicle, model: Model, options: Options, target: Target) -> Image:
+    """The fastest image that fits the board's heap budget and its free heap, or else the smallest."""
+    budget = target.free_bytes - WORKING_ROOM_BYTES
+    if target.architecture != "x64":  # a desktop's code is far larger than any board's
+        budget = min(budget, board.heap_budget_bytes)
+    for as_bytecode in accumulate(BYTECODE_STEPS, initial=()):
+        image = _image(board, vehicle, model, options, target, as_bytecode)
+        if image.heap_bytes <= budget:
+            break
+    return image
+
+
+def _image(
+    board: Board,
+    vehicle: Vehicle,
+    model: Model,
+    options: Options,
+    target: Target,
+    as_bytecode: tuple[str, ...],
+) -> Image:
     entries, main = _main(board, options)
-    unit = cross_compiled(
-        "startup", UNIT_MODULE, (*entries, *USED_BY_CHECK), options.fixed, target.architecture
-    )
+    keep = (*entries, *USED_BY_CHECK)
+    unit = cross_compiled("startup", UNIT_MODULE, keep, options.fixed, target.architecture, as_bytecode)
     estimator = estimator_bytes(vehicle, model, fixed=options.fixed, names=False)
     status = status_plan(options.status_id, model, zlib.crc32(unit)).tobytes()
     wiring = bus_settings(board, vehicle, options)
@@ -92,7 +127,7 @@ def build_image(board: Board, vehicle: Vehicle, model: Model, options: Options, 
         files[MODEL_FILE] = zlib.compress(model_bytes(model), 9)
     files[SETTINGS_FILE] = json.dumps(settings, separators=(",", ":")).encode()
     ring_bytes = len(wiring["buses"]) * (4 * RING_SIZE + RING_BYTES)
-    return Image(files, main, settings, len(unit) + len(estimator) + len(status) + ring_bytes)
+    return Image(files, main, settings, len(unit) + len(estimator) + len(status) + ring_bytes + NAMES_BYTES)
 
 
 def core_checksum() -> int:
@@ -122,5 +157,12 @@ def _main(board: Board, options: Options) -> tuple[list[str], bytes]:
 
 
 @cache
-def cross_compiled(entry: str, name: str, keep: tuple[str, ...], fixed: bool, architecture: str) -> bytes:
-    return compiled_module(f"drivestyle_firmware.{entry}", name, keep, fixed, architecture)
+def cross_compiled(
+    entry: str,
+    name: str,
+    keep: tuple[str, ...],
+    fixed: bool,
+    architecture: str,
+    as_bytecode: tuple[str, ...] = (),
+) -> bytes:
+    return compiled_module(f"drivestyle_firmware.{entry}", name, keep, fixed, architecture, as_bytecode)

@@ -12,13 +12,12 @@ from ..vehicles.vehicle import Vehicle
 from .board_file import Board
 from .connection import Connection, Facts
 from .flashed import Flashed, is_flashed
-from .image import MAIN, MAIN_MARK, MODEL_FILE, Image, Target
+from .image import MAIN, MAIN_MARK, MODEL_FILE, WORKING_ROOM_BYTES, Image, Target
 from .saved import Holdings, carried_learning, read_holdings
 from .slots import archive_bytes, read_slots, slot_bytes, write_saved
 from .trip_book import TripBook
 
 MPY_FORMAT, MPY_FORMAT_MASK = 0x306, 0x3FF  # version 6.3, which mpy-cross writes
-WORKING_ROOM_BYTES = 24 << 10  # for loading, saving and the self-test
 SAFE_FILE_SYSTEMS = ("VfsLfs2", "VfsPosix")
 BOOT, FORMER_MAIN = "boot.py", "main_before_drivestyle.py"
 SPARE_FILES = (MODEL_FILE, "drivestyle.bin")  # an earlier flash may have left them, and the image lack them
@@ -58,11 +57,11 @@ def target_of(port: str, board: Board, facts: Facts, fixed: bool) -> Target:
     return Target(facts.architecture, folder if safe else None, facts.ulab_float_bytes or 4)
 
 
-def check_room(port: str, facts: Facts, image: Image) -> None:
+def check_room(port: str, target: Target, image: Image) -> None:
     needed = image.heap_bytes + WORKING_ROOM_BYTES
-    if facts.free_bytes < needed:
+    if target.free_bytes < needed:
         raise UserError(
-            f"{port} has {facts.free_bytes >> 10} KiB of RAM free, and this profile and model need "
+            f"{port} has {target.free_bytes >> 10} KiB of RAM free, and this profile and model need "
             f"{(needed + 1023) >> 10} KiB. Use a larger board, or a model with fewer styles."
         )
 

@@ -57,10 +57,11 @@ def run(args: argparse.Namespace) -> None:
         facts = link.facts()
         target = target_of(args.port, board, facts, fixed)
         link.restart_after = bool(board.driver)
-        image = build_image(board, vehicle, model, options, target)
         link.end_mass_storage()
         link.clear_heap(soft_reset=bool(board.driver))
-        check_room(args.port, link.facts(), image)
+        target = replace(target, free_bytes=link.facts().free_bytes)
+        image = build_image(board, vehicle, model, options, target)
+        check_room(args.port, target, image)
         print(f"Flashing {facts.machine} ({target.architecture or 'bytecode only'}).", flush=True)
 
         def test(flashed: Flashed) -> None:

@@ -17,12 +17,21 @@ ARCHITECTURES = (
 )
 
 
-def compiled_module(entry: str, name: str, keep: Collection[str], fixed: bool, architecture: str) -> bytes:
+def compiled_module(
+    entry: str,
+    name: str,
+    keep: Collection[str],
+    fixed: bool,
+    architecture: str,
+    as_bytecode: tuple[str, ...] = (),
+) -> bytes:
     """The .mpy file of a module called `name`. Without an architecture it holds only bytecode."""
     bits = {"": 0, "x64": 64}.get(architecture, 32)
     with tempfile.TemporaryDirectory() as folder:
         source = Path(folder, f"{name}.py")
-        source.write_text(board_source(entry, fixed=fixed, native_bits=bits, keep=keep))
+        source.write_text(
+            board_source(entry, fixed=fixed, native_bits=bits, keep=keep, as_bytecode=as_bytecode)
+        )
         native = [f"-march={architecture}"] if bits else []
         compiler = mpy_cross.run("-O3", *native, source.name, cwd=folder, stderr=subprocess.PIPE)
         complaint = compiler.communicate()[1].decode()
