@@ -3,6 +3,7 @@
 python tests/bench/peers.py frames LOG CHANNEL=DBC...
 python tests/bench/peers.py signals MF4 DBC...
 python tests/bench/peers.py table CSV
+python tests/bench/peers.py fleet CSV...
 """
 
 import sys
@@ -49,5 +50,19 @@ def table(path):
         model.learn_predict_one(dict(zip(signals, values, strict=True)))
 
 
+def fleet(*paths):
+    """One model for each car, given every second of its trips."""
+    import pandas
+    from river import cluster
+
+    for path in paths:
+        rows = pandas.read_csv(path)
+        signals = [name for name in ("speed_kph", "engine_rpm", "fuel_lph", "power_kw") if name in rows]
+        seconds = rows.groupby(["trip", rows["time_s"].astype(int)])[signals].mean().ffill().fillna(0)
+        model = cluster.KMeans(n_clusters=7, seed=0)
+        for values in seconds.to_numpy().tolist():
+            model.learn_predict_one(dict(zip(signals, values, strict=True)))
+
+
 if __name__ == "__main__":
-    {"frames": frames, "signals": signals, "table": table}[sys.argv[1]](*sys.argv[2:])
+    {"frames": frames, "signals": signals, "table": table, "fleet": fleet}[sys.argv[1]](*sys.argv[2:])

@@ -14,6 +14,8 @@ from ..logs.batches import Frames
 TRIP_GAP_S = TRIP_GAP_TICKS / TICKS_PER_SECOND
 FEW_STEPS = 5  # fewer tell no rate
 SLOW_STEP_S = 4  # 250 readings a second, stretched a thousand times
+FAST_STEP_S = 0.2  # a reading every 10 s, with minutes taken for seconds
+SLOWEST_LAUNCH_S = 300
 LONGEST_WITHOUT_STOP_S = 8 * 3600
 LONGEST_WITHOUT_PAUSE_S = 14 * 3600
 MOST_FRAMES_PER_S = 40_000  # twice what a bus at 1 Mbit/s can carry
@@ -33,15 +35,29 @@ def impossible_rows(time_us: NDArray[np.int64], speed_kph: NDArray[np.float64]) 
     step_s = float(np.median(steps_s[moving]))
     if step_s > TRIP_GAP_S:
         return "its readings are over three minutes apart, so each is a trip of its own"
-    if step_s >= SLOW_STEP_S:
-        driven_s = np.cumsum(steps_s.clip(0, 10 * step_s))
-        at_last_stop_s = np.maximum.accumulate(np.where(speed_kph[1:] > MOVING_KPH, 0, driven_s))
-        if (longest_s := (driven_s - at_last_stop_s).max()) > LONGEST_WITHOUT_STOP_S:
-            return f"its readings are {step_s:.0f} s apart, and go {longest_s / 3600:,.0f} h without a stop"
+    if step_s > 1.5 or len(steps_s) * step_s > LONGEST_WITHOUT_STOP_S:
+        if cause := _too_slow(np.cumsum(steps_s.clip(0, 10 * step_s)), speed_kph[1:], step_s):
+            return f"its readings are {step_s:.3g} s apart, and {cause}"
     elif len(steps_s) >= 10 * FEW_STEPS and (total_s := np.abs(steps_s).sum()) < 0.2:
         return f"its {len(time_s):,} readings take {total_s:.2g} s"
-    elif _usual_kph_per_s(time_s, speed_kph) > MOST_KPH_PER_S:
+    elif step_s < FAST_STEP_S and _usual_kph_per_s(time_s, speed_kph) > MOST_KPH_PER_S:
         return f"its readings are {step_s:.2g} s apart, and the speed changes faster than any vehicle's"
+    return None
+
+
+def _too_slow(time_s: NDArray[np.float64], speed_kph: NDArray[np.float64], step_s: float) -> str | None:
+    """A stretched drive never stops or, if it does, takes many minutes to move off each time."""
+    if time_s[-1] < LONGEST_WITHOUT_STOP_S:
+        return None
+    last_stop_s = np.maximum.accumulate(np.where(speed_kph > MOVING_KPH, 0, time_s))
+    longest_s = (time_s - last_stop_s).max()
+    if step_s > 1.5 and longest_s > LONGEST_WITHOUT_STOP_S * (1 if step_s >= SLOW_STEP_S else 3):
+        return f"go {longest_s / 3600:,.0f} h without a stop"
+    under_way = speed_kph >= CLEAR_CHANGE_KPH
+    stops_s, firsts = np.unique(last_stop_s[under_way], return_index=True)
+    launches_s = (time_s[under_way][firsts] - stops_s)[stops_s > 0]
+    if len(launches_s) and (usual_s := np.median(launches_s)) > max(SLOWEST_LAUNCH_S, 2.5 * step_s):
+        return f"take {usual_s / 60:,.0f} minutes to get from rest to {CLEAR_CHANGE_KPH} km/h"
     return None
 
 

@@ -33,7 +33,7 @@ def read_surroundings(before: str, after: str) -> Surroundings | None:
     )
     half_day, offset = _HALF_DAY.search(after), _OFFSET.search(after)
     after = _OFFSET.sub("", _HALF_DAY.sub("", after))
-    zone = "utc" if offset else "".join(_WORD.findall(after)) or "utc"
+    zone = "utc" if offset else " ".join(_WORD.findall(after)) or "utc"
     zone_h = next((float(hours) for hours, names in conventions()["zones"].items() if zone in names), None)
     offset_s = int(f"{offset[1]}1") * (int(offset[2]) * 3600 + int(offset[3] or 0) * 60) if offset else 0
     numbers = re.findall(r"[0-9]+", re.sub(r"^(\d{4})(\d\d)(\d\d)(?!\d)", r"\1 \2 \3", f"{before} {after}"))

@@ -90,9 +90,7 @@ class Times:
         self._orders = orders or self._orders
         midnights_s = {found.midnight_s[order] for order in orders}
         if found.unknown_zone and self._has_date:
-            self.note = (
-                f"The start is unknown, as {found.unknown_zone} names no one time zone. Write it as -06:00."
-            )
+            self.note = f"The start is unknown, as the offset of {found.unknown_zone} from UTC is not known."
         months = 0
         if found.unknown_month:
             self.note = f"The start is unknown, as {found.unknown_month!r} is not known as a month."

@@ -58,6 +58,14 @@ def test_a_table_in_the_wrong_unit_is_refused(replay, write, tmp_path, rate_hz, 
     assert "unit of its times" in outcome.printed
 
 
+@pytest.mark.parametrize(("rate_hz", "period_s"), [(10, 24), (100, 40), (1000, 30), (500, None)])
+def test_milliseconds_are_refused_however_often_the_drive_stops(replay, write, rate_hz, period_s):
+    times = [row / rate_hz for row in range(100 * rate_hz)]
+    speeds = [max(0, round(40 * math.sin(time * math.tau / period_s))) if period_s else 50 for time in times]
+    rows = [f"{time * 1000:.0f},{speed}" for time, speed in zip(times, speeds, strict=True)]
+    assert "unit of its times" in replay(write("a.csv", "time_s,speed_kph", *rows)).printed
+
+
 @pytest.mark.parametrize(("seconds", "rate_hz"), [(36_000, 1 / 20), (7200, 1 / 61), (20, 1000)])
 def test_slow_and_fast_tables_in_the_right_unit_are_read(replay, write, seconds, rate_hz):
     rows = [f"{time:.3f},{speed}" for time, speed in town(seconds, rate_hz)]
