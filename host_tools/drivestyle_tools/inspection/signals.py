@@ -17,8 +17,8 @@ from ..vehicles.channels import heard
 from ..vehicles.dbc_files import DbcFile
 from ..vehicles.frames import WHOLE_ID, identifier_of, identifiers_for, identifiers_like
 from ..vehicles.profile_file import PROTOCOLS
-from ..vehicles.quantities import NOT_AVAILABLE
 from ..vehicles.rules import J1939_HIGHEST_BYTE, MAX_BITS
+from ..vehicles.value_names import NAMES_NO_READING
 from ..vehicles.vehicle import load_vehicle
 from .survey import Bus, Stream, Survey
 from .traces import Place, Series, Trace
@@ -129,7 +129,7 @@ def _read(stream: Stream, message: Message, signal: Signal, protocol: str | None
         pages, has_page = _raw(stream, outer)
         present &= has_page & np.isin(pages, inner.multiplexer_ids or [])
         inner = outer
-    absent = [code for code, text in (signal.choices or {}).items() if NOT_AVAILABLE.search(str(text))]
+    absent = [code for code, text in (signal.choices or {}).items() if NAMES_NO_READING.search(str(text))]
     present &= ~np.isin(raw, absent)
     if protocol == "j1939" and signal.length > 1 and not signal.is_signed:
         short = signal.length < 8

@@ -14,6 +14,7 @@ from drivestyle.sensing.sampled import CLEAR, UNKNOWN
 
 from ..logs.batches import Readings, TripKey
 from ..tables.header import Header
+from .meanings import lists_exceptions
 from .profile import Binding, Profile
 from .quantities import COARSEST_STEP, REVERSE_GEARS, TOO_COARSE
 
@@ -131,7 +132,8 @@ def _states(binding: Binding, cells: NDArray[np.float64]) -> NDArray[np.float64]
     states = np.where(cells == np.floor(cells), cells, cells + np.inf)
     if binding.values:
         other = binding.values.get("other")
-        states = np.where(np.isnan(cells), np.nan, np.nan if other is None else other)
+        if not lists_exceptions(binding):
+            states = np.where(np.isnan(cells), np.nan, np.nan if other is None else other)
         for number, value in binding.values.items():
             if number.lstrip("-").isdigit():
                 states[cells == int(number)] = np.nan if value is None else value
@@ -140,6 +142,6 @@ def _states(binding: Binding, cells: NDArray[np.float64]) -> NDArray[np.float64]
             f"the column {binding.signal} holds numbers, which could mean either side. Write left, right and "
             'none, or add values = { 0 = "none", 1 = "left", 2 = "right" } to a profile.'
         )
-    elif binding.quantity.signal == GEAR:
+    if binding.quantity.signal == GEAR:
         states = np.where((states < 0) & (states >= -REVERSE_GEARS), -1, states)
     return np.where(worded, cells - WORDED, states)

@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
+from contextlib import suppress
 from typing import TYPE_CHECKING
 
 from drivestyle.sensing.layout import GEAR, NOT_AVAILABLE, OUT_OF_RANGE, TURN_SIGNAL
 from drivestyle.sensing.sampled import UNKNOWN
 
-from . import quantities
+from . import quantities, value_names
 from .profile import Binding
 
 if TYPE_CHECKING:
@@ -19,15 +20,35 @@ def raw_limits(signal: Signal) -> tuple[int, int]:
     return lowest, lowest + (1 << signal.length) - 1
 
 
-def _state_of(binding: Binding, signal: Signal, raw: int, by_number: bool) -> float | None:
-    """What a raw value of a gear, switch or flag means; None if nothing."""
-    name = str(signal.choices[raw]) if signal.choices and raw in signal.choices else None
-    for key in (str(raw), (name or "").casefold(), "other"):
-        if key in binding.values:
-            return binding.values[key]
-    if binding.values:
-        return None
-    number = float(raw * signal.scale + signal.offset)
+def lists_exceptions(binding: Binding, scale: float = 1, offset: float = 0) -> bool:
+    """Whether a gear's `values` leave the numbers that they do not list as they are.
+
+    They do not if they show the numbers to be codes: by renumbering a gear, or by giving 1 another meaning.
+    """
+    if binding.quantity.signal != GEAR or "other" in binding.values:
+        return False
+    listed = {
+        int(key) * scale + offset: gear for key, gear in binding.values.items() if key.lstrip("-").isdigit()
+    }
+    return all(gear == number for number, gear in listed.items() if number == 1 or (gear or 0) > 0)
+
+
+def _name_of(signal: Signal, raw: int) -> str | None:
+    return str(signal.choices[raw]) if signal.choices and raw in signal.choices else None
+
+
+def _named_gears(binding: Binding, signal: Signal) -> set[int]:
+    """The forward gears that the DBC's value table names."""
+    gears = set()
+    for name in (signal.choices or {}).values() if binding.quantity.signal == GEAR else ():
+        with suppress(KeyError):
+            gears.add(binding.quantity.meaning(str(name)) or 0)
+    return {gear for gear in gears if gear > 0}
+
+
+def _state_by_dbc(binding: Binding, signal: Signal, raw: int, by_number: bool) -> float | None:
+    """What a raw value of a gear, switch or flag means by its name or else, if `by_number`, by its number."""
+    name, number = _name_of(signal, raw), float(raw * signal.scale + signal.offset)
     is_flag = binding.quantity.signal not in (GEAR, TURN_SIGNAL)
     if name is None:
         return (number != 0 if is_flag else number) if by_number else None
@@ -36,10 +57,31 @@ def _state_of(binding: Binding, signal: Signal, raw: int, by_number: bool) -> fl
     except KeyError:
         if is_flag and signal.length == 1:
             return raw & 1
+        if binding.values or len(_named_gears(binding, signal)) > 1:  # such as "Shift in progress"
+            return None
+        example = "unknown" if binding.quantity.signal == GEAR else next(iter(binding.quantity.words))
         raise binding.error(
             f"the meaning of {name!r} in {binding.signal} is not known. "
-            f'List the meanings, as in values = {{ {raw} = "{next(iter(binding.quantity.words))}" }}.'
+            f'List the meanings, as in values = {{ {raw} = "{example}" }}.'
         ) from None
+
+
+def _states(binding: Binding, signal: Signal) -> list[float | None]:
+    """What each raw value from the lowest means: by the profile, and for the rest by the DBC if that may."""
+    lowest, highest = raw_limits(signal)
+    raws = range(lowest, highest + 1)
+    states: dict[int, float | None] = {}
+    for raw in raws:
+        keys = [str(raw), (_name_of(signal, raw) or "").casefold(), "other"]
+        if key := next((key for key in keys if key in binding.values), None):
+            states[raw] = binding.values[key]
+    if not binding.values or lists_exceptions(binding, signal.scale, signal.offset):
+        rest = [raw for raw in raws if raw not in states]
+        # Unnamed values are plain numbers, unless the table is there to name the gears or states themselves.
+        names_states = any((_state_by_dbc(binding, signal, raw, False) or 0) > 0 for raw in rest)
+        by_number = binding.quantity.signal != TURN_SIGNAL and (not names_states or signal.length == 1)
+        states |= {raw: _state_by_dbc(binding, signal, raw, by_number) for raw in rest}
+    return [states.get(raw) for raw in raws]
 
 
 def states_of(binding: Binding, signal: Signal) -> list[int]:
@@ -58,14 +100,7 @@ def states_of(binding: Binding, signal: Signal) -> list[int]:
         raise binding.error(
             f"{binding.signal} has no value named {unmatched[0]!r}. Use raw values or {names}."
         )
-    lowest, highest = raw_limits(signal)
-    raws = range(lowest, highest + 1)
-    # Unnamed values are plain numbers, unless the table is there to name the gears or states themselves.
-    named = [_state_of(binding, signal, raw, False) for raw in raws]
-    by_number = quantity.signal != TURN_SIGNAL and (
-        all(state is None or state <= 0 for state in named) or signal.length == 1
-    )
-    states = [_state_of(binding, signal, raw, by_number) for raw in raws]
+    states = _states(binding, signal)
     if quantity.signal == GEAR:
         states = [-1 if state and -quantities.REVERSE_GEARS <= state < 0 else state for state in states]
     if quantity.words is quantities.FLAG.words and not binding.values and not {0, 1} <= set(states):
@@ -84,7 +119,7 @@ def states_of(binding: Binding, signal: Signal) -> list[int]:
 
 
 def _says_valid(name: str) -> bool | None:
-    if quantities.SOUND.search(name):
+    if value_names.SOUND.search(name):
         return True
     try:
         return bool(quantities.FLAG.meaning(name))

@@ -15,7 +15,7 @@ from drivestyle.sensing.layout import NOT_AVAILABLE
 from drivestyle.sensing.meter import COUNTER
 from drivestyle.sensing.sampled import UNKNOWN
 
-from . import quantities
+from . import quantities, value_names
 from .meanings import invalid_raws, raw_limits, states_of
 from .profile import Binding
 
@@ -223,14 +223,14 @@ def rules_for(
     tests += _special(binding, signal, list(binding.not_available), NOT_AVAILABLE)
     if valid:
         check_layout(binding, message, valid, HALF_BITS)
-        tests += _special(binding, valid, _named(valid, quantities.FAULTY), NOT_AVAILABLE)
+        tests += _special(binding, valid, _named(valid, value_names.FAULTY), NOT_AVAILABLE)
         tests += _j1939_range(valid) if protocol == "j1939" else []
         off = invalid_raws(binding, valid)
         tests += _special(binding, valid, off, NOTHING_THERE if sees_vehicles else NOT_AVAILABLE)
     if sees_vehicles:
-        tests += _special(binding, signal, _named(signal, quantities.NO_VEHICLE), NOTHING_THERE)
+        tests += _special(binding, signal, _named(signal, value_names.NO_VEHICLE), NOTHING_THERE)
     if quantity.units:
-        tests += _special(binding, signal, _named(signal, quantities.NOT_AVAILABLE), NOT_AVAILABLE)
+        tests += _special(binding, signal, _named(signal, value_names.NAMES_NO_READING), NOT_AVAILABLE)
     tests += _j1939_range(signal) if protocol == "j1939" else []
     fields = [rule.fields[decoder.RULE_LOW], rule.fields[decoder.RULE_HIGH], *(test[0] for test in tests)]
     length = max(map(length_of, fields))

@@ -42,3 +42,11 @@ def test_a_battery_that_gains_over_a_trip_is_noted(replay, write, power_kw):
 def test_the_throttle_is_not_taken_for_the_pedal(replay, write, pid):
     lines = [f"({time}.000000) can0 7E8#0341{each}4800000000" for time in range(9) for each in ("0D", pid)]
     assert (set(replay(write("a.log", *lines)).column("pedal_pct")) == {""}) == (pid == "11")
+
+
+def test_a_gear_column_keeps_the_numbers_that_are_not_listed(replay, write):
+    profile = write(
+        "v.toml", 'base = "table"', 'signals.gear = { signal = "gear", values = { 14 = "reverse" } }'
+    )
+    table = write("a.csv", "time_s,speed_kph,gear", "0,5,14", "1,5,1", "2,5,2")
+    assert replay(table, "--vehicle", profile).column("gear") == ["-1", "1", "2"]
