@@ -3,7 +3,7 @@
     y = sum of c[i] x[i]        c >= 0 minimises |y - c x|² + PRIOR |c - the class's c|²
 
 Readings of fuel lag, so x and y are first averaged over blocks. Each block adds to the sums S of their
-products. Each second, one coefficient moves to its best value given the others: projected Gauss-Seidel.
+products. In turn, each coefficient moves to its best value given the others: projected Gauss-Seidel.
 There are two such models. That of motion needs only speed; that of the engine also takes its speed.
 """
 
@@ -95,7 +95,8 @@ def _learn(coach: Ints, model: int, terms: int) -> None:
     for i in range(TERMS + 1):
         if i < terms or i == FUEL_TERM:
             coach[block + 1 + i] += coach[term(i)]
-    _refine(coach, model, coach[block] % TERMS)
+    if (coach[block] + coach[blocks_learnt(model)] + model) & 1:  # the models take turns, to spare a board
+        _refine(coach, model, coach[block] % TERMS)
     coach[block] += 1
     if coach[block] == BLOCK_S:
         _add_block(coach, model)

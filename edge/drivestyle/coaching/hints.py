@@ -1,6 +1,6 @@
 """Hints that a driver can act on at once: one at a time, safety first, and seldom."""
 
-from ..arithmetic.port import Ints, inline
+from ..arithmetic.port import Ints
 from ..sensing.sampled import (
     CLEAR,
     NO_TURN,
@@ -13,6 +13,9 @@ from ..sensing.sampled import (
 )
 from .layout import (
     CLOSING_S,
+    COUNTDOWNS,
+    COUNTDOWNS_END,
+    DRIVER_SHIFTS,
     EASE_OFF,
     ECONOMY_REST_S,
     HAS_ENGINE,
@@ -47,7 +50,7 @@ STEADY = 500  # an automatic gearbox holds a gear while the vehicle gains more t
 SHIFT_RPM = 600  # spare: about what one gear makes
 SWITCH_OFF_S = 120
 
-CLOSE_FOR_S, BRIEF_S, SETTLED_S = 3, 2, 10  # how long a cause must last
+URGENT_S, BRIEF_S, SETTLED_S = 2, 3, 10
 READING_S, LONGEST_S = 4, 10  # how long a hint is shown
 REST_S = 300
 MOST_REPEATS = 3  # each doubles the rest, since a driver who ignores a hint has decided
@@ -89,25 +92,30 @@ def _called_for(state: Ints, coach: Ints, headway_ms: int, idling: int) -> int:
         return EASE_OFF
     if speed >= coach[HINT_SPEED]:
         return SLOW_DOWN
-    return SHIFT_UP if coach[SPARE_RPM] >= SHIFT_RPM and acceleration < STEADY else NO_HINT
+    chosen = coach[DRIVER_SHIFTS] or acceleration < STEADY
+    return SHIFT_UP if chosen and coach[SPARE_RPM] >= SHIFT_RPM else NO_HINT
 
 
-@inline
-def _patience_s(hint: int) -> int:
-    return SETTLED_S if hint == SHIFT_UP or hint == SLOW_DOWN else BRIEF_S  # noqa: SIM109
+def _patience_s(coach: Ints, hint: int) -> int:
+    """How long the cause must last."""
+    if hint == SLOW_DOWN or (hint == SHIFT_UP and not coach[DRIVER_SHIFTS]):
+        return SETTLED_S
+    return URGENT_S if hint == LIFT_OFF else BRIEF_S
 
 
 def update_hint(state: Ints, coach: Ints, can_judge: bool, idling: int) -> None:
     """Once a second. A hint waits until its cause has lasted, and stays long enough to be read."""
     headway_ms = _headway_ms(state)
     wanted = _called_for(state, coach, headway_ms, idling) if can_judge or idling else NO_HINT
-    lasted_s = coach[WANTED_S] = coach[WANTED_S] + 1 if wanted == coach[WANTED] else 1
+    coach[WANTED_S] = coach[WANTED_S] + 1 if wanted == coach[WANTED] else 1
     coach[WANTED] = wanted
-    for clock in range(SHOWN_S, ROOM_REST_S + 1):
-        coach[clock] = max(coach[clock] - 1, 0)
+    lasted = coach[WANTED_S] >= _patience_s(coach, wanted)
+    for clock in range(COUNTDOWNS, COUNTDOWNS_END):
+        if coach[clock]:
+            coach[clock] -= 1
 
     if wanted == LEAVE_ROOM:
-        due = lasted_s >= CLOSE_FOR_S and (not coach[ROOM_REST_S] or headway_ms < DANGER_MS)
+        due = lasted and (not coach[ROOM_REST_S] or headway_ms < DANGER_MS)
         if due or coach[HINT] == LEAVE_ROOM:
             coach[HINT] = LEAVE_ROOM
             coach[SHOWN_S] = READING_S + 1
@@ -115,7 +123,7 @@ def update_hint(state: Ints, coach: Ints, can_judge: bool, idling: int) -> None:
             coach[ECONOMY_REST_S] = max(coach[ECONOMY_REST_S], REST_S)
         else:
             coach[SHOWN_S] = 0
-    elif wanted and not coach[ECONOMY_REST_S] and lasted_s >= _patience_s(wanted):
+    elif wanted and not coach[ECONOMY_REST_S] and lasted:
         coach[REPEATS] = min(coach[REPEATS] + 1, MOST_REPEATS) if wanted == coach[LAST_HINT] else 0
         coach[HINT] = coach[LAST_HINT] = wanted
         coach[SHOWN_S] = LONGEST_S

@@ -25,7 +25,7 @@ COACH_TRIP = COACH_OUTPUTS
 TRIP_AVOIDABLE, TRIP_ADVICE, TRIP_ADVICE_SHARE, TRIP_CAUSES = range(COACH_TRIP, COACH_TRIP + 4)
 TRIP_AVOIDABLE_CAUSES = TRIP_CAUSES + CAUSES
 (
-    TRIP_ESTIMATE,  # ml or Wh by the model; UNKNOWN if that had not learnt this vehicle's fuel at the start
+    TRIP_ESTIMATE,  # ml or Wh of the seconds without a reading; UNKNOWN until the vehicle is learnt
     TRIP_JUDGED_S,
     TRIP_MEASURED_S,  # of those, the seconds with a fuel reading
     COACH_TRIP_END,
@@ -33,6 +33,7 @@ TRIP_AVOIDABLE_CAUSES = TRIP_CAUSES + CAUSES
 
 # Working state, all zero at the start of a trip.
 (
+    TURN,  # counts the seconds between renewals of the shares
     ESTIMATE_PARTS,  # 3,600 make one
     FOLLOWS,  # 1 while SMOOTH_SPEED follows the readings
     SMOOTH_SPEED,
@@ -52,13 +53,14 @@ TRIP_AVOIDABLE_CAUSES = TRIP_CAUSES + CAUSES
     CLOSING_S,
     WANTED,  # the hint whose cause is present
     WANTED_S,
-    SHOWN_S,
+    SHOWN_S,  # left for the hint that is shown
     ECONOMY_REST_S,  # until another hint on economy may be given
     ROOM_REST_S,
     LAST_HINT,
     REPEATS,
     X,  # this second's terms, and y
-) = range(COACH_TRIP_END, COACH_TRIP_END + 25)
+) = range(COACH_TRIP_END, COACH_TRIP_END + 26)
+COUNTDOWNS, COUNTDOWNS_END = SHOWN_S, LAST_HINT
 # The block that each model is gathering: its seconds, then the sums of x and y.
 BLOCK_SIZE = 1 + TERMS + 1
 OPEN_BLOCKS = X + TERMS + 1
@@ -69,10 +71,11 @@ CAUSE_SUMS = TERM_SUMS + MOTION_TERMS
 AVOIDABLE_SUMS = CAUSE_SUMS + CAUSES
 SUMS_END = AVOIDABLE_SUMS + CAUSES
 
-# The settings of the vehicle's class.
+# The settings of the vehicle and its class.
 (
     FUEL_UNIT,  # ml/h or watts in one unit of y
     HAS_ENGINE,
+    DRIVER_SHIFTS,  # 1 where the profile says that the gearbox is manual
     ROLLING_RESISTANCE,  # mm/s²
     DRAG_AT_100_KPH,  # mm/s²
     BASE_LOAD,  # the power that would cost as much as standing still does
@@ -84,7 +87,7 @@ SUMS_END = AVOIDABLE_SUMS + CAUSES
     GOOD_SPEED,  # a good driver's on a motorway
     HINT_SPEED,
     CLASS_COEFFICIENTS,  # of each model
-) = range(SUMS_END, SUMS_END + 13)
+) = range(SUMS_END, SUMS_END + 14)
 
 # Kept from trip to trip.
 COACH_LEARNT = CLASS_COEFFICIENTS + 2 * TERMS

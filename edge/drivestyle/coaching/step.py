@@ -21,9 +21,11 @@ from .layout import (
     OF_MOTION,
     SUMS_END,
     TERM_SUMS,
+    TRIP_AVOIDABLE,
     TRIP_ESTIMATE,
     TRIP_JUDGED_S,
     TRIP_MEASURED_S,
+    TURN,
     USED,
 )
 from .motion import HELD_JUMPS, follow_speed, set_terms
@@ -32,6 +34,7 @@ from .waste import weigh_waste
 
 FRESH_MS = 3000  # older readings say nothing about this moment
 USABLE_MS = 12_000  # older readings of speed miss whole stops
+RENEWAL_S = 4  # between renewals of the shares, which are the dearest part for a board
 
 
 def restart_coach(coach: Ints) -> None:
@@ -48,14 +51,19 @@ def _age_ms(state: Ints, signal: int) -> int:
     return max(state[signal + AGE_MS], state[signal + PERIOD_MS])
 
 
-def _add_to_trip(coach: Ints, rpm: int, fuel: int) -> None:
+def _stand_in_for_fuel(coach: Ints, rpm: int) -> None:
+    """For a second without a fuel reading."""
     estimate = estimate_fuel(coach, rpm)
+    coach[term(FUEL_TERM)] = estimate // coach[FUEL_UNIT]
     if coach[TRIP_ESTIMATE] != UNKNOWN:
         parts = coach[ESTIMATE_PARTS] + estimate
         coach[TRIP_ESTIMATE] = max(coach[TRIP_ESTIMATE] + parts // 3600, UNKNOWN + 1)
         coach[ESTIMATE_PARTS] = parts % 3600
+
+
+def _add_to_trip(coach: Ints, rpm: int, fuel: int) -> None:
     if fuel == UNKNOWN:
-        coach[term(FUEL_TERM)] = estimate // coach[FUEL_UNIT]
+        _stand_in_for_fuel(coach, rpm)
     else:
         coach[TRIP_MEASURED_S] += 1
     coach[TRIP_JUDGED_S] += 1
@@ -76,8 +84,8 @@ def coach_step(state: Ints, coach: Ints, at_work: int) -> None:
     else:
         follow_speed(coach, speed)
         set_terms(coach, rpm)
-        _add_to_trip(coach, rpm, fuel)
         learn_vehicle(coach, rpm, fuel)
+        _add_to_trip(coach, rpm, fuel)
         watch_lead(state, coach)
         idling = is_idling(state)
         fresh = age_ms <= FRESH_MS and state[SPEED + PERIOD_MS] > 0
@@ -85,9 +93,11 @@ def coach_step(state: Ints, coach: Ints, at_work: int) -> None:
             state, coach, rpm if fresh and _age_ms(state, ENGINE_SPEED) <= FRESH_MS else UNKNOWN, idling
         )
         can_judge = fresh and coach[JUMPS] < HELD_JUMPS
-    limit_sums(coach)
-    if coach[TRIP_JUDGED_S]:
+    coach[TURN] = (coach[TURN] + 1) % RENEWAL_S
+    if coach[TRIP_JUDGED_S] and (coach[TURN] == 0 or coach[TRIP_AVOIDABLE] == UNKNOWN):
         share_out(coach)
+    elif coach[TURN] == 1:
+        limit_sums(coach)
     if not can_judge:
         coach[ECONOMY] = UNKNOWN
     update_hint(state, coach, can_judge, idling)
