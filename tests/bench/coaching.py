@@ -1,6 +1,6 @@
 """The coach on real data: the fuel model's error, savings beside NREL's FASTSim, and what drivers are told.
 
-Cars whose number divides by three were held out while the coach was tuned. `--tuning` takes the others.
+It takes the cars whose number modulo 5 is 0 or 1. `--tuning` takes the others, on which the constants rest.
 """
 
 import sys
@@ -10,6 +10,7 @@ from functools import cache
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+import fastsim
 import numpy as np
 import pandas as pd
 
@@ -17,6 +18,7 @@ from drivestyle_tools.model.file import bundled_model
 from drivestyle_tools.replay.jobs import Settings, replay_file
 from drivestyle_tools.replay.recording import record
 from drivestyle_tools.training.fuel import train_fuel
+from drivestyle_tools.vehicles.vehicle import load_vehicle
 
 from .inputs import ROOT
 from .measure import report
@@ -30,7 +32,7 @@ SIMULATED_CARS = {
     "electric": ("2022_Renault_Zoe_ZE50_R135.yaml", "veh.pt_type.BEV.res.history.pwr_out_electrical_watts"),
 }
 PETROL_KWH_PER_L = 8.9
-CALM_WINDOW_S = 15
+CALM_WINDOWS_S = (5, 15)
 SAVING_TRIPS = 40
 HARDEST_BRAKING_W_PER_KG = 50
 scratch = TemporaryDirectory()
@@ -98,8 +100,6 @@ def dynamometer():
 
 def simulated(speeds_kph, kind, trip):
     """The table that FASTSim's car would log. It falls behind where it lacks the power."""
-    import fastsim
-
     resource, power = SIMULATED_CARS[kind]
     vehicle = fastsim.Vehicle.from_resource(resource)
     vehicle.set_save_interval(1)
@@ -128,40 +128,39 @@ def real_speeds():
         speeds = [trip.rows["speed_kph"] for trip in trips if car.speed_period_s < 1.5]
         for speed in [each for each in speeds if len(each) >= 300 and can_be_followed(each / 3.6)][:2]:
             start, end = (np.arange(0, kph, 4.0) for kph in (speed[0], speed[-1]))
-            rest = np.zeros(CALM_WINDOW_S)
+            rest = np.zeros(max(CALM_WINDOWS_S))
             yield np.concatenate([rest, start, speed, end[::-1], rest])
+
+
+def fuel_figures(table, model):
+    """What a simulated trip used, the estimate from its speed alone, and its causes braking and speed."""
+    electric = model.vehicle_class == "electric"
+    settings = Settings(load_vehicle("table-electric" if electric else "table"), model)
+    logged, told = (
+        replay_file(written(each), settings).trips[0].summary for each in (table, table.iloc[:, :-1])
+    )
+    supply, unit = ("energy", "kwh") if electric else ("fuel", "l")
+    causes = logged[f"{supply}_by_cause_{unit}"]
+    return np.array(
+        [logged[f"{supply}_{unit}"], told[f"estimated_{supply}_{unit}"], causes["braking"] + causes["speed"]]
+    )
 
 
 def savings(kind):
     """A calmer drive is the moving average of the real one: the same distance in the same time."""
     speeds = list(real_speeds())[: TRAINING_TRIPS + SAVING_TRIPS]
     model = trained_on(pd.concat(simulated(speeds[trip], kind, trip) for trip in range(TRAINING_TRIPS)))
-    supply, unit = ("energy", "kwh") if kind == "electric" else ("fuel", "l")
-    misses = defaultdict(list)
-    for speed in speeds[TRAINING_TRIPS:]:
-        calm = np.convolve(speed, np.ones(CALM_WINDOW_S) / CALM_WINDOW_S, "same")
-        figures = []
-        for table in (simulated(speed, kind, 1), simulated(calm, kind, 1)):
-            logged = replayed(table, model)[0].summary
-            blind = table.copy()
-            blind[blind.columns[-1]] = np.nan
-            settings = Settings(record(written(table))[0].vehicle, model)
-            told = replay_file(written(blind), settings).trips[0].summary
-            causes = logged[f"{supply}_by_cause_{unit}"]
-            figures.append(
-                [
-                    logged[f"{supply}_{unit}"],
-                    told[f"estimated_{supply}_{unit}"],
-                    causes["braking"] + causes["speed"],
-                ]
-            )
-        true, *predicted = np.subtract(*figures)
-        for way, saving in zip(("estimate", "causes"), predicted, strict=True):
-            misses[way].append(saving / true - 1)
-    for way, own in misses.items():
-        median = np.median(np.abs(own))
-        figures = f"{len(own)} trips: median miss {median:.0%}, bias {np.median(own):+.0%}"
-        report(f"Saving, {kind}, by the {way}", figures, "25 %", median <= 0.25)
+    speeds = speeds[TRAINING_TRIPS:]
+    driven = np.array([fuel_figures(simulated(speed, kind, 1), model) for speed in speeds])
+    for window_s in CALM_WINDOWS_S:
+        calmer = (np.convolve(speed, np.ones(window_s) / window_s, "same") for speed in speeds)
+        saved = driven - [fuel_figures(simulated(speed, kind, 1), model) for speed in calmer]
+        by_estimate, by_causes = np.median(np.abs(saved[:, 1:] / saved[:, :1] - 1), axis=0)
+        figures = (
+            f"{len(speeds)} trips save {np.median(saved[:, 0] / driven[:, 0]):.0%}; we miss that by "
+            f"{by_estimate:.0%} (by the causes {by_causes:.0%})"
+        )
+        report(f"FASTSim, {kind}, {window_s} s calmer", figures, "25 %", by_estimate <= 0.25)
 
 
 def hints_of(trip):

@@ -1,4 +1,4 @@
-"""10,000 hours of made-up driving in each arithmetic: the mixture through ordeals, and one drive's totals.
+"""10,000 hours of made-up driving in each arithmetic: both models through ordeals, and one drive's totals.
 
 `python -m tests.bench.endurance 10000` lengthens that drive, which runs the whole pipeline, to 10,000 hours.
 """
@@ -10,13 +10,17 @@ from itertools import cycle, islice
 
 import numpy as np
 
+from drivestyle.coaching.layout import TRIP_ESTIMATE
 from drivestyle.style.layout import STYLE
+from drivestyle_tools.linker.native import kernel
 from drivestyle_tools.logs.batches import Readings
 from drivestyle_tools.model.file import bundled_model
+from drivestyle_tools.model.fuel import FuelModel, coach_buffer
 from drivestyle_tools.model.style_run import step_through
 from drivestyle_tools.replay.session import Session
 from drivestyle_tools.vehicles.columns import Columns
 from drivestyle_tools.vehicles.vehicle import load_vehicle
+from tests.edge.coach_drives import Coach, used_by, varied_speeds
 from tests.edge.style_drives import (
     FUEL,
     GEAR,
@@ -34,6 +38,7 @@ HOURS = 10_000
 HOUR = 3600
 DRIVE_HOURS = 300
 CHECK_HOURS = 2  # of ordinary driving, straight after each ordeal
+RECOVERY_HOURS = 24
 OTHER_VEHICLE = {"thirst": 2.5, "pedal_gain": 0.5, "shifts_kph": (0, 12, 25, 40, 60)}
 
 
@@ -78,6 +83,35 @@ def endure(hours, ordeal_hours):
         )
 
 
+def fuel_ordeals():
+    """Speed, engine speed and fuel, in the core's units."""
+    kph = varied_speeds(12 * HOUR, 1)
+    speed, rpm, fuel = 100 * kph, 800 + 15 * kph, 1000 * used_by(kph)
+    return {
+        "ordinary driving": (speed, rpm, fuel),
+        "idling": (0, 800, 900),
+        "constant signals": (6500, 1800, 4000),
+        "fuel stuck at its limit": (speed, rpm, 1_000_000),
+        "another vehicle": (speed, rpm, 2.5 * fuel),
+    }
+
+
+def endure_fuel(hours, ordeal_hours):
+    """Yield each ordeal with the error of a trip's estimated fuel after a day of ordinary driving."""
+    coach = coach_buffer("car")
+    learn_trip = kernel("drivestyle_tools.training.fuel_kernel", "learn_trip", fixed=True)
+    ordeals, trip = fuel_ordeals(), varied_speeds(1500, 2)
+    for name in islice(cycle(ordeals), -(-hours // (ordeal_hours + RECOVERY_HOURS))):
+        for signals, seconds in (
+            (ordeals[name], ordeal_hours * HOUR),
+            (ordeals["ordinary driving"], RECOVERY_HOURS * HOUR),
+        ):
+            learn_trip(coach, seconds, *(np.resize(each, seconds).astype(np.int32) for each in signals))
+            model = FuelModel.from_json(FuelModel.of(coach).to_json())
+        estimate = Coach("car", model).drive(trip, rpm=800 + 15 * trip)[TRIP_ESTIMATE]
+        yield name, estimate / (used_by(trip).sum() / 3.6) - 1
+
+
 def errors_of_totals(hours, fixed):
     """How far the totals of one unbroken drive are off, as shares. The core cuts it into trips."""
     hour = drive(HOUR, 3)
@@ -107,6 +141,10 @@ def main():
         own = np.array([list(vars(check).values())[1:] for check in checks if check.ordeal == name])
         least, _, fit, agreement = own.min(axis=0)
         print(f"{name:28}{least:14.1%}{own[:, 1].max():13.1%}{fit:11.1%}{agreement:19.1%}")
+    print(f"The fuel model's worst error, {RECOVERY_HOURS} h after four days of")
+    errors = list(endure_fuel(HOURS, ordeal_hours=96))
+    for name in dict(errors):
+        print(f"{name:28}{max((error for each, error in errors if each == name), key=abs):+14.1%}")
     hours = int(sys.argv[1]) if sys.argv[1:] else DRIVE_HOURS
     for fixed in (False, True):
         errors = ", ".join(f"{total} {error:+.4%}" for total, error in errors_of_totals(hours, fixed).items())

@@ -22,13 +22,13 @@ FIELDS = {  # each keyword's place in `state`, and the core's units in one of it
     "lead_m": ([sampled.SCENE_LEAD], 1000),
     "period_s": ([sensing.SPEED + sensing.PERIOD_MS], 1000),
     "age_s": ([sensing.SPEED + sensing.AGE_MS], 1000),
-    "rpm_age_s": ([sensing.ENGINE_SPEED + sensing.AGE_MS], 1000),
+    "rpm_period_s": ([sensing.ENGINE_SPEED + sensing.PERIOD_MS], 1000),
 }
 
 
 class Coach:
-    def __init__(self, vehicle_class="car", model=None, core=None):
-        self.coach = coach_buffer(vehicle_class, model).tolist()
+    def __init__(self, vehicle_class="car", model=None, core=None, manual=False):
+        self.coach = coach_buffer(vehicle_class, model, manual=manual).tolist()
         self.core = core or vars(step)
         self.restart()
 
@@ -42,7 +42,7 @@ class Coach:
 
     def drive(self, kph, seconds=None, at_work=0, **signals):
         """Each signal is one value, or one for each second. NaN, and a signal left out, is unknown."""
-        signals = {"period_s": 0.1, "age_s": 0, "rpm_age_s": 0, "kph": kph} | signals
+        signals = {"period_s": 0.1, "age_s": 0, "rpm_period_s": 0.1, "kph": kph} | signals
         columns = {name: np.broadcast_to(each, seconds or len(kph)) for name, each in signals.items()}
         state = [UNKNOWN] * sensing.STATE_SIZE
         for values in zip(*(column.tolist() for column in columns.values()), strict=True):

@@ -10,6 +10,7 @@ from drivestyle.coaching import fuel_model, layout
 from drivestyle.coaching.symbols import COEFFICIENT_ONE, class_coefficient, coefficient, ratio, times
 from drivestyle.sensing.sampled import UNKNOWN
 from drivestyle_tools.model.fuel import FuelModel
+from tests.bench.endurance import endure_fuel
 from tests.edge.coach_drives import Coach, used_by, varied_speeds
 from tests.edge.watch import watched_core
 
@@ -129,3 +130,9 @@ def test_the_coach_stays_within_31_bits(seed):
         assert coach[layout.TRIP_AVOIDABLE] == UNKNOWN or 0 <= coach[layout.TRIP_AVOIDABLE] <= 10_000
     assert np.nanmin(coach.gauges) >= 0 and np.nanmax(coach.gauges) <= 1
     FuelModel.from_json(FuelModel.of(np.array(coach.coach)).to_json())
+
+
+def test_the_fuel_model_recovers_from_each_ordeal():
+    errors = dict(endure_fuel(5 * 48, ordeal_hours=24))
+    assert len(errors) == 5
+    assert abs(errors.pop("fuel stuck at its limit")) < 0.15 and max(map(abs, errors.values())) < 0.06

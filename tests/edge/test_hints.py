@@ -19,7 +19,7 @@ def names(coach):
     [
         ({"kph": 50, "rpm": 4000}, "Shift up", 10),
         ({"kph": 140}, "Slow down", 10),
-        ({"kph": 0, "rpm": 800}, "Switch off", 121),
+        ({"kph": 0, "rpm": 800}, "Switch off", 122),
     ],
 )
 def test_a_hint_waits_for_its_cause_to_last_and_is_shown_for_ten_seconds(signals, hint, after_s):
@@ -47,9 +47,9 @@ def test_what_calls_for_no_hint(vehicle_class, signals):
     assert not Coach(vehicle_class).drive(seconds=200, **signals).given()
 
 
-def test_a_gearbox_that_holds_a_gear_to_accelerate_is_left_alone():
-    speeds = ramp(20, 90, 0.9)
-    assert not Coach().drive(speeds, rpm=np.full(len(speeds), 4200)).given()
+@pytest.mark.parametrize(("manual", "hints"), [(False, []), (True, ["Shift up"])])
+def test_holding_a_gear_to_accelerate_is_told_only_to_a_driver_who_shifts(manual, hints):
+    assert names(Coach(manual=manual).drive(ramp(20, 90, 0.9), rpm=4200)) == hints
 
 
 def test_a_launch_is_told_to_ease_off_and_ordinary_driving_nothing():

@@ -37,6 +37,8 @@ def test_a_gap_of_up_to_ten_seconds_is_bridged(gap_ticks, metres):
         ({"speed": 100, "fuel": 3600}, False),
         ({"speed": 0, "fuel": 3600, "power_take_off": 1}, False),
         ({"speed": 0, "fuel": 0, "engine_speed": 199}, False),
+        ({"speed": 0, "fuel": 300, "engine_speed": 0}, False),  # a hybrid's air-flow meter
+        ({"speed": 0, "fuel": 300}, True),
         ({"fuel": 3600}, False),
     ],
 )

@@ -30,7 +30,13 @@ def test_a_driver_who_coasts_up_to_the_same_stops_could_save_nothing():
 
 @pytest.mark.parametrize("signals", [{"brake": 0}, {"pedal": 40}])
 def test_speed_lost_to_a_hill_is_not_braking(signals):
-    assert Coach().drive(HURRIED, **signals).share(BRAKING) == 0
+    hills = stop_and_go(top_kph=70, loss=0.8)
+    assert Coach().drive(hills).share(BRAKING) > 0.2
+    assert Coach().drive(hills, **signals).share(BRAKING) == 0
+
+
+def test_a_brake_signal_that_never_moves_does_not_hide_hard_braking():
+    assert Coach().drive(HURRIED, brake=0).share(BRAKING) > 0.7 * Coach().drive(HURRIED).share(BRAKING)
 
 
 def test_braking_by_cruise_control_is_not_the_driver_s():
@@ -65,7 +71,7 @@ def test_only_the_part_of_a_stop_beyond_90_s_is_avoidable():
     assert long.avoidable(IDLING) == pytest.approx(210 / 300, abs=0.02) and long.gauges[-1] < 0.01
 
 
-@pytest.mark.parametrize("signals", [{"rpm": 0, "lph": 0}, {}, {"rpm": 1200, "lph": 5, "at_work": 1}])
+@pytest.mark.parametrize("signals", [{"rpm": 0, "lph": 0.2}, {}, {"rpm": 1200, "lph": 5, "at_work": 1}])
 def test_standing_is_not_idling_with_the_engine_off_unknown_or_at_work(signals):
     assert Coach().drive(30, 10).drive(0, 300, **signals).share(IDLING) == 0
 
@@ -79,7 +85,7 @@ def test_standing_is_not_idling_with_the_engine_off_unknown_or_at_work(signals):
         ({"kph": 45, "rpm": 3200, "lph": 24}, 1, 1),  # up a steep hill
         ({"kph": 45, "rpm": 3800, "lph": 0}, 1, 1),  # down one, braking with the engine
         ({"kph": 45, "rpm": 3800, "pedal": 0}, 1, 1),
-        ({"kph": 45, "rpm": 3800, "rpm_age_s": 5}, 1, 1),
+        ({"kph": 45, "rpm": 3800, "rpm_period_s": 5}, 1, 1),
         ({"kph": 100}, 1, 1),
         ({"kph": 130}, 0.4, 0.7),
         ({"kph": 185}, 0, 0.1),
@@ -118,4 +124,4 @@ def test_a_logger_that_repeats_old_readings_gives_no_gauge_no_hint_and_no_more_b
 
 
 def test_speed_that_misses_whole_stops_is_not_judged():
-    assert Coach().drive(HURRIED, period_s=15)[TRIP_AVOIDABLE] == UNKNOWN
+    assert Coach().drive(50, 15, period_s=0).drive(HURRIED, period_s=15)[TRIP_AVOIDABLE] == UNKNOWN

@@ -47,8 +47,9 @@ def restart_coach(coach: Ints) -> None:
 
 
 def _age_ms(state: Ints, signal: int) -> int:
-    """How old the signal's reading is, or gets before the next."""
-    return max(state[signal + AGE_MS], state[signal + PERIOD_MS])
+    """How old the signal's reading is, or gets before the next. Too old, until that is known."""
+    period_ms = state[signal + PERIOD_MS]
+    return max(state[signal + AGE_MS], period_ms) if period_ms else USABLE_MS + 1
 
 
 def _stand_in_for_fuel(coach: Ints, rpm: int) -> None:
@@ -88,7 +89,7 @@ def coach_step(state: Ints, coach: Ints, at_work: int) -> None:
         _add_to_trip(coach, rpm, fuel)
         watch_lead(state, coach)
         idling = is_idling(state)
-        fresh = age_ms <= FRESH_MS and state[SPEED + PERIOD_MS] > 0
+        fresh = age_ms <= FRESH_MS
         weigh_waste(
             state, coach, rpm if fresh and _age_ms(state, ENGINE_SPEED) <= FRESH_MS else UNKNOWN, idling
         )

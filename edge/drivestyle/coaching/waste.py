@@ -46,6 +46,7 @@ COASTING = 250  # what the engine, or a slight hill, takes from a driver who has
 GOOD_BRAKING, GOOD_STOP = 35, 3000
 STOP_SPEED, UNDER_WAY_SPEED = 1000, 2000
 BRAKE_LAG_S = 3  # the smooth speed goes on falling for this long
+STEEPEST_HILL = 1500  # slowing faster is braking, whatever the brake signal says
 PRESSED_PEDAL, HEAVY_PEDAL = 1000, 6000
 GREATEST_LOAD = 10_000
 
@@ -77,7 +78,11 @@ def _braking_waste(state: Ints, coach: Ints) -> int:
     cruising = state[SAMPLE_CRUISE] == 1
     # Speed lost with the brake off or the pedal down went into a hill. A motor brakes without the brake.
     may_brake = state[BRAKE + CURRENT] != 0 or cruising or not coach[HAS_ENGINE]
-    coach[BRAKE_S] = BRAKE_LAG_S if may_brake else max(coach[BRAKE_S] - 1, 0)
+    coach[BRAKE_S] = (
+        BRAKE_LAG_S
+        if may_brake or coach[SMOOTH_ACCELERATION] < -STEEPEST_HILL
+        else max(coach[BRAKE_S] - 1, 0)
+    )
     if not coach[BRAKE_S] or state[SAMPLE_PEDAL] > PRESSED_PEDAL:
         braked = 0
     allowed = power_of(speed, GOOD_BRAKING)

@@ -35,6 +35,7 @@ from .sampled import SLOW_MS, UNKNOWN
 
 STANDING = 100  # 1 km/h
 RUNNING_RPM = 200
+TRACE_FUEL = 400  # ml/h; an air-flow meter reads up to this much in a hybrid whose engine has stopped
 
 
 @hot
@@ -58,7 +59,8 @@ def is_standing(state: Ints) -> int:
 @hot
 def is_idling(state: Ints) -> int:
     """1 while the vehicle stands with its engine running, and drives no power take-off."""
-    running = state[FUEL + CURRENT] > 0 or state[ENGINE_SPEED + CURRENT] >= RUNNING_RPM
+    rpm = state[ENGINE_SPEED + CURRENT]
+    running = rpm >= RUNNING_RPM or state[FUEL + CURRENT] > (0 if rpm == UNKNOWN else TRACE_FUEL)
     return is_standing(state) if running and state[POWER_TAKE_OFF + CURRENT] != 1 else 0
 
 

@@ -118,11 +118,14 @@ def _checked(name: str, numbers: Any, count: int, lowest: int, highest: int) -> 
     return list(numbers)
 
 
-def coach_buffer(vehicle_class: str, model: FuelModel | None = None) -> NDArray[np.int32]:
+def coach_buffer(
+    vehicle_class: str, model: FuelModel | None = None, *, manual: bool = False
+) -> NDArray[np.int32]:
     """Without a model, the coach starts from its class."""
     usual = VEHICLE_CLASSES[vehicle_class]
     coach = np.zeros(layout.COACH_SIZE, np.int32)
     coach[list(usual.settings)] = list(usual.settings.values())
+    coach[layout.DRIVER_SHIFTS] = manual
     coach[layout.TOP_RATIO] = usual.top_ratio
     per_unit = 1000 / usual.settings[layout.FUEL_UNIT] / 100 * (COEFFICIENT_ONE >> 3)
     for index, rates in enumerate((usual.motion, usual.engine)):
