@@ -46,7 +46,8 @@ def test_every_figure_agrees_with_the_others(replay, table, column, supply, unit
     assert all(share <= trip["share_by_cause"][name] for name, share in trip["avoidable_by_cause"].items())
     assert sum(trip["avoidable_by_cause"].values()) == pytest.approx(trip["avoidable_share"])
     assert trip[f"avoidable_{supply}_{unit}"] == pytest.approx(trip["avoidable_share"] * used, abs=1e-5)
-    assert [each["cause"] for each in advice] == ["braking", "speed", "idling"]
+    assert {each["cause"] for each in advice} == {"braking", "speed", "idling"}
+    assert advice[0]["share"] > advice[1]["share"] > advice[2]["share"]
     for each in advice:
         assert each[f"{supply}_{unit}"] == pytest.approx(each["share"] * used, abs=1e-5)
         assert f"{each[f'{supply}_{unit}']:.2f}" in each["text"]
