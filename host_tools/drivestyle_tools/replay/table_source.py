@@ -9,6 +9,8 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
+from drivestyle.sensing.sampled import MAX_GEAR
+
 from ..errors import UserError
 from ..logs.batches import Readings
 from ..logs.folder import Start, files_in, in_time_order, left_out_note
@@ -76,7 +78,7 @@ def open_part(path: Path, vehicle: Vehicle | None) -> Part:
             f"{path}: {doubt}. `drivestyle inspect {shlex.quote(str(path))} --out my.toml` drafts "
             "the profile for that line, to give as --vehicle."
         )
-    keys: dict[str, Any] = {"table": found.table, "signals": found.signals}
+    keys: dict[str, Any] = {"table": found.table, "signals": found.signals, "gears": MAX_GEAR}
     if lender := vehicle and vehicle.profile:
         keys |= {"class": lender.vehicle_class, "gears": lender.gears, "fuel_type": lender.fuel_type}
     profile = profile_from(f"{found.app}-style table" if found.app else "recognised table", keys)

@@ -18,6 +18,7 @@ FAST_STEP_S = 0.2  # a reading every 10 s, with minutes taken for seconds
 SLOWEST_LAUNCH_S = 300
 LONGEST_WITHOUT_STOP_S = 8 * 3600
 LONGEST_WITHOUT_PAUSE_S = 14 * 3600
+BUSY_BUS_IDS, LONGEST_ON_BUSY_BUS_S = 10, 3600  # one batch holds only seconds of such a bus
 MOST_FRAMES_PER_S = 40_000  # twice what a bus at 1 Mbit/s can carry
 MOST_KPH_PER_S = 54  # 1.5 g
 CLEAR_CHANGE_KPH = 10
@@ -86,6 +87,7 @@ def impossible_frames(frames: Frames) -> str | None:
     identifiers, counts = np.unique(frames.can_id, return_counts=True)
     steps_s = np.diff(frames.time_us[frames.can_id == identifiers[counts.argmax()]]) / 1e6
     step_s = float(np.median(steps_s)) if len(steps_s) >= FEW_STEPS else 0
-    if step_s > TRIP_GAP_S or (step_s >= SLOW_STEP_S and step_s * len(steps_s) > LONGEST_WITHOUT_PAUSE_S):
+    longest_s = LONGEST_WITHOUT_PAUSE_S if len(identifiers) < BUSY_BUS_IDS else LONGEST_ON_BUSY_BUS_S
+    if step_s > TRIP_GAP_S or (step_s >= SLOW_STEP_S and step_s * len(steps_s) > longest_s):
         return f"its commonest frame comes every {step_s:,.0f} s, for {span_s / 3600:,.1f} h"
     return None

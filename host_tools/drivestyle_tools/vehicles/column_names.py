@@ -15,6 +15,7 @@ from .vehicle import load_vehicle
 
 OWN_NAME = -1  # the rank of a name of the signal table
 _BRACKETS = re.compile(r"[\[(]([^\[\]()]*)[\])]\s*(\*\w+)?$")  # as in "Speed (mph) *OBD"
+_MODULE = re.compile(r"^(\[[^\]]+\] ?|\d{3}_|(\w+(::|\.))+(?=[A-Z]))")  # as in "[BMS] Battery current"
 _WORD_END = re.compile(r"(?: in)?[ _,./-]+|(?<=[a-z])(?=[A-Z])")
 _LONGEST_NAME = 120
 
@@ -101,6 +102,7 @@ def _meaning(title: str, unit: str) -> Candidate | None:
 
 def _names_and_units(title: str, unit: str) -> Iterator[tuple[str, str, bool]]:
     """Each way to take a header as a name and a unit, and whether that is sure to be a unit."""
+    title = _MODULE.sub("", title)
     yield title, unit, True
     if brackets := _BRACKETS.search(title):
         yield title[: brackets.start()], brackets[1].strip() or unit, True

@@ -4,7 +4,6 @@ import json
 from collections.abc import Iterator
 from contextlib import closing
 from dataclasses import dataclass, field, replace
-from itertools import chain
 from pathlib import Path
 from typing import Any
 
@@ -113,7 +112,7 @@ def _readings_of(clock: Candidate) -> Iterator[dict[str, Any]]:
 
 
 def _settle_time(found: Recognition, clocks: list[Candidate], signals: list[Candidate]) -> Readings:
-    """Take the best clock that is complete, runs forwards and leaves no doubt. Returns the sample by it."""
+    """Take the best clock that is complete, runs one way and leaves no doubt. Returns the sample by it."""
     errors: list[UserError] = []
     fallbacks: list[tuple[bool, dict[str, Any], str, Readings]] = []
     for clock in {each.column.title: each for each in clocks}.values():
@@ -124,10 +123,10 @@ def _settle_time(found: Recognition, clocks: list[Candidate], signals: list[Cand
                 errors.append(error)
                 continue
             steps_s = np.diff(sample.time_us) / 1e6
-            forwards = steps_s[steps_s > 0]
-            if clock.rank > OWN_NAME and len(forwards) <= 4 * np.count_nonzero(steps_s < 0):
+            fewer, more = sorted([np.count_nonzero(steps_s > 0), np.count_nonzero(steps_s < 0)])
+            if clock.rank > OWN_NAME and more <= 4 * fewer:
                 break
-            step_s = np.median(forwards) if len(forwards) else 0
+            step_s = np.median(np.abs(steps_s[steps_s != 0])) if more else 0
             is_date = table.dated and sample.time_us[0] < LAST_DATE_S * 1e6 and step_s < LONGEST_STEP_S
             name, unit, doubt = shown(clock.column.title), keys.get("time_unit", "s"), ""
             if "date_order" in keys:
@@ -239,13 +238,13 @@ def _unit_by_odometer(speed: Candidate, odometer: Candidate, sample: Readings) -
 
 
 def _fault(candidate: Candidate, sample: Readings) -> str | None:
-    """Why a column cannot be used, to follow its name. Mistakes under our own names stop the reading."""
+    """Why a column cannot be used, to follow its name."""
     values = sample.values[candidate.column.name]
     if not candidate.has_unit:
         unit = f"its unit {shown(candidate.unit)} is not known" if candidate.unit else "it states no unit"
         return f"was not used, as {unit} for {candidate.quantity}. A profile can give its unit and a factor."
     junk = np.count_nonzero(values == UNREADABLE_CELL)
-    if candidate.rank > OWN_NAME and junk > np.count_nonzero(np.isfinite(values)) / 100:
+    if junk > np.count_nonzero(np.isfinite(values)) / 100:
         return f"was not used, as it holds text that is not known for {candidate.quantity}."
     if "kind" in candidate.keys:
         signals = {"speed": "speed", candidate.quantity: candidate.source()}
@@ -262,27 +261,36 @@ def _fault(candidate: Candidate, sample: Readings) -> str | None:
 def _settle_energy(found: Recognition, sample: Readings, speed_kph: Series) -> None:
     """A vehicle is electric if its battery has readings and no engine has. Discharge is made positive."""
     signals = found.signals
-    live = {name for name, source in signals.items() if _has_readings(sample, source["signal"])}
-    if "fuel" in signals and "fuel" not in live and "air_flow" in live:
-        del signals["fuel"]
+    live = {
+        name: _values(sample, each["signal"])
+        for name, each in signals.items()
+        if _has_readings(sample, each["signal"])
+    }
+    if "fuel" not in live and "air_flow" in live:
+        signals.pop("fuel", None)
     battery = {name: signals.pop(name) for name in ELECTRIC_ONLY if name in signals}
-    pair = {"battery_voltage", "battery_current"}
-    if (
-        "battery_voltage" in live
-        and np.nanmax(sample.values[battery["battery_voltage"]["signal"]]) < LOWEST_TRACTION_V
-    ):
-        live -= pair
-    used = ["power"] if "power" in live else sorted(pair) if live >= pair else []
-    if not used or live.intersection(chain(BURNING_ONLY, ["engine_speed"])):
-        if unused := [shown(source["signal"]) for name, source in battery.items() if name in live]:
-            cause = "the vehicle also has an engine" if used else "power needs both a voltage and a current"
-            found.notes.append(f"The battery's {' and '.join(unused)} went unused, as {cause}.")
+    pair = ["battery_current", "battery_voltage"]
+    if "battery_voltage" in live and np.nanmax(live["battery_voltage"]) < LOWEST_TRACTION_V:
+        live = {name: values for name, values in live.items() if name not in pair}
+    if not (named := [shown(each["signal"]) for name, each in battery.items() if name in live]):
+        return
+    used = ["power"] if "power" in live else pair if live.keys() >= set(pair) else []
+    timed = np.flatnonzero(np.isfinite(speed_kph))
+    speeds = np.interp(np.arange(len(sample)), timed, speed_kph[timed]) if len(timed) else speed_kph
+    if not used or live.keys() & BURNING_ONLY or _is_engine(live.get("engine_speed"), speeds):
+        cause = "the vehicle also has an engine" if used else "power needs both a voltage and a current"
+        found.notes.append(f"The battery's {' and '.join(named)} went unused, as {cause}.")
         return
     for name in BURNING_ONLY:
         signals.pop(name, None)
     signals |= {name: battery[name] for name in used}
-    flow, timed = _values(sample, battery[used[0]]["signal"]), np.flatnonzero(np.isfinite(speed_kph))
-    if len(timed):
-        speeds = np.interp(np.arange(len(flow)), timed, speed_kph[timed])
-        if np.nansum(flow[(speeds > 5) & (np.diff(speeds, prepend=0) >= 0)]) < 0:
-            signals[used[0]]["sign"] = -1
+    if np.nansum(live[used[0]][(speeds > 5) & (np.diff(speeds, prepend=0) >= 0)]) < 0:
+        signals[used[0]]["sign"] = -1
+
+
+def _is_engine(rpm: Series | None, speed_kph: Series) -> bool:
+    """An electric motor turns in a fixed ratio to the wheels, and an engine does not."""
+    if rpm is None or not (moving := (speed_kph > 20) & np.isfinite(rpm)).any():
+        return False
+    lowest, highest = np.percentile(rpm[moving] / speed_kph[moving], [10, 90])
+    return bool(highest > 1.3 * lowest)

@@ -172,6 +172,24 @@ def test_json_lines_as_python_and_people_write_them(replay, write):
     assert_is_the_drive(replay(write("a.jsonl", *lines)).trip)
 
 
+@pytest.mark.parametrize(("rpm", "electric"), [(lambda kph: 70 * kph, True), (lambda kph: 1500, False)])
+def test_a_motor_is_told_from_an_engine(replay, write, rpm, electric):
+    header = "Time (s),PCM.VSS(km/h),Engine RPM,[BMS] Battery power (kW)"
+    trip = replay(write("a.csv", *plain(header, lambda at, kph, *_: f"{at},{kph},{rpm(kph)},7.2"))).trip
+    assert trip.get("energy_kwh") == (pytest.approx(0.2) if electric else None)
+    assert ("went unused" in " ".join(trip["notes"])) != electric
+
+
+def test_a_signal_table_with_more_columns_keeps_a_lorrys_gears(replay, write):
+    outcome = replay(write("a.csv", *plain("time_s,speed_kph,gear,RPM", lambda at, *_: f"{at},80,16,1200")))
+    assert set(outcome.column("gear")) == {"16"}
+
+
+def test_an_export_with_the_newest_row_first_is_told_so(replay, write):
+    header, *rows = EXPORTS["FORScan"]
+    assert "run backwards" in replay(write("a.csv", header, *rows[::-1])).printed
+
+
 def test_a_month_in_another_language_dates_the_trip_or_is_named(replay, write):
     assert (
         replay(write("a.csv", *EXPORTS["Torque in Russian"])).trip["started"] == "2023-10-31T23:59:30+00:00"
@@ -229,7 +247,7 @@ def test_discharge_is_positive_whichever_way_the_logger_counts(replay, write, si
         ("fuel_lph,power_kw", "3,4", "'power_kw' went unused"),
         ("Pack Amps", "3", "needs both a voltage and a current"),
         ("Fuel consumption (L/100km)", "3", "its unit 'L/100km' is not known"),
-        ("Current gear", "Sportlich", "holds text"),
+        ("GEAR()", "Sportlich", "holds text"),
         ("GPS speed (mph)", "90", "give different speeds"),
     ],
 )

@@ -83,6 +83,12 @@ def test_a_log_in_the_wrong_unit_is_refused(replay, write, start, rate_hz, facto
     assert "the unit of a candump log" in outcome.printed
 
 
+def test_a_busy_bus_in_milliseconds_is_refused(replay, write):
+    ids = ["18FEF100", *(f"18FF{number:02}00" for number in range(30))]
+    lines = [f"({ms}.000000) can0 {each}#FF0048FFFFFFFFFF" for ms in range(0, 5000, 10) for each in ids]
+    assert "the unit of a candump log" in replay(write("a.log", *lines)).printed
+
+
 @pytest.mark.parametrize(
     ("zone", "started"), [("EST", "19:05"), ("CEST", "12:05"), ("UTC", "14:05"), ("IST", None)]
 )
