@@ -4,6 +4,7 @@ Boards run 32-bit machine code, which no packaged interpreter offers. So one of 
 integers and ulab, and the other has the machine-code emitters.
 """
 
+import os
 import shutil
 import subprocess
 from dataclasses import dataclass
@@ -14,8 +15,14 @@ import pytest
 ROOT = Path(__file__).parents[1]
 UNIX_PROGRAM = ROOT / ".tools/micropython/bin/micropython"
 WASM_PACKAGE = ROOT / ".tools/wasm/node_modules/@micropython/micropython-webassembly-pyscript"
+NODE_FOLDER = ROOT / ".tools/node"
 WASM_RUNNER = Path(__file__).with_name("run_wasm.mjs")
 SCRIPT = "_script.py"
+
+
+def search_path():
+    """PATH, and then the Node.js that `make tools` installs where there is none."""
+    return os.pathsep.join([os.environ.get("PATH", os.defpath), str(NODE_FOLDER / "bin")])
 
 
 @dataclass(frozen=True)
@@ -29,7 +36,7 @@ class Interpreter:
         return self.name
 
     def require(self):
-        if not self.installed_at.exists():
+        if not (self.installed_at.exists() and shutil.which(self.command[0])):
             pytest.skip(f"the {self.name} MicroPython is not installed: run `make tools`")
 
     def run(self, script, folder, *, heap_bytes=8 << 20, timeout_s=120):
@@ -43,8 +50,9 @@ class Interpreter:
 
 
 def _wasm(name, build):
+    node = shutil.which("node", path=search_path()) or "node"
     return Interpreter(
-        name, 0, WASM_PACKAGE, ("node", str(WASM_RUNNER), str(WASM_PACKAGE), build, "{heap_bytes}")
+        name, 0, WASM_PACKAGE, (node, str(WASM_RUNNER), str(WASM_PACKAGE), build, "{heap_bytes}")
     )
 
 

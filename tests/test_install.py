@@ -1,6 +1,7 @@
 """The package as users get it: in an environment of its own, with only the dependencies that it declares."""
 
 import os
+import shutil
 import subprocess
 import sys
 from pathlib import Path
@@ -29,8 +30,8 @@ def wheel(folder):
 
 
 def git_url(_):
-    if not (ROOT / ".git").exists():
-        pytest.skip("this is no git checkout")
+    if not ((ROOT / ".git").exists() and shutil.which("git")):
+        pytest.skip("this is no git checkout: install git, and clone the project with it")
     return f"git+{ROOT.as_uri()}"
 
 

@@ -15,9 +15,9 @@ def launch(playwright, firefox=False):
         if not (program := shutil.which("firefox-esr") or shutil.which("firefox")):
             pytest.skip("firefox is not on PATH")
         return playwright.firefox.launch(channel="moz-firefox", executable_path=program)
-    program = shutil.which("chromium") or shutil.which("chromium-browser")
-    if not program:
-        pytest.skip("chromium is not on PATH")
+    names = ("chromium", "chromium-browser", playwright.chromium.executable_path)
+    if not (program := next(filter(None, map(shutil.which, names)), None)):
+        pytest.skip("no Chromium: install it, or run `.venv/bin/playwright install --with-deps chromium`")
     return playwright.chromium.launch(executable_path=program, args=QUIET)
 
 
