@@ -3,7 +3,7 @@
 import math
 import re
 import unicodedata
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 
 import numpy as np
@@ -11,10 +11,12 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
+from ..errors import UserError
 from .grid import distinct, to_numpy
 
-Cells = tuple[NDArray[np.float64], NDArray[np.bool_] | bool]
-"""A column's numbers, with NaN for no reading, and which cells cannot be read."""
+UNREADABLE = -1.2345e300  # in place of a cell that is neither a number nor empty
+Fault = Callable[[int, str], UserError]
+"""Makes the error for one of a column's cells, given its index and the cause."""
 
 # What spreadsheets, loggers and people write for "no reading". Spreadsheet errors start with a hash.
 _NO_READING = re.compile(r"|-+|—|\?|[-+]?nan|na|n/a|nat|<na>|null|none|nil|no ?data|sna|#[a-z/0]+[!?]?")
@@ -25,16 +27,12 @@ _DOUBTFUL = re.compile(r"[-+]?[1-9]\d{0,2}([.,])\d{3}", re.ASCII)
 _PROOF = r"^\W*(\d*M(\d\d?|\d{4,}|\d+[eE].*)|(0|\d{4,}|\d+[^\dM]\d{3}.*)M\d{3})\W*$"
 
 
-class Doubtful(Exception):
-    """The cell whose row is the argument could hold a decimal mark or a thousands separator."""
-
-
 def folded(text: str) -> str:
     return unicodedata.normalize("NFKC", text).replace("\u2212", "-").casefold().strip()
 
 
-def read_text(text: str, words: Mapping[str, float], decimal: str | None) -> float | None:
-    """A cell's value, or None if it cannot be read."""
+def read_text(text: str, words: Mapping[str, float], decimal: str | None) -> float:
+    """A cell's value, with NaN for no reading."""
     text = folded(text).replace("∞", "inf")
     if text in words:
         return words[text]
@@ -42,7 +40,7 @@ def read_text(text: str, words: Mapping[str, float], decimal: str | None) -> flo
         return float(text.replace(match[1], "").replace(",", "."))
     if _PLAIN.fullmatch(text):
         return float(text.replace(",", "."))
-    return math.nan if _NO_READING.fullmatch(text) else None
+    return math.nan if _NO_READING.fullmatch(text) else UNREADABLE
 
 
 def holds(cells: pa.Array, character: str) -> bool:
@@ -69,7 +67,9 @@ class Numbers:
                     if any(pc.match_substring_regex(each, pattern).true_count for each in some):
                         proven.add(mark)
 
-    def read(self, slot: int, cells: pa.Array, words: Mapping[str, float]) -> Cells:
+    def read(
+        self, slot: int, cells: pa.Array, words: Mapping[str, float], fault: Fault
+    ) -> NDArray[np.float64]:
         marks = self._proven[slot] or set().union(*self._proven.values())
         decimal = self._stated or (min(marks) if len(marks) == 1 else None if marks else self._usual)
         with suppress(pa.ArrowInvalid):
@@ -78,10 +78,13 @@ class Numbers:
                     pc.replace_substring(cells, ",", ".") if decimal == "," and holds(cells, ",") else cells
                 )
                 plain = pc.ascii_trim_whitespace(plain) if holds(plain, " ") else plain
-                return to_numpy(plain.cast(pa.float64(), safe=False)), False
+                return to_numpy(plain.cast(pa.float64(), safe=False))
         texts, which = distinct(cells)
         doubtful = [not decimal and bool(_DOUBTFUL.fullmatch(text)) for text in texts]
         if any(doubtful):
-            raise Doubtful(int(np.array(doubtful)[which].argmax()))
-        values = [read_text(text, words, decimal) for text in texts]
-        return np.array(values, np.float64)[which], np.array([value is None for value in values])[which]
+            raise fault(
+                int(np.array(doubtful)[which].argmax()),
+                "could have a decimal mark or a thousands separator. Save the numbers without "
+                'thousands separators, or put decimal = "." or decimal = "," in the profile.',
+            )
+        return np.array([read_text(text, words, decimal) for text in texts], np.float64)[which]

@@ -1,7 +1,6 @@
 """A signal table as batches of readings."""
 
 from collections.abc import Generator, Iterator
-from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -13,12 +12,11 @@ from .formats import open_grid
 from .grid import Chunk, CutOff, Grid, as_text, distinct
 from .header import Column, Header, key, near, shown
 from .layout import Layout
-from .numbers import Cells, Doubtful, Numbers, folded
+from .numbers import UNREADABLE, Fault, Numbers, folded
 from .shape import chunks_of, find_header
-from .times import UNREADABLE, Times
-from .trips import Interleaved, TripCutter, merged
+from .times import NO_TIME, Times
+from .trips import TripCutter, merged
 
-UNREADABLE_CELL = -np.inf  # in a lenient table
 _TIME = "\0time"  # cannot be a quantity's name
 _NOTES = {
     "text_rows": "Rows of text were left out",
@@ -36,7 +34,7 @@ class Table:
     def __init__(
         self, source: Path | Grid, layout: Layout, header: Header | None = None, *, lenient: bool = False
     ) -> None:
-        """`header` saves the search for it. A `lenient` table reads on past a cell that is no number."""
+        """`header` saves the search for it. A `lenient` table gives UNREADABLE in place of an error."""
         self.grid = source if isinstance(source, Grid) else open_grid(source)
         self.path, self.layout, self.lenient = self.grid.path, layout, lenient
         wanted = ({} if layout.rate_hz else {_TIME: layout.time}) | layout.columns
@@ -104,14 +102,10 @@ class _Stream:
     """One pass over the file, for one clock and its signals. A column's slot is its index in `_columns`."""
 
     def __init__(self, table: Table, clock: Column | None, signals: dict[str, Column]) -> None:
-        self._table, self._header, self._timed, self._names = (
-            table,
-            table.header,
-            int(bool(clock)),
-            list(signals),
-        )
+        self._table, self._header = table, table.header
+        self._names = [_TIME] * bool(clock) + list(signals)
         self._columns = [*filter(None, [clock]), *signals.values()]
-        words = ({}, *(table.layout.words.get(name, {}) for name in signals))[1 - self._timed :]
+        words = (table.layout.words.get(name, {}) for name in self._names)
         self._words = [{folded(word): value for word, value in each.items()} for each in words]
         self._numbers = Numbers(table.layout.decimal, None if table.header.split in list(";\t| ") else ".")
         self.times = Times(table.layout)
@@ -119,64 +113,46 @@ class _Stream:
         self.rows = 0
 
     def batches(self) -> Iterator[Readings]:
-        table, cutter, used = self._table, TripCutter(), len(self._columns)
+        table, cutter, used = self._table, TripCutter(self._table.path), len(self._columns)
         try:
             for chunk in chunks_of(table.grid, self._header, [*self._columns, *table.keys.values()]):
                 self._numbers.observe(chunk.cells[:used])
-                cells = [self._read(chunk, slot) for slot in range(used)]
+                cells = np.array([self._read(chunk, slot) for slot in range(used)])
                 if not len(rows := self._rows_of_readings(chunk, cells)):
                     continue
-                chunk_values = [values.take(rows) for values, _ in cells]
-                if table.layout.rate_hz:
-                    counts = self.rows + np.arange(len(rows))
-                    time_us = np.rint(counts * (1e6 / table.layout.rate_hz)).astype(np.int64)
+                values = dict(zip(self._names, cells.take(rows, axis=1), strict=True))
+                if rate_hz := table.layout.rate_hz:
+                    time_us = np.rint((self.rows + np.arange(len(rows))) * (1e6 / rate_hz)).astype(np.int64)
                 else:
-                    time_us = self.times.microseconds(
-                        chunk_values.pop(0), partial(self._fault, chunk, 0, rows)
-                    )
+                    time_us = self.times.microseconds(values.pop(_TIME), self._fault(chunk, 0, rows))
                 self.rows += len(rows)
-                readings = Readings(time_us, dict(zip(self._names, chunk_values, strict=True)))
-                yield from cutter.cut(readings, dict(zip(table.keys, chunk.cells[used:], strict=True)), rows)
+                keys = dict(zip(table.keys, chunk.cells[used:], strict=True))
+                yield from cutter.cut(Readings(time_us, values), keys, rows)
         except CutOff as cut:
             self.problems["cut_rows"] = (1, cut.args[0])
-        except Interleaved:
-            raise UserError(
-                f"{table.path}: {' or '.join(table.keys)} changes with nearly every row, and each change "
-                "ends a trip. Sort the rows by vehicle, trip and time or, if the column means something "
-                "else, rename it."
-            ) from None
 
-    def _read(self, chunk: Chunk, slot: int) -> Cells:
-        cells, fault = chunk.cells[slot], partial(self._fault, chunk, slot, range(len(chunk.lines)))
-        if slot < self._timed and self.times.are_clocks(cells):
+    def _read(self, chunk: Chunk, slot: int) -> NDArray[np.float64]:
+        cells, fault = chunk.cells[slot], self._fault(chunk, slot)
+        if self._names[slot] == _TIME and self.times.are_clocks(cells):
             return self.times.read_clocks(cells, fault)
-        try:
-            values, unreadable = self._numbers.read(slot, cells, self._words[slot])
-        except Doubtful as doubt:
-            raise fault(
-                doubt.args[0],
-                "could have a decimal mark or a thousands separator. Save the numbers without "
-                'thousands separators, or put decimal = "." or decimal = "," in the profile.',
-            ) from None
-        return np.where(
-            unreadable, UNREADABLE_CELL, values
-        ) if self._table.lenient and slot >= self._timed else values, unreadable
+        return self._numbers.read(slot, cells, self._words[slot], fault)
 
-    def _rows_of_readings(self, chunk: Chunk, cells: list[Cells]) -> NDArray[np.intp]:
+    def _rows_of_readings(self, chunk: Chunk, cells: NDArray[np.float64]) -> NDArray[np.intp]:
         """Leave out units, comments and repeated headers, and refuse any other row that cannot be read."""
-        kept = np.ones(len(chunk.lines), np.bool_)
-        faulty = ~kept
-        for _, unreadable in cells:
-            faulty |= unreadable
+        unreadable, empty = cells == UNREADABLE, np.isnan(cells)
+        faulty, filled = unreadable.any(axis=0), ~(unreadable | empty).all(axis=0)
         if chunk.unended and (np.any(chunk.short) or (faulty.any() and self.rows)):
             raise CutOff(int(chunk.lines[0]))
-        has_gaps = faulty.any() or (self._timed and np.isnan(cells[0][0]).any())
-        filled = np.isfinite([values for values, _ in cells]).any(axis=0) if has_gaps else kept
+        kept = ~faulty
         if faulty.any():
-            kept = ~faulty | (filled & ~self._titles(chunk, faulty))
-            for slot in range(self._timed if self._table.lenient else len(cells)):
-                if (wrong := kept & cells[slot][1]).any():
-                    raise self._fault(chunk, slot, np.flatnonzero(wrong), 0, self._expectation(slot))
+            kept |= filled & ~self._titles(chunk, np.flatnonzero(faulty))
+            for row, slot in zip(*np.nonzero((unreadable & kept).T), strict=True):
+                if self._names[slot] == _TIME:
+                    raise self._fault(chunk, slot)(row, NO_TIME)
+                if not self._table.lenient:
+                    words = f" or one of {', '.join(self._words[slot])}" if self._words[slot] else ""
+                    cause = f"is not a plain number{words}. Correct the cell, or empty it."
+                    raise self._fault(chunk, slot)(row, cause)
             self._count("text_rows", chunk, ~kept)
         if (long := kept & chunk.long).any():
             raise UserError(
@@ -184,50 +160,37 @@ class _Stream:
                 f"{self._header.width} that line {self._header.line} names. Name every column, and put "
                 f"quotes around cells that hold {self._header.split!r}."
             )
-        if self._timed and has_gaps:
-            timeless = kept & np.isnan(cells[0][0])
-            self._count("rows_without_time", chunk, timeless & filled)
-            kept = kept & ~timeless
+        if _TIME in self._names:
+            self._count("rows_without_time", chunk, kept & empty[0] & filled)
+            kept &= ~empty[0]
         self._count("short_rows", chunk, kept & chunk.short)
         return np.flatnonzero(kept)
 
-    def _titles(self, chunk: Chunk, faulty: NDArray[np.bool_]) -> NDArray[np.bool_]:
+    def _titles(self, chunk: Chunk, faulty_rows: NDArray[np.intp]) -> NDArray[np.bool_]:
         """The rows that belong to a repeated title and header. Files that were joined bring theirs."""
-        titles, others = np.zeros_like(faulty), {key(column.title) for column in self._header.columns}
+        header, titles = self._header, np.zeros(len(chunk.lines), np.bool_)
+        names = {key(column.title) for column in header.columns}
         columns = [distinct(cells) for cells in chunk.cells[: len(self._columns)]]
-        for row in np.flatnonzero(faulty).tolist():
+        for row in faulty_rows.tolist():
             found = [key(texts[at[row]]) for texts, at in columns]
-            repeated = found[0] == key(self._columns[0].title)
+            if repeated := found[0] == key(self._columns[0].title):
+                titles[max(row - header.end + 1, 0) : row + header.end - header.line + 1] = True
             for slot, column in enumerate(self._columns):
-                if (
-                    found[slot] != key(column.title)
-                    and (repeated or found[slot] in others)
-                    and not column.selected
-                ):
+                is_own = column.selected or found[slot] in (key(column.title), key(column.unit))
+                if not is_own and (repeated or found[slot] in names):
                     cause = "begins a table with other columns. Save each table in a file of its own."
-                    raise self._fault(chunk, slot, [row], 0, cause)
-            if repeated:
-                titles[
-                    max(row - self._header.line + 1, 0) : row + self._header.end - self._header.line + 1
-                ] = True
+                    raise self._fault(chunk, slot)(row, cause)
         return titles
 
-    def _expectation(self, slot: int) -> str:
-        words = f" or one of {', '.join(self._words[slot])}" if self._words[slot] else ""
-        return (
-            UNREADABLE
-            if slot < self._timed
-            else f"is not a plain number{words}. Correct the cell, or empty it."
-        )
+    def _fault(self, chunk: Chunk, slot: int, rows: NDArray[np.intp] | None = None) -> Fault:
+        """For the cells of one column: all of them, or those in `rows`."""
 
-    def _fault(
-        self, chunk: Chunk, slot: int, rows: NDArray[np.intp] | range | list[int], index: int, cause: str
-    ) -> UserError:
-        row = int(rows[index])
-        cell, title = as_text(chunk.cells[slot][row].as_py()), self._columns[slot].title
-        return UserError(
-            f"{self._table.path}, line {chunk.lines[row]}: {shown(cell)} under {shown(title)} {cause}"
-        )
+        def error(index: int, cause: str) -> UserError:
+            row = int(index if rows is None else rows[index])
+            cell, title = shown(as_text(chunk.cells[slot][row].as_py())), shown(self._columns[slot].title)
+            return UserError(f"{self._table.path}, line {chunk.lines[row]}: {cell} under {title} {cause}")
+
+        return error
 
     def _count(self, problem: str, chunk: Chunk, rows: NDArray[np.bool_]) -> None:
         if rows.any():

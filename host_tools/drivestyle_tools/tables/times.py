@@ -1,33 +1,28 @@
 """Turns the time column, of numbers, clock times or dates with times, into microseconds."""
 
 import re
-from collections.abc import Callable
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-from ..errors import UserError
 from .dates import read_surroundings
 from .grid import distinct, to_numpy
 from .layout import DATE_ORDERS, Layout
-from .numbers import Cells, holds, read_text
+from .numbers import UNREADABLE, Fault, holds, read_text
 
 HOUR_S = 3600
 DAY_S = 24 * HOUR_S
 FIRST_DATE_S = 946_684_800  # the year 2000; smaller numbers count from some start of the logger's own
 MAX_TIME_S = 10_000_000_000
-UNREADABLE = (
+NO_TIME = (
     "is not a time that can be read, or is not written like the times before it. Write seconds, 14:05:09.250 "
     "or 2024-03-01 14:05:09.250 (a spreadsheet drops the seconds unless the column's format shows them)."
 )
 _CLOCK = r"^(?P<minute>[^:]*\d:[0-5]\d):(?P<second>[0-6]\d(?:[.,:]\d*)?)(?P<after>.*)$"
 # Excel saves a time with a fraction as minutes and seconds.
 _MINUTES = r"^ *(?P<minute>[0-5]\d):(?P<second>[0-5]\d[.,]\d+)(?P<after> *)$"
-
-Fault = Callable[[int, str], UserError]
-"""Makes the error for a row's time, given its cause."""
 
 
 class Times:
@@ -50,7 +45,7 @@ class Times:
             self.pattern = next(forms, "")
         return bool(self.pattern)
 
-    def read_clocks(self, cells: pa.Array, fault: Fault) -> Cells:
+    def read_clocks(self, cells: pa.Array, fault: Fault) -> NDArray[np.float64]:
         """Seconds since midnight or since 1970. Python reads each minute once, and Arrow the seconds."""
         minute, second, after = pc.extract_regex(cells, self.pattern).flatten()
         (minutes, minute_at), (afters, after_at) = distinct(minute), distinct(after)
@@ -68,11 +63,10 @@ class Times:
         for mark in ",:":
             second = pc.replace_substring(second, mark, ".") if holds(second, mark) else second
         times_s = np.array(starts_s, np.float64)[which] + to_numpy(second.cast(pa.float64()))
-        unreadable = np.isnan(times_s)
-        for row in np.flatnonzero(unreadable).tolist():
-            value = read_text(cells[row].as_py() or "", {}, ".")
-            unreadable[row] = value is None or not np.isnan(value)
-        return times_s, unreadable
+        for row in np.flatnonzero(np.isnan(times_s)).tolist():
+            if not np.isnan(read_text(cells[row].as_py() or "", {}, ".")):
+                times_s[row] = UNREADABLE
+        return np.asarray(times_s)
 
     def _minute_s(self, text: str, after: str) -> float | None:
         """When a minute begins. NaN if it cannot be read, and None if its date is ambiguous."""

@@ -3,11 +3,13 @@
 import unicodedata
 from collections.abc import Iterator, Mapping, Sequence
 from itertools import pairwise
+from pathlib import Path
 
 import numpy as np
 import pyarrow as pa
 from numpy.typing import NDArray
 
+from ..errors import UserError
 from ..logs.batches import Readings, TripKey
 from .grid import distinct
 
@@ -16,15 +18,11 @@ RESTART_US = 5_000_000  # a clock that steps further back has started again
 SESSION_US = 100_000_000_000  # what is then added to it: more than a day
 
 
-class Interleaved(Exception):
-    """The key changes with nearly every row."""
-
-
 class TripCutter:
     """Cuts batches where a key changes. An empty cell repeats the last, but a new trip has no driver."""
 
-    def __init__(self) -> None:
-        self._key = TripKey()
+    def __init__(self, path: Path) -> None:
+        self._path, self._key = path, TripKey()
 
     def cut(
         self, readings: Readings, keys: Mapping[str, pa.Array], rows: NDArray[np.intp]
@@ -38,7 +36,10 @@ class TripCutter:
             if self._key._replace(**cells) != self._key:
                 starts[row] = self._key = self._key._replace(**{"driver": None, **cells})
             if len(starts) > max(FEW_CHANGES, row / 3):
-                raise Interleaved
+                raise UserError(
+                    f"{self._path}: {' or '.join(keys)} changes with nearly every row, and each change ends "
+                    "a trip. Sort the rows by vehicle, trip and time, or rename a column of another meaning."
+                )
         for start, end in pairwise([*starts, len(readings)]):
             yield _part(readings, slice(start, end), starts[start])
 

@@ -15,7 +15,8 @@ from ..logs.batches import Readings
 from ..tables.formats import open_grid
 from ..tables.grid import Grid
 from ..tables.header import Column, Header, shown
-from ..tables.reader import UNREADABLE_CELL, Table
+from ..tables.numbers import UNREADABLE
+from ..tables.reader import Table
 from ..tables.shape import best_header
 from .column_names import OWN_NAME, Candidate, app_of, candidates, known
 from .columns import Columns
@@ -199,7 +200,7 @@ def _speed_line(speed: Candidate, unit: str) -> str:
 
 
 def _values(sample: Readings, name: str) -> Series:
-    return np.where(np.isfinite(sample.values[name]), sample.values[name], np.nan)
+    return np.where(np.abs(sample.values[name]) < 1e30, sample.values[name], np.nan)
 
 
 def _scaled(candidate: Candidate, sample: Readings) -> Series:
@@ -243,7 +244,7 @@ def _fault(candidate: Candidate, sample: Readings) -> str | None:
     if not candidate.has_unit:
         unit = f"its unit {shown(candidate.unit)} is not known" if candidate.unit else "it states no unit"
         return f"was not used, as {unit} for {candidate.quantity}. A profile can give its unit and a factor."
-    junk = np.count_nonzero(values == UNREADABLE_CELL)
+    junk = np.count_nonzero(values == UNREADABLE)
     if junk > np.count_nonzero(np.isfinite(values)) / 100:
         return f"was not used, as it holds text that is not known for {candidate.quantity}."
     if "kind" in candidate.keys:

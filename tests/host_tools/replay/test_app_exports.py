@@ -199,8 +199,9 @@ def test_a_month_in_another_language_dates_the_trip_or_is_named(replay, write):
     assert trip["started"] is None and "is not known as a month" in " ".join(trip["notes"])
 
 
-def test_a_session_that_vcds_appends_is_another_trip(replay, write):
-    trips = replay(write("a.csv", *EXPORTS["VCDS"], "", *EXPORTS["VCDS"])).trips
+@pytest.mark.parametrize("name", ["VCDS", "VCDS with measuring blocks"])
+def test_a_session_that_vcds_appends_is_another_trip(replay, write, name):
+    trips = replay(write("a.csv", *EXPORTS[name], "", *EXPORTS[name])).trips
     assert [trip["distance_km"] for trip in trips] == pytest.approx([1.5, 1.5], rel=1e-3)
 
 

@@ -1,6 +1,5 @@
 import csv
 import io
-import math
 from contextlib import suppress
 from dataclasses import replace
 from datetime import UTC, datetime
@@ -57,10 +56,7 @@ def test_any_iso_time_is_read_to_the_microsecond(folder, moment):
 def test_arrow_and_python_agree_on_numbers(text, decimal):
     numbers, cells = Numbers(decimal, None), pa.array([text])
     numbers.observe([cells])
-    values, unreadable = numbers.read(0, cells, {})
-    expected = read_text(text, {}, decimal)
-    assert np.any(unreadable) == (expected is None)
-    np.testing.assert_array_equal(values, [math.nan if expected is None else expected])
+    np.testing.assert_array_equal(numbers.read(0, cells, {}, pytest.fail), [read_text(text, {}, decimal)])
 
 
 @settings(max_examples=600)
