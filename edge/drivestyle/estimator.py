@@ -5,7 +5,17 @@ import os
 from .arithmetic.fixed import IS_FIXED
 from .arithmetic.port import TYPE_CHECKING
 from .arithmetic.switch import core_in_floats
-from .behaviour.layout import SHARES, TRIP_SHARES, TRIP_VERDICT, VERDICT
+from .behaviour.layout import (
+    CAUSE_POINTS,
+    HARSH_EVENTS,
+    SCORE,
+    SHARES,
+    TRIP_SCORE,
+    TRIP_SHARES,
+    TRIP_VERDICT,
+    VERDICT,
+)
+from .behaviour.names import EVENT_KINDS, SCORE_CAUSES
 from .coaching.layout import ECONOMY, HINT, TRIP_ADVICE, TRIP_AVOIDABLE
 from .coaching.names import CAUSE_NAMES, HINTS
 from .loading import Buffers, array_library, read_buffers, read_description
@@ -175,6 +185,10 @@ class Estimator:
         """That label's share of about the last minute."""
         return _whole(self.buffers.behaviour[SHARES + self.labels.index(label)], 100)
 
+    def behaviour_score(self) -> "int | None":
+        """The percentage of ordinary trips that are less calm than about the last minute."""
+        return _whole(self.buffers.behaviour[SCORE], 1)
+
     def economy_pct(self) -> "int | None":
         """The gauge: 100 without waste, and 0 where half the power is wasted."""
         return _whole(self.buffers.coach[ECONOMY], 100)
@@ -229,6 +243,17 @@ class Estimator:
 
     def trip_share_pct(self, label: str) -> "int | None":
         return _whole(self.buffers.behaviour[TRIP_SHARES + self.labels.index(label)], 100)
+
+    def trip_behaviour_score(self) -> "int | None":
+        return _whole(self.buffers.behaviour[TRIP_SCORE], 1)
+
+    def points_lost(self, cause: str) -> "int | None":
+        """What a cause, named as in `score_by_cause`, has taken off the trip's score."""
+        return _whole(self.buffers.behaviour[CAUSE_POINTS + SCORE_CAUSES[cause]], 1)
+
+    def harsh_events(self, kind: str) -> "int | None":
+        """Of acceleration, braking, cornering or close_following."""
+        return _whole(self.buffers.behaviour[HARSH_EVENTS + EVENT_KINDS[kind]], 1)
 
     def avoidable_pct(self) -> "int | None":
         """The share of the fuel that a good driver would have saved. Without a fuel signal, an estimate."""

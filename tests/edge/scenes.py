@@ -1,8 +1,18 @@
 """Made-up scenes for the behaviour estimator."""
 
+from functools import cache
+from pathlib import Path
+
 import numpy as np
 
 from drivestyle.sensing.sampled import SCENE_END, SCENE_LEAD, SCENE_SPEED, SCENE_SPEED_PERIOD, UNKNOWN
+from drivestyle_tools.model.file import load_model
+
+
+@cache
+def inferring_model():
+    """A table without an order, whose shares are inferred: aggressive, careful and moderate."""
+    return load_model(Path(__file__).parents[1] / "stored/format-1/car.model").behaviour
 
 
 def scenes_at(speed_kph, seconds=None, headway_s=None):

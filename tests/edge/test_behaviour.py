@@ -6,9 +6,8 @@ from drivestyle.behaviour.layout import SHARES, VERDICT
 from drivestyle.behaviour.verdicts import LONGEST_TRIP_TICKS, behaviour_tick, restart_behaviour
 from drivestyle.sensing.sampled import SCENE_CRUISE, SCENE_LEAD, SCENE_SPEED, SCENE_SPEED_PERIOD, UNKNOWN
 from drivestyle_tools.model.behaviour_runs import converged_shares, score_trip
-from drivestyle_tools.model.file import bundled_model
 from drivestyle_tools.training.behaviour import train_behaviour
-from tests.edge.scenes import changed, scenes_at, surging
+from tests.edge.scenes import changed, inferring_model, scenes_at, surging
 from tests.edge.watch import watched_core
 
 AGGRESSIVE, CAREFUL, MODERATE = range(3)
@@ -16,7 +15,7 @@ AGGRESSIVE, CAREFUL, MODERATE = range(3)
 
 @pytest.fixture
 def model():
-    return bundled_model("car").behaviour
+    return inferring_model()
 
 
 def traces(model, *parts):

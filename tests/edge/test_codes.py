@@ -9,10 +9,10 @@ from drivestyle.behaviour import codes, layout
 from drivestyle.behaviour.words import form_word
 from drivestyle.sensing import sampled
 from drivestyle_tools.model.behaviour_words import DEFAULT_ENCODING, FIRST_ROWS, VOCABULARY, WORD_SHAPE
-from drivestyle_tools.model.file import bundled_model
 from drivestyle_tools.model.lexicon import WordTable, on_byte_scale
+from tests.edge.scenes import inferring_model
 
-MODEL = replace(bundled_model("car").behaviour, encoding=replace(DEFAULT_ENCODING, trusts_sensor=True))
+MODEL = replace(inferring_model(), encoding=replace(DEFAULT_ENCODING, trusts_sensor=True))
 
 
 def random_model(random, listed_words=(), least_log=-1):

@@ -16,6 +16,7 @@ from drivestyle.style.layout import STYLE
 from drivestyle_tools.model.file import bundled_model
 from drivestyle_tools.model.fuel import coach_buffer
 from tests.edge.bench_top import BenchTop
+from tests.edge.scenes import inferring_model
 
 MODEL = bundled_model("car")
 
@@ -59,6 +60,8 @@ def test_standing_to_drive_a_power_take_off_is_no_style(speed, power_take_off, h
 
 def test_a_trip_is_settled_as_it_ends_and_the_next_starts_afresh():
     core = WholeCore()
+    core.lexicon, core.scoring = (buffer.tolist() for buffer in inferring_model().buffers())
+    core.begin()
     core.tick(320, speed=5000)
     core.state[layout.ELAPSED_TICKS] = layout.MAX_TRIP_TICKS - 1
     lagging = core.scoring[TRIP_SHARES:][:3]

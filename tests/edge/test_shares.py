@@ -17,11 +17,10 @@ from drivestyle.behaviour.layout import (
     VERDICT,
 )
 from drivestyle.sensing.sampled import SCENE_CRUISE, UNKNOWN
-from drivestyle_tools.model.file import bundled_model
-from tests.edge.scenes import scenes_at
+from tests.edge.scenes import inferring_model, scenes_at
 
 CODEBOOK = np.array([[255, 0, 0], [0, 255, 0], [0, 0, 255], [255, 200, 90], [160, 230, 255], [20, 255, 240]])
-MODEL = replace(bundled_model("car").behaviour, codebook=CODEBOOK, prior_words=5, memory_words=250)
+MODEL = replace(inferring_model(), codebook=CODEBOOK, prior_words=5, memory_words=250)
 WHOLE = 1 << shares.THETA_BITS
 MOVING, STANDING = (scenes_at(kph, 0.1)[0].tolist() for kph in (2, 1.99))
 
@@ -111,6 +110,7 @@ def test_published_shares_add_up_and_the_greatest_gets_the_rest(weights, publish
 
 def verdicts(scoring, tenths_of_points, ticks):
     set_span(scoring, layout.THETA, OF_RECENT, np.multiply(tenths_of_points, shares.LEAST_THETA))
+    shares.publish_shares(scoring, OF_RECENT, SHARES)
     return [behaviour.give_verdict(scoring) or scoring[VERDICT] for _ in range(ticks)]
 
 
@@ -160,12 +160,13 @@ def test_shares_keep_up_with_the_words_and_recent_ones_fade():
     lexicon, scoring = started(replace(MODEL, codebook=CODEBOOK[:3]))
     scoring[layout.WORD], scoring[layout.CODED_WORD] = 0, 0
     for scoring[layout.CODE] in [0] * 750 + [1] * 250:
-        behaviour.score_word(lexicon, scoring)
-    recent = np.array(scoring[CODE_COUNTS:][:3]) / behaviour.RECENT_UNIT
+        scoring[layout.SCORED_TICKS] += 1
+        behaviour.count_word(lexicon, scoring)
+    recent = np.array(scoring[CODE_COUNTS:][:3]) / layout.RECENT_UNIT
     assert recent == pytest.approx([250 * (np.exp(-1) - np.exp(-4)), 250 * (1 - np.exp(-1)), 0], rel=0.06)
-    assert scoring[layout.RECENT_TOTAL] == recent.sum() * behaviour.RECENT_UNIT
+    assert scoring[layout.RECENT_TOTAL] == recent.sum() * layout.RECENT_UNIT
     assert scoring[CODE_COUNTS + 3 :] == [750, 250, 0]
-    behaviour.give_verdict(scoring)
+    shares.publish_shares(scoring, OF_RECENT, SHARES)
     assert scoring[SHARES:][:3] == pytest.approx(10_000 * (recent + 5) / (recent.sum() + 15), abs=100)
     assert scoring[TRIP_SHARES:][:3] == pytest.approx([7438, 2512, 49], abs=100)
 
@@ -185,14 +186,14 @@ def test_each_round_of_ten_words_spreads_its_work_over_six_ticks():
     scoring[layout.CODE], work = 3, []
     for _ in range(10):
         before = list(scoring)
-        behaviour.score_word(lexicon, scoring)
+        behaviour.count_word(lexicon, scoring)
         assert scoring[layout.RECENT_TOTAL] == scoring[CODE_COUNTS + 3]
         done = {
             "recent": (
                 of_span(scoring, layout.THETA, OF_RECENT) != of_span(before, layout.THETA, OF_RECENT)
             ).any(),
             "trip": scoring[TRIP_SHARES:][:3] != before[TRIP_SHARES:][:3],
-            "fade": scoring[layout.RECENT_TOTAL] < before[layout.RECENT_TOTAL] + behaviour.RECENT_UNIT,
+            "fade": scoring[layout.RECENT_TOTAL] < before[layout.RECENT_TOTAL] + layout.RECENT_UNIT,
         }
         work.append("+".join(filter(done.get, done)))
     assert work == ["recent", "", "recent", "", "trip", "", "recent", "", "recent", "fade"]
@@ -201,7 +202,7 @@ def test_each_round_of_ten_words_spreads_its_work_over_six_ticks():
 def test_the_longest_trip_counts_no_further_word():
     lexicon, scoring = started()
     scoring[layout.WORD], scoring[layout.MOVING_TICKS] = 0, behaviour.LONGEST_TRIP_TICKS
-    behaviour.score_word(lexicon, scoring)
+    behaviour.take_word(MOVING, lexicon, scoring)
     assert scoring[layout.SCORED_TICKS] == 0
 
 

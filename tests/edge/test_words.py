@@ -8,8 +8,7 @@ from drivestyle.sensing import sampled
 from drivestyle.sensing.sampled import CLEAR, UNKNOWN
 from drivestyle_tools.model.behaviour_runs import score_trip, words_of
 from drivestyle_tools.model.behaviour_words import DEFAULT_ENCODING, PAPER_ENCODING, features_of
-from drivestyle_tools.model.file import bundled_model
-from tests.edge.scenes import changed, scenes_at
+from tests.edge.scenes import changed, inferring_model, scenes_at
 
 
 def last_word(speed_kph, encoding=DEFAULT_ENCODING, **fields):
@@ -20,7 +19,7 @@ def last_word(speed_kph, encoding=DEFAULT_ENCODING, **fields):
 
 
 def slopes(scenes):
-    return score_trip(bundled_model("car").behaviour, scenes).traces[:, scoring.ACCELERATION]
+    return score_trip(inferring_model(), scenes).traces[:, scoring.ACCELERATION]
 
 
 def ramp(mps2):
@@ -47,7 +46,7 @@ def test_a_break_in_the_recording_is_no_acceleration(later_kph):
 
 
 def test_an_emergency_stop_read_once_a_second_is_no_break():
-    scenes = scenes_at(np.repeat([110, 110, 110, 76, 42, 8], 10))
+    scenes = scenes_at(np.repeat([144, 144, 144, 110, 76, 42, 8], 10))
     assert slopes(changed(scenes, sampled.SCENE_SPEED_PERIOD, 1000))[-1] == pytest.approx(-9444, abs=2)
 
 

@@ -1,83 +1,169 @@
+"""Reasons, on made-up drives. Each figure in a sentence must be in the rows."""
+
+import re
+from dataclasses import replace
+
 import numpy as np
+import pandas as pd
 import pytest
 
-from drivestyle.sensing.sampled import SCENE_CRUISE, SCENE_TURN, TURN_LEFT
-from drivestyle_tools.model.behaviour_runs import score_trip
+from drivestyle.sensing.sampled import SCENE_TURN, TURN_LEFT
 from drivestyle_tools.model.file import bundled_model
-from drivestyle_tools.replay.reasons import MOST_OF_A_KIND, Reasons
+from drivestyle_tools.replay import reasons
+from drivestyle_tools.replay.jobs import Settings, replay_file
 from drivestyle_tools.training.behaviour import train_behaviour
-from tests.edge.scenes import changed, scenes_at, surging
+from tests.edge.scenes import changed, scenes_at
 
 
-def reasons_for(*parts, chunk=10**9, model=None):
-    model, scenes = model or bundled_model("car").behaviour, np.vstack(parts)
-    reasons, traces = Reasons(model), score_trip(model, scenes).traces
-    for first in range(0, len(scenes), chunk):
-        reasons.add(7.3 + first / 10, scenes[first : first + chunk], traces[first : first + chunk])
-    return reasons
+@pytest.fixture
+def drive(tmp_path):
+    """Replays columns that have a value a second. Gives the summary and the rows."""
+
+    def replayed(speed_kph, model=None, **columns):
+        table = pd.DataFrame({"time_s": np.arange(len(speed_kph)), "speed_kph": speed_kph, **columns})
+        table.round(2).to_csv(tmp_path / "drive.csv", index=False)
+        (trip,) = replay_file(tmp_path / "drive.csv", Settings(None, model)).trips
+        return trip.summary, trip.rows
+
+    return replayed
 
 
-def of_kind(kind, reasons):
-    return [event for event in reasons.events() if event["kind"] == kind]
+def through(*points):
+    """A speed for each second, from pairs of a time and a speed."""
+    times, speeds = zip(*points, strict=True)
+    return np.interp(np.arange(times[-1] + 1), times, speeds)
 
 
-def test_tailgating_is_told_with_its_time_gap_and_speed():
-    assert reasons_for(scenes_at(118, 5), scenes_at(118, 12, headway_s=0.6), scenes_at(118, 5)).events() == [
+def texts(summary, kind=None):
+    return [event["text"] for event in summary["events"] if kind in (None, event["kind"])]
+
+
+def test_tailgating_is_told_with_its_time_gap_and_speed(drive):
+    summary, _ = drive([108] * 40, lead_distance_m=[45] * 10 + [24] * 4 + [18] * 8 + [45] * 18)
+    assert summary["events"] == [
         {
-            "time_s": 12.3,
-            "duration_s": 12.0,
+            "time_s": 10,
+            "duration_s": 12,
             "kind": "close_following",
             "label": "aggressive",
-            "text": "0.6 s behind the car ahead for 12 s at 118 km/h",
+            "text": "As little as 0.6 s behind the car ahead, for 12 s at 108 km/h",
         }
     ]
 
 
-def test_braking_speeding_up_and_calm_driving_are_told_in_order():
-    speed_kph = np.interp(np.arange(2300) / 10, [0, 10, 15, 20, 30], [120, 120, 48, 48, 120])
-    events = reasons_for(scenes_at(speed_kph)).events()
-    assert [event["text"].split(" for ")[0] for event in events] == [
-        "Braked at up to 4.0 m/s²",
-        "Sped up at up to 2.0 m/s²",
-        "Kept a steady pace",
+def test_the_gravest_come_first_however_long_the_calm_lasted(drive):
+    summary, _ = drive(through((0, 48), (300, 48), (310, 120), (400, 120), (404, 12), (420, 12)))
+    assert texts(summary)[:2] == [
+        "Braked from 120 to 12 km/h in 4 s, at up to 7.5 m/s²",
+        "Sped up from 48 to 120 km/h in 10 s, at up to 2.0 m/s²",
     ]
-    assert [event["label"] for event in events] == ["aggressive", "aggressive", "careful"]
-    assert events[0]["time_s"] == pytest.approx(7.3 + 10, abs=1)
+    assert [event["label"] for event in summary["events"]] == ["aggressive"] * 2 + ["careful"] * 2
 
 
-def test_what_was_not_scored_is_no_reason():
-    reasons = reasons_for(changed(surging(60, headway_s=0.5), SCENE_CRUISE, 1), scenes_at(0, 60))
-    assert reasons.events() == reasons.frequent_words() == []
+def test_coasting_is_no_braking_nor_is_slowing_with_the_brake_off(drive):
+    summary, _ = drive(through((0, 125), (40, 125), (50, 98), (90, 98)))
+    assert not texts(summary, "hard_braking") and summary["score_by_cause"]["braking"] == 0
+    summary, _ = drive(through((0, 90), (40, 90), (45, 45), (60, 45)), brake_pressed=0)
+    assert texts(summary)[0].startswith("Slowed from 90 to 45 km/h")
 
 
-def test_only_what_the_model_goes_by_is_a_reason():
+def test_a_speed_that_the_logger_held_is_nothing_harsh(drive):
+    true = 60 + 20 * np.sin(np.arange(240) / 16)
+    summary, rows = drive(np.concatenate([true[:80], np.repeat(true[80:200:12], 12), true[200:]]).round())
+    assert np.nanmax(np.abs(rows["accel_mps2"])) < 0.6
+    assert summary["behaviour"] != "aggressive" and "aggressive" not in str(summary["events"])
+
+
+def test_a_slow_climb_is_no_steady_pace(drive):
+    summary, _ = drive(through((0, 70), (80, 100), (150, 103)))
+    (steady,) = texts(summary, "steady_pace")
+    low, high = map(int, re.findall(r"(\d+) to (\d+)", steady)[0])
+    assert low >= 95 and high - low <= 6
+
+
+def test_what_was_not_scored_is_no_reason(drive):
+    summary, _ = drive([160] * 60, lead_distance_m=15, cruise_active=1)
+    assert summary["events"] == summary["frequent_words"] == []
+
+
+SECONDS = np.arange(200)
+
+
+@pytest.mark.parametrize(
+    ("speed_kph", "columns", "kind", "text"),
+    [
+        ([190] * 200, {}, "high_speed", "Drove for 3 min at 190 km/h"),
+        (90 + 12 * np.sin(SECONDS / 3.5), {}, "hard_acceleration", "Sped up from 78 to 102 km/h"),
+        ([80] * 200, {"lateral_accel_mps2": -4.2}, "hard_cornering", "Cornered at up to 4.2 m/s², for 3 min"),
+        (
+            [95] * 200,
+            {"lane_offset_m": np.resize([0, 1.2, 0, -1.1], 200)},
+            "weaving",
+            "Weaved between 1.2 m left and 1.1 m right",
+        ),
+    ],
+    ids=["speed", "mild surging", "cornering", "weaving"],
+)
+def test_an_aggressive_verdict_has_the_reason_that_cost_most(drive, speed_kph, columns, kind, text):
+    summary, _ = drive(speed_kph, **columns)
+    first, lost = summary["events"][0], summary["score_by_cause"]
+    assert summary["behaviour"] == first["label"] == "aggressive"
+    assert first["kind"] == kind and first["text"].startswith(text)
+    assert max(lost, key=lost.get) == reasons.CAUSE_OF_KIND[kind]
+
+
+def test_a_verdict_that_no_moment_explains_says_so(drive):
+    """Each time too briefly to be told, but together they count."""
+    summary, _ = drive([100] * 200, lead_distance_m=np.resize([12, 12, 50], 200))
+    assert summary["behaviour"] == "aggressive"
+    assert texts(summary) == ["No moment stands out; over the whole trip, close following lost most points"]
+
+
+def test_each_figure_is_in_the_rows(drive):
+    random = np.random.default_rng(3)
+    times = np.cumsum(random.integers(6, 25, 80))
+    speed_kph = through((0, 0), *zip(times, random.integers(0, 130, 80), strict=True))
+    summary, rows = drive(np.repeat(speed_kph[::2], 2).round())
+    sentences = [event for event in summary["events"] if event["kind"].startswith("hard_")]
+    assert len(sentences) > 10
+    for event in sentences:
+        before, after, seconds, peak = map(float, re.findall(r"\d+\.?\d*", event["text"]))
+        at = np.flatnonzero(rows["time_s"] == event["time_s"])[0]
+        assert rows["speed_kph"][[at, at + int(seconds)]].tolist() == [before, after]
+        assert peak in [
+            float(f"{abs(each):.1f}") for each in rows["accel_mps2"][at:][: int(event["duration_s"])]
+        ]
+        assert abs(after - before) / 3.6 / seconds <= 1.5 * peak
+
+
+def test_only_what_the_model_goes_by_is_a_reason(drive):
     plain = changed(scenes_at(100, 120, headway_s=0.6), SCENE_TURN, 0)
-    weaving = changed(plain, SCENE_TURN, (np.arange(1200) % 100 < 40) * TURN_LEFT)
-    model, _ = train_behaviour([plain, weaving], [["stays"], ["weaves"]])
-    reasons = reasons_for(weaving, model=model)
-    assert [event["label"] for event in of_kind("lane_change", reasons)] == ["weaves"] * 12
-    assert not of_kind("close_following", reasons)
+    lamps = np.arange(1200) % 100 < 40
+    table, _ = train_behaviour(
+        [plain, changed(plain, SCENE_TURN, lamps * TURN_LEFT)], [["stays"], ["weaves"]]
+    )
+    model = replace(bundled_model("car"), behaviour=table)
+    summary, _ = drive(
+        [100] * 120, model, lead_distance_m=16.7, turn_signal=np.where(lamps[::10], "left", "none")
+    )
+    assert [(event["kind"], event["label"]) for event in summary["events"]] == [
+        ("lane_change", "weaves")
+    ] * 12
+    assert summary["behaviour_score"] is summary["behaviour_model"]["order"] is None
+    assert summary["behaviour_signals"] == ["speed", "turn_signal"]
 
 
-@pytest.mark.parametrize("chunk", [1, 7, 333])
-def test_chunks_change_nothing(chunk):
-    parts = surging(45, headway_s=0.8), scenes_at(0, 3), scenes_at(90, 40, headway_s=3)
-    whole, pieces = reasons_for(*parts), reasons_for(*parts, chunk=chunk)
-    assert len({event["kind"] for event in whole.events()}) == 5
-    assert (pieces.events(), pieces.frequent_words()) == (whole.events(), whole.frequent_words())
+def test_a_long_trip_keeps_the_gravest_events(drive, monkeypatch):
+    monkeypatch.setattr(reasons, "SEARCHED_ROWS", 400)
+    usual = ([17] * 4 + [40] * 4) * 110
+    gaps = [*usual, *[17] * 50, 40, *usual]
+    summary, _ = drive([100] * len(gaps), lead_distance_m=gaps)
+    assert len(texts(summary, "close_following")) == reasons.MOST_OF_A_KIND
+    assert summary["events"][0]["duration_s"] == 50
 
 
-def test_a_long_trip_keeps_the_strongest_events():
-    gap = scenes_at(100, 2)
-    usual = [scenes_at(100, 4, headway_s=0.6), gap] * 100
-    events = of_kind("close_following", reasons_for(*usual, scenes_at(100, 50, headway_s=0.6), gap, *usual))
-    assert len(events) == MOST_OF_A_KIND
-    assert max(event["duration_s"] for event in events) == 50
-
-
-def test_frequent_words_read_plainly():
-    words = reasons_for(scenes_at(50, 30.5, headway_s=2.5), scenes_at(50, 10)).frequent_words()
-    assert words == [
-        {"text": "40 to 60 km/h, -0.15 to 0.15 m/s², 2 to 2.8 s of room ahead", "share": 0.75},
-        {"text": "40 to 60 km/h, -0.15 to 0.15 m/s²", "share": 0.25},
+def test_frequent_words_read_plainly(drive):
+    summary, _ = drive([55] * 40, lead_distance_m=25)
+    assert summary["frequent_words"] == [
+        {"text": "50 to 60 km/h, -0.15 to 0.15 m/s², 1.4 to 2.2 s of room ahead", "share": 1}
     ]

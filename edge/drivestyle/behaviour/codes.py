@@ -69,8 +69,9 @@ def nearest_code(lexicon: Bytes, behaviour: Ints) -> int:
     least = BEYOND_ANY_DISTANCE
     for c in range(behaviour[CODE_COUNT]):
         distance = 0
+        row = phi(behaviour, c)
         for j in range(labels):
-            difference = lexicon[phi(labels, c, j)] - behaviour[word_phi(j)]
+            difference = lexicon[row + j] - behaviour[word_phi(j)]
             distance += difference * difference
         if distance < least:
             least = distance

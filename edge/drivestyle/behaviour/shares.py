@@ -48,8 +48,9 @@ def expect_topics(lexicon: Bytes, behaviour: Ints, d: int, scale: int) -> None:
         count = behaviour[counts + c]
         if count:
             total = 0
+            row = phi(behaviour, c)
             for j in range(labels):
-                joint = ((behaviour[theta_of(d, j)] >> SPARE_BITS) * lexicon[phi(labels, c, j)] + 64) >> 7
+                joint = ((behaviour[theta_of(d, j)] >> SPARE_BITS) * lexicon[row + j] + 64) >> 7
                 behaviour[theta_phi(j)] = joint
                 total += joint
             # count * scale / total, as a whole and ten bits of fraction, so that no product passes 31 bits
@@ -101,4 +102,13 @@ def publish_shares(behaviour: Ints, d: int, shares: int) -> int:
         behaviour[shares + j] = (behaviour[theta_of(d, j)] >> SPARE_BITS) * WHOLE_SHARE // total
         rest -= behaviour[shares + j]
     behaviour[shares + greatest] += rest
+    return greatest
+
+
+def greatest_of(behaviour: Ints, shares: int) -> int:
+    """The label that has most in the field `shares`."""
+    greatest = 0
+    for j in range(behaviour[LABEL_COUNT]):
+        if behaviour[shares + j] > behaviour[shares + greatest]:
+            greatest = j
     return greatest

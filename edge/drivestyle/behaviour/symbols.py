@@ -3,10 +3,12 @@
 `j` numbers topics, which are the labels, `d` documents, and `c` codes, which stand for words.
 """
 
-from ..arithmetic.port import Ints, inline
+from ..arithmetic.port import Bytes, Ints, inline
 from .layout import (
     CODE_COUNT,
     CODE_COUNTS,
+    CODEBOOK_AT,
+    ENTRY_ZERO,
     FACTOR_ROWS,
     FACTORS_AT,
     JOINT,
@@ -66,9 +68,9 @@ def word_row(feature: int) -> int:
 
 
 @inline
-def phi(labels: int, c: int, j: int) -> int:
-    """In the lexicon: phi[c,j], the likelihood of the code's words under the topic."""
-    return c * labels + j
+def phi(behaviour: Ints, c: int) -> int:
+    """In the lexicon: the start of phi[c,j] for each j, the likelihood of the code's words."""
+    return behaviour[CODEBOOK_AT] + c * behaviour[LABEL_COUNT]
 
 
 @inline
@@ -84,3 +86,8 @@ def factor(behaviour: Ints, feature: int) -> int:
 def listed_entry(behaviour: Ints, index: int) -> int:
     """In the lexicon: the start of a listed word."""
     return behaviour[LISTED_AT] + index * (WORD_BYTES + behaviour[LABEL_COUNT])
+
+
+def entry(lexicon: Bytes, at: int) -> int:
+    """A number from the lexicon of ordered labels. Its low byte comes first."""
+    return (lexicon[2 * at] | lexicon[2 * at + 1] << 8) - ENTRY_ZERO

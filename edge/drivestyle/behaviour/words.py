@@ -19,6 +19,7 @@ from ..sensing.sampled import (
     SCENE_CRUISE,
     SCENE_LANE_OFFSET,
     SCENE_LANE_WIDTH,
+    SCENE_LATERAL_ACCELERATION,
     SCENE_LEAD,
     SCENE_OBSTACLES,
     SCENE_SPEED,
@@ -49,25 +50,36 @@ from .layout import (
     OF_LANE,
     OF_SIDES,
     OF_SIGNAL,
+    ORDERED,
     RIGHT_CHANGE,
     RIGHT_OF_CENTRE,
     RIGHT_TURN,
+    SAW_LANE,
+    SAW_LATERAL,
+    SAW_LEAD,
+    SAW_SENSOR,
+    SAW_SIDES,
+    SAW_TURN,
     SIDE_ROW,
     SIDE_VALUES,
     SIGNAL_ROW,
     SIGNAL_VALUES,
+    SLOPE_TICKS,
     SPEED_BAND,
     SPEED_EDGES,
     STRAIGHT,
     TOP_SPEED,
     TRUSTS_SENSOR,
     WORD,
+    WORD_ACCELERATION,
+    WORD_SPEED,
 )
-from .slope import speed_slope
+from .slope import speed_slope, take_speed
 from .symbols import word_row
 
 MOVING_SPEED = 200  # 0.01 km/h
 TURNING_SPEED = 4000  # a lamp at a lower speed means a turn, unless the vehicle is on its way out of the lane
+PROMPT_TICKS = 15  # the longest lag of the acceleration that is shown, and that events go by
 USUAL_LANE_MM = 3500
 CENTRE_PARTS = 7  # the centre of a lane reaches this part of its width to either side
 
@@ -86,11 +98,11 @@ def band_of(behaviour: Ints, edges: int, value: int) -> int:
 
 
 def headway_ms(state: Ints) -> int:
-    """The time to the vehicle ahead, or CLEAR, or UNKNOWN. Only for a vehicle that moves."""
+    """The time to the vehicle ahead, or CLEAR, or UNKNOWN."""
     lead = state[SCENE_LEAD]
     if lead == UNKNOWN or lead == CLEAR:  # noqa: SIM109
         return lead
-    return lead * 360 // state[SCENE_SPEED]
+    return lead * 360 // state[SCENE_SPEED] if state[SCENE_SPEED] > 0 else CLEAR
 
 
 def front_value(state: Ints, behaviour: Ints) -> int:
@@ -141,6 +153,18 @@ def signal_value(turn: int, speed: int, lane: int) -> int:
     return RIGHT_CHANGE if speed >= TURNING_SPEED or lane == RIGHT_OF_CENTRE else RIGHT_TURN
 
 
+def signals_of(state: Ints) -> int:
+    """Which signals beside speed the scene has, as the bits of SIGNALS_SEEN."""
+    return (
+        (0 if state[SCENE_LEAD] == UNKNOWN else SAW_LEAD)
+        | (0 if state[SCENE_OBSTACLES] == UNKNOWN else SAW_SIDES)
+        | (0 if state[SCENE_TURN] == UNKNOWN else SAW_TURN)
+        | (0 if state[SCENE_LANE_OFFSET] == UNKNOWN else SAW_LANE)
+        | (0 if state[SCENE_LATERAL_ACCELERATION] == UNKNOWN else SAW_LATERAL)
+        | (0 if state[SCENE_ACCELERATION] == UNKNOWN else SAW_SENSOR)
+    )
+
+
 def can_be_judged(state: Ints) -> bool:
     """Whether the driver is in charge of the speed, and it is read often enough."""
     readable = state[SCENE_SPEED] != UNKNOWN and state[SCENE_SPEED_PERIOD] <= SLOW_MS
@@ -148,20 +172,26 @@ def can_be_judged(state: Ints) -> bool:
 
 
 def form_word(state: Ints, behaviour: Ints) -> None:
-    """Set ACCELERATION and WORD and, if there is a word, SPEED_BAND and each `word_row`."""
+    """Set ACCELERATION and WORD and, if there is a word, what it was made from and each `word_row`."""
     speed, period_ms = state[SCENE_SPEED], state[SCENE_SPEED_PERIOD]
-    acceleration = speed_slope(behaviour, speed if period_ms <= SLOW_MS else UNKNOWN, period_ms)
-    behaviour[ACCELERATION] = UNKNOWN if period_ms == UNKNOWN else acceleration  # one reading has no slope
+    take_speed(behaviour, speed if period_ms <= SLOW_MS else UNKNOWN, period_ms)
+    lag = behaviour[SLOPE_TICKS]
+    acceleration = speed_slope(behaviour, lag, period_ms)
+    prompt = acceleration if lag <= PROMPT_TICKS else speed_slope(behaviour, PROMPT_TICKS, period_ms)
+    behaviour[ACCELERATION] = UNKNOWN if period_ms == UNKNOWN else prompt  # one reading has no slope
     behaviour[WORD] = UNKNOWN
     if behaviour[TRUSTS_SENSOR] and state[SCENE_ACCELERATION] != UNKNOWN:
         acceleration = state[SCENE_ACCELERATION]
-    if (
-        acceleration == UNKNOWN
-        or speed < MOVING_SPEED
-        or speed > behaviour[TOP_SPEED]
-        or not can_be_judged(state)
-    ):
+    if acceleration == UNKNOWN or not can_be_judged(state):
         return
+    if behaviour[ORDERED] and acceleration < 0:
+        # Slowing is judged at the speed that it began from. Otherwise a harder stop, which is over sooner,
+        # would leave fewer words.
+        speed -= acceleration * lag * 9 // 250
+    if speed < MOVING_SPEED or speed > behaviour[TOP_SPEED]:
+        return
+    behaviour[WORD_SPEED] = speed
+    behaviour[WORD_ACCELERATION] = acceleration
     band = band_of(behaviour, ACCELERATION_EDGES, acceleration)
     front = front_value(state, behaviour)
     sides = side_value(state[SCENE_OBSTACLES])

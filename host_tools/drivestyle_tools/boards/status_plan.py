@@ -8,6 +8,7 @@ from cantools.database import Message, Signal
 from numpy.typing import NDArray
 
 from drivestyle.behaviour import layout as scoring
+from drivestyle.behaviour.names import EVENT_KINDS, SCORE_CAUSES
 from drivestyle.coaching import layout as coaching
 from drivestyle.sensing import layout, sampled
 from drivestyle.sensing.frames import EXTENDED
@@ -51,6 +52,14 @@ SOURCES = {
         for name, first in (("share", scoring.SHARES), ("trip_share", scoring.TRIP_SHARES))
         for label in range(scoring.MAX_LABELS)
     },
+    "behaviour_score": Source(IN_BEHAVIOUR, scoring.SCORE),
+    "trip_behaviour_score": Source(IN_BEHAVIOUR, scoring.TRIP_SCORE),
+    "trip_score_uncertain": Source(IN_BEHAVIOUR, scoring.TRIP_UNCERTAIN),
+    **{
+        f"lost_to_{name}": Source(IN_BEHAVIOUR, scoring.CAUSE_POINTS + at)
+        for name, at in SCORE_CAUSES.items()
+    },
+    **{f"harsh_{name}": Source(IN_BEHAVIOUR, scoring.HARSH_EVENTS + at) for name, at in EVENT_KINDS.items()},
     "speed_kph": Source(IN_STATE, sampled.SCENE_SPEED, 0.01),
     "cruise_active": Source(IN_STATE, sampled.SCENE_CRUISE),
     "bad_frames": Source(

@@ -4,12 +4,14 @@ import argparse
 import json
 from pathlib import Path
 
-from .options import add_logs, add_seed, whole_number
+from ..errors import UserError
+from .options import add_logs, add_order, add_seed, whole_number
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_logs(parser)
     parser.add_argument("--labels", type=Path, metavar="CSV", help="evaluate behaviour on these labels")
+    add_order(parser)
     parser.add_argument(
         "--folds", type=whole_number(2), default=10, metavar="N", help="at most this many (default: 10)"
     )
@@ -25,10 +27,12 @@ def run(args: argparse.Namespace) -> None:
     from .batch_files import vehicle_with_files_checked
 
     vehicle = vehicle_with_files_checked(args, [(args.json, kinds.EVALUATION)], args.labels)
+    if args.order and not args.labels:
+        raise UserError("--order belongs to the evaluation of behaviour. Add --labels.")
     labels = read_labels(args.labels) if args.labels else None
     corpus = load_corpus(args.logs, vehicle, args.channel)
     if labels:
-        corpus.label(labels, args.labels)
+        corpus.label(labels, args.labels, args.order)
 
     # Only now, so that a mistake in the input is told without the wait for scikit-learn.
     from ..evaluation.printing import print_results

@@ -53,6 +53,15 @@ def add_model(parser: argparse.ArgumentParser) -> None:
     )
 
 
+def add_order(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--order",
+        metavar="A,B,...",
+        help="the labels from the calmest on, which gives a score; or none (default: careful,moderate,"
+        "aggressive if the labels are among those, else none)",
+    )
+
+
 def add_seed(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--seed", type=whole_number(0), default=0, metavar="N", help="the same seed gives the same result"

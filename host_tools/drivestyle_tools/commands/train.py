@@ -6,7 +6,7 @@ from pathlib import Path
 from drivestyle.style.layout import MAX_STYLES
 
 from ..errors import UserError
-from .options import add_logs, add_seed, whole_number
+from .options import add_logs, add_order, add_seed, whole_number
 
 TRACE_POINTS = 6
 
@@ -26,6 +26,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         metavar="CSV",
         help="label the trips by the paper's rule, write this new labels file, and train behaviour on it",
     )
+    add_order(parser)
     parser.add_argument(
         "--styles", type=_styles, default=7, metavar="N", help="2 to 12, or auto (default: 7)"
     )
@@ -48,14 +49,17 @@ def run(args: argparse.Namespace) -> None:
 
     outputs = [(args.out, kinds.MODEL), (args.rule_labels, kinds.LABELS), (args.trace, kinds.TRACE)]
     vehicle = vehicle_with_files_checked(args, outputs, args.labels)
-    if args.trace and not (args.labels or args.rule_labels):
-        raise UserError("--trace follows the training of behaviour. Add --labels or --rule-labels.")
+    if (args.trace or args.order) and not (args.labels or args.rule_labels):
+        option = "--trace follows" if args.trace else "--order belongs to"
+        raise UserError(f"{option} the training of behaviour. Add --labels or --rule-labels.")
+    if args.order and args.preset == "paper":
+        raise UserError("The paper's labels have no order. Leave out --order or --preset paper.")
     labels = read_labels(args.labels) if args.labels else None
     corpus = load_corpus(args.logs, vehicle, args.channel)
     if args.rule_labels:
         labels = rule_labels(corpus)
     if labels:
-        corpus.label(labels, args.labels or args.rule_labels)
+        corpus.label(labels, args.labels or args.rule_labels, args.order)
     trained = train_model(corpus, paper=args.preset == "paper", styles=args.styles, seed=args.seed)
     save_model(args.out, trained.model)
 
@@ -68,6 +72,13 @@ def run(args: argparse.Namespace) -> None:
     if trained.trace:
         points = [*trained.trace[: -1 : max(len(trained.trace) // TRACE_POINTS, 1)], trained.trace[-1]]
         lines.append(f"Labels: {', '.join(trained.model.behaviour.labels)}.")
+        if ranking := trained.model.behaviour.ranking:
+            lines.append(f"Trips are scored against these, in the order {', '.join(ranking.order)}.")
+        elif corpus.order and args.preset != "paper":
+            order = ", ".join(corpus.order)
+            lines.append(f"There is no score: above 20 km/h, nothing gets harsher in the order {order}.")
+        elif args.preset != "paper":
+            lines.append("There is no score, as the labels have no order. --order gives them one.")
         if len(points) > 1:  # with one label a trip, nothing is sampled
             sweeps = ", ".join(f"{value:.3f} at sweep {sweep}" for sweep, value in points)
             lines.append(f"Log probability of a word: {sweeps}.")

@@ -48,6 +48,7 @@ class _Trips:
     scenes: list[Scenes]
     labels: list[list[int]]
     names: list[str]
+    order: Sequence[str]
     groups: Groups
 
 
@@ -69,7 +70,9 @@ def _usable(
 def _topics(trips: _Trips, train: list[int], test: list[int], paper: bool, seed: int) -> _Verdicts:
     """The verdicts are the device's. Perplexity is under each trip's converged shares."""
     labels = [[trips.names[label] for label in trips.labels[index]] for index in train]
-    model, _ = train_behaviour([trips.scenes[index] for index in train], labels, paper=paper, seed=seed)
+    model, _ = train_behaviour(
+        [trips.scenes[index] for index in train], labels, order=trips.order, paper=paper, seed=seed
+    )
     found = _Verdicts([])
     for index in test:
         result = score_trip(model, trips.scenes[index])
@@ -118,6 +121,7 @@ def _cross_validate(
 
 def evaluate_behaviour(
     labelled: Sequence[tuple[Recording, TripLabels]],
+    order: Sequence[str],
     most_folds: int,
     seed: int,
     notes: list[str],
@@ -147,7 +151,7 @@ def evaluate_behaviour(
             )
     labels = [[names.index(name) for name in entry.labels] for entry in entries]
     folds = deal(groups, [entry.labels for entry in entries], most_folds, seed)
-    trips = _Trips([trip.scenes for trip, _ in usable], labels, names, groups)
+    trips = _Trips([trip.scenes for trip, _ in usable], labels, names, order, groups)
     found = _cross_validate(trips, folds, seed, progress)
     return BehaviourResult(
         measure="agreement" if entries[0].rule_made else "accuracy",

@@ -34,7 +34,7 @@ def evaluate(corpus: Corpus, folds: int, seed: int) -> Results:
     if corpus.labelled:
         with progress_bar("Cross-validating", 1) as progress:
             behaviour = evaluate_behaviour(
-                corpus.labelled, folds, seed, notes, lambda done: progress(0, done)
+                corpus.labelled, corpus.order, folds, seed, notes, lambda done: progress(0, done)
             )
     marked = {trip.source for trip, entry in corpus.labelled if entry.simulated}
     return Results(

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from drivestyle.behaviour.layout import MAX_LABELS
+from drivestyle.behaviour.names import EVENT_KINDS, SCORE_CAUSES
 from drivestyle.coaching.names import CAUSE_NAMES, HINTS
 
 from ..boards.status import StatusReader
@@ -80,6 +81,7 @@ class BoardFeed:
             "style_name": self._name("style", self._styles),
             "behaviour": self._name("behaviour", self._labels),
             **{f"share_{label}": share for label, share in self._shares("share").items()},
+            "behaviour_score": signals.get("behaviour_score"),
             "hint": self._name("hint", HINTS),
         }
         if signals.get("electric"):
@@ -102,4 +104,13 @@ class BoardFeed:
             "advice": [piece_of_advice(cause, share, used, electric)] if cause and share else [],
             "behaviour": verdict,
             "behaviour_share": self._shares("trip_share") if verdict else None,
+            "behaviour_score": signals.get("trip_behaviour_score"),
+            "behaviour_uncertain": signals.get("trip_score_uncertain") == 1,
+            "score_by_cause": {
+                cause: points
+                for cause in SCORE_CAUSES
+                if (points := signals.get(f"lost_to_{cause}")) is not None
+            }
+            or None,
+            "harsh_events": {kind: signals.get(f"harsh_{kind}") for kind in EVENT_KINDS},
         }

@@ -23,8 +23,19 @@ CONVERGED = 1e-9
 class TripScore:
     verdict: str | None
     shares: Table | None  # in the order of the model's labels
-    moving_ticks: int
+    score: int | None
     traces: NDArray[np.int32]  # ticks x TRACE_END
+    behaviour: NDArray[np.int32]  # the core's buffer at the end
+
+    @property
+    def moving_ticks(self) -> int:
+        return int(self.behaviour[layout.MOVING_TICKS])
+
+    @property
+    def evidence(self) -> Integers:
+        """Of each word that was weighed."""
+        evidence = self.traces[:, layout.EVIDENCE]
+        return np.extract(evidence != UNKNOWN, evidence)
 
     @property
     def words(self) -> Integers:
@@ -39,22 +50,22 @@ def _inputs(scenes: Scenes) -> tuple[Scenes, int, NDArray[np.int32]]:
     return np.ascontiguousarray(scenes), len(scenes), np.zeros(SCENE_END, np.int32)
 
 
-def words_of(encoding: Encoding, scenes: Scenes) -> Integers:
+def words_of(encoding: Encoding, scenes: Scenes, ordered: bool = False) -> Integers:
     """The words of the ticks that are scored."""
     words = np.zeros(len(scenes), np.int32)
-    kernel(behaviour_kernel.__name__, "form_words")(*_inputs(scenes), encoding.settings(), words)
+    kernel(behaviour_kernel.__name__, "form_words")(*_inputs(scenes), encoding.settings(ordered), words)
     return np.extract(words != UNKNOWN, words)
 
 
 def score_trip(model: BehaviourModel, scenes: Scenes) -> TripScore:
-    lexicon, scoring = model.buffers()
+    lexicon, behaviour = model.buffers()
     traces = np.zeros((len(scenes), layout.TRACE_END), np.int32)
-    kernel(behaviour_kernel.__name__, "score_scenes")(*_inputs(scenes), lexicon, scoring, traces)
-    verdict, moving_ticks = scoring[[layout.TRIP_VERDICT, layout.MOVING_TICKS]].tolist()
+    kernel(behaviour_kernel.__name__, "score_scenes")(*_inputs(scenes), lexicon, behaviour, traces)
+    verdict, score = behaviour[[layout.TRIP_VERDICT, layout.TRIP_SCORE]].tolist()
     if verdict == UNKNOWN:
-        return TripScore(None, None, moving_ticks, traces)
-    shares = scoring[layout.TRIP_SHARES :][: len(model.labels)] / WHOLE_SHARE
-    return TripScore(model.labels[verdict], shares, moving_ticks, traces)
+        return TripScore(None, None, None, traces, behaviour)
+    shares = behaviour[layout.TRIP_SHARES :][: len(model.labels)] / WHOLE_SHARE
+    return TripScore(model.labels[verdict], shares, None if score == UNKNOWN else score, traces, behaviour)
 
 
 def converged_shares(model: BehaviourModel, words: Integers) -> Table:

@@ -111,20 +111,22 @@ class Encoding:
         bands = (len(edges) + 1 for edges in (self.speed_edges, self.acceleration_edges))
         return (*bands, front, *(size - 1 for size in WORD_SHAPE[3:]))
 
-    def settings(self) -> NDArray[np.int32]:
-        """A `scoring` buffer that can form words, but not yet score them."""
-        scoring = np.zeros(layout.CODE_COUNTS, np.int32)
-        scoring[layout.SPEED_EDGES : layout.WORKING] = layout.NO_EDGE
+    def settings(self, ordered: bool = False) -> NDArray[np.int32]:
+        """A `behaviour` buffer that can form words, but not yet score them."""
+        behaviour = np.zeros(layout.CODE_COUNTS, np.int32)
+        behaviour[layout.SPEED_EDGES : layout.HARSH_LIMITS] = layout.NO_EDGE
         for first, edges in (
             (layout.SPEED_EDGES, self.speed_edges),
             (layout.ACCELERATION_EDGES, self.acceleration_edges),
             (layout.HEADWAY_EDGES, self.headway_edges),
         ):
-            scoring[first : first + len(edges)] = edges
-        scoring[layout.TOP_SPEED] = self.top_speed
-        scoring[layout.SLOPE_TICKS] = self.slope_ticks
-        scoring[layout.TRUSTS_SENSOR] = self.trusts_sensor
-        return scoring
+            behaviour[first : first + len(edges)] = edges
+        behaviour[layout.TOP_SPEED] = self.top_speed
+        behaviour[layout.SLOPE_TICKS] = self.slope_ticks
+        behaviour[layout.TRUSTS_SENSOR] = self.trusts_sensor
+        behaviour[layout.ORDERED] = ordered
+        behaviour[layout.ACCELERATION_EDGE_COUNT] = len(self.acceleration_edges)
+        return behaviour
 
     def describe(self, word: int) -> str:
         """What is unknown or ordinary is left out."""
@@ -152,7 +154,7 @@ DEFAULT_ENCODING = Encoding(
     slope_ticks=15,
     trusts_sensor=False,
 )
-HEAVY_ENCODING = replace(DEFAULT_ENCODING, speed_edges=(2000, 4000, 6000, 8000, 8700))  # limited to 90 km/h
+ORDERED_ENCODING = replace(DEFAULT_ENCODING, speed_edges=(*DEFAULT_ENCODING.speed_edges, 13500, 15000, 17500))
 PAPER_ENCODING = Encoding(
     speed_edges=tuple(range(2160, 10800, 2160)),
     acceleration_edges=tuple(range(-4000, 5000, 1000)),

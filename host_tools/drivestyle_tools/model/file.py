@@ -18,7 +18,7 @@ from .fuel import FuelModel
 from .style import StyleModel
 
 FORMAT = "drivestyle model"
-VERSION = 1
+VERSION = 2  # format 1 is format 2 without its optional parts
 MAX_MODEL_BYTES = 8 << 20
 CLASSES = ("car", "heavy", "electric")
 
@@ -94,7 +94,7 @@ def parse_model(data: bytes, name: str) -> Model:
         raise UserError(
             f"{name} has model format {version}, and this drivestyle reads up to {VERSION}. Upgrade it."
         )
-    if version != VERSION or document.get("sha256") != _checksum(document.get("model")):
+    if version not in range(1, VERSION + 1) or document.get("sha256") != _checksum(document.get("model")):
         raise UserError(f"{name} is damaged or was edited: its checksum does not match. {remedy}")
     try:
         return replace(_model(document["model"]), file_checksum=document["sha256"])

@@ -46,16 +46,19 @@ def on_byte_scale(evidence: Table) -> Table:
     return np.asarray(np.rint(np.exp(evidence) * layout.BEST_PHI))
 
 
-def pack_lexicon(table: WordTable, codebook: Integers, scoring: NDArray[np.int32]) -> NDArray[np.uint8]:
-    """The lexicon. Its sizes and places are noted in `scoring`."""
+def pack_lexicon(
+    table: WordTable, codebook: Integers, behaviour: NDArray[np.int32], start: int
+) -> NDArray[np.uint8]:
+    """What inference needs of the lexicon, to lie at `start`. Sizes and places are noted in `behaviour`."""
     factors, listed = (
         on_byte_scale(_relative(logs) * table.sharpness) for logs in (table.factors, table.listed)
     )
     word_bytes = table.listed_words[:, None] >> 8 * np.arange(layout.WORD_BYTES) & 255
     # No single feature may rule a label out.
     parts = (codebook, factors.clip(1), np.hstack([word_bytes, listed]))
-    scoring[layout.CODE_COUNT], scoring[layout.LABEL_COUNT] = codebook.shape
-    scoring[layout.LISTED_COUNT] = len(table.listed_words)
-    scoring[layout.FACTORS_AT] = codebook.size
-    scoring[layout.LISTED_AT] = codebook.size + factors.size
+    behaviour[layout.CODE_COUNT], behaviour[layout.LABEL_COUNT] = codebook.shape
+    behaviour[layout.LISTED_COUNT] = len(table.listed_words)
+    behaviour[layout.CODEBOOK_AT] = start
+    behaviour[layout.FACTORS_AT] = start + codebook.size
+    behaviour[layout.LISTED_AT] = start + codebook.size + factors.size
     return np.concatenate([part.ravel() for part in parts]).astype(np.uint8)

@@ -80,6 +80,27 @@ def _scored(trip: Summary) -> str:
     return f"{share:.0%} of the moving time was scored{need}"
 
 
+def _score(trip: Summary) -> str:
+    low, high = trip["behaviour_score_range"]
+    doubt = "; uncertain, as the trip is short" + f": {low} to {high}" * (low < high)
+    doubt *= trip["behaviour_uncertain"]
+    lost = sorted(trip["score_by_cause"].items(), key=lambda pair: -pair[1])
+    causes = ", ".join(f"{cause.replace('_', ' ')} {points}" for cause, points in lost if points)
+    return f"{trip['behaviour_score']} of 100 (100 is calmest){doubt}" + (
+        f"\nPoints lost: {causes}" if causes else ""
+    )
+
+
+def _harsh_events(trip: Summary) -> str:
+    """Those of the kinds that the vehicle can tell."""
+    counts = {kind: count for kind, count in (trip.get("harsh_events") or {}).items() if count is not None}
+    parts = []
+    for kind, count in counts.items():
+        rate = trip["harsh_events_per_100km"][kind]
+        parts.append(f"{kind.replace('_', ' ')} {count}" + (f" ({rate:.1f} per 100 km)" if rate else ""))
+    return ", ".join(parts)
+
+
 def _bars(shares: Mapping[str, float]) -> Table:
     grid = Table.grid(padding=(0, 1))
     grid.add_column(min_width=20)
@@ -106,16 +127,22 @@ def print_trip(trip: Summary) -> None:
     grid.add_row(supply_of(trip).name, _used(trip))
     grid.add_row("Behaviour", f"{harmless(trip['behaviour'] or 'unknown')}; {_scored(trip)}")
     if trip["behaviour_share"]:
-        grid.add_row("", _bars(trip["behaviour_share"]))
+        order = (trip.get("behaviour_model") or {}).get("order") or trip["behaviour_share"]
+        grid.add_row("", _bars({label: trip["behaviour_share"][label] for label in order}))
+    if trip.get("behaviour_score") is not None:
+        grid.add_row("Score", _score(trip))
+    if harsh := _harsh_events(trip):
+        grid.add_row("Harsh events", harsh)
     events = trip["events"]
-    longest = sorted(events, key=lambda event: -event["duration_s"])[:EVENTS_SHOWN]
-    lines = [
-        f"{clock(event['time_s']):>7}  {harmless(event['text'])}" for event in events if event in longest
-    ]
-    if len(events) > len(longest):
-        lines.append(f"and {len(events) - len(longest)} more in the summary and the report")
+    lines = [f"{clock(event['time_s']):>7}  {harmless(event['text'])}" for event in events[:EVENTS_SHOWN]]
+    if len(events) > EVENTS_SHOWN:
+        lines.append(f"and {len(events) - EVENTS_SHOWN} more in the summary and the report")
     if lines:
         grid.add_row("Reasons", "\n".join(lines))
+    if trip["behaviour"] and trip.get("behaviour_model"):
+        signals = ", ".join(trip["behaviour_signals"]).replace("_", " ")
+        signals += " alone" * (signals == "speed")
+        grid.add_row("Judged from", f"{signals}, by the behaviour model {trip['behaviour_model']['id']}")
     styles = trip["style_share"] or {}
     by_economy = {name: styles[name] for name in sorted(styles, key=trip["economy_ranks"].get)}
     grid.add_row("Styles", _bars(by_economy) if styles else "unknown")

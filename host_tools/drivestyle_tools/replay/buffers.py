@@ -64,6 +64,6 @@ def make_buffers(vehicle: Vehicle, model: Model | None, *, fixed: bool) -> Buffe
         vehicle.table,
         state,
         *model.style.buffers(vehicle.profile.gears, fixed),
-        *model.behaviour.buffers(),
+        *model.behaviour.buffers(vehicle.profile.harsh),
         coach_buffer(model.vehicle_class, model.fuel),
     )

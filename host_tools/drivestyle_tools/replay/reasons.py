@@ -1,191 +1,131 @@
-"""Why a trip got its verdict: the stretches whose words spoke most clearly, in plain language."""
+"""Why a trip got its verdict: its gravest episodes, and its commonest words."""
 
 import heapq
 from collections import Counter
-from collections.abc import Callable, Iterator
-from dataclasses import dataclass
-from itertools import chain
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from drivestyle.behaviour.layout import ACCELERATION, FRONT_ROW, LEFT_CHANGE, RIGHT_CHANGE, SIGNAL_ROW, WORD
-from drivestyle.sensing.layout import TICKS_PER_SECOND
-from drivestyle.sensing.sampled import CLEAR, SCENE_ACCELERATION, SCENE_LEAD, SCENE_SPEED, UNKNOWN
+from drivestyle.behaviour import layout
+from drivestyle.sensing.sampled import UNKNOWN
 
 from ..model.behaviour import BehaviourModel
-from ..model.behaviour_words import STEADY_MM_S2, Integers, features_of, remarkable_part
+from ..model.behaviour_words import features_of, remarkable_part
+from ..vehicles.harsh_limits import HarshLimits
+from .episodes import Episode, Finder, Seconds, seconds_of
 
-MOST_OF_A_KIND = 30
+MOST_OF_A_KIND, MINOR_OF_A_KIND = 30, 3
 FREQUENT_WORDS = 10
-BRIDGED_TICKS = 10  # a shorter break does not end an event
-FOLLOWING_SPEED = 2000  # 0.01 km/h; headway means little in a queue
-CLOSE_MS, ROOMY_MS = 1400, (2000, 4500)
-HARD_MM_S2 = ((0, 10_000), (1800, 500))  # speeds, and what counts as hard at each
-STEADY_SPEED = 3000
-MILLINATS = 1000
+SEARCHED_ROWS = 4 * 3600  # at a time, so that memory does not grow with the trip
+MAIN_PART = 0.3  # a cause that lost a harsh trip this much of its points must have a reason
+CLEAR_ODDS = 1.1  # by which an episode's words must favour a label that has no order
 
-
-@dataclass(frozen=True)
-class _Stretch:
-    """Sums are whole numbers, so that joining stretches gives the same in any order."""
-
-    first: int
-    last: int
-    ticks: int
-    evidence: int  # millinats
-    speed_sum: int
-    measure_sum: int
-    least_measure: int
-
-    def followed_by(self, later: "_Stretch") -> "_Stretch":
-        return _Stretch(
-            self.first,
-            later.last,
-            self.ticks + later.ticks,
-            self.evidence + later.evidence,
-            self.speed_sum + later.speed_sum,
-            self.measure_sum + later.measure_sum,
-            min(self.least_measure, later.least_measure),
-        )
-
-    @property
-    def duration_s(self) -> float:
-        return (self.last - self.first + 1) / TICKS_PER_SECOND
-
-    @property
-    def mean(self) -> float:
-        return self.measure_sum / self.ticks / 1000
-
-    @property
-    def peak(self) -> float:
-        return -self.least_measure / 1000
-
-    @property
-    def setting(self) -> str:
-        seconds = round(self.duration_s)
-        duration = f"{seconds} s" if seconds < 120 else f"{seconds / 60:.0f} min"
-        return f"for {duration} at {self.speed_sum / self.ticks / 100:.0f} km/h"
-
-
-_Event = tuple[int, int, str, int, _Stretch]  # evidence, first tick, kind and label, by which events rank
-
-
-@dataclass(frozen=True)
-class _Kind:
-    fewest_ticks: int
-    odds: float  # by which each word's feature must favour the kind's label over every other
-    text: Callable[[_Stretch], str]
-
-
-def _behind(stretch: _Stretch) -> str:
-    return f"{stretch.mean:.1f} s behind the car ahead {stretch.setting}"
-
-
-KINDS = {
-    "close_following": _Kind(30, 1.5, _behind),
-    "hard_acceleration": _Kind(15, 2.0, lambda run: f"Sped up at up to {run.peak:.1f} m/s² {run.setting}"),
-    "hard_braking": _Kind(10, 2.0, lambda run: f"Braked at up to {run.peak:.1f} m/s² {run.setting}"),
-    "lane_change": _Kind(10, 1.5, lambda run: f"Signalled a lane change {run.setting}"),
-    "roomy_following": _Kind(200, 1.1, _behind),
-    "steady_pace": _Kind(300, 1.0, lambda run: f"Kept a steady pace {run.setting}"),
+CAUSE_OF_KIND = {
+    "hard_acceleration": "acceleration",
+    "hard_braking": "braking",
+    "close_following": "close_following",
+    "high_speed": "speed",
+    "hard_cornering": "cornering",
+    "weaving": "weaving",
+}
+# The feature of the words by which each kind speaks for a label that has no order, and its first row.
+_FEATURE_OF_KIND = {
+    **dict.fromkeys(
+        ("hard_acceleration", "hard_braking", "steady_pace"), ("acceleration", layout.ACCELERATION_ROW)
+    ),
+    **dict.fromkeys(("close_following", "roomy_following"), ("front", layout.FRONT_ROW)),
+    "lane_change": ("signal", layout.SIGNAL_ROW),
 }
 
 
-def _stretches(ticks: Integers, evidence: Integers, speed: Integers, measure: Integers) -> Iterator[_Stretch]:
-    firsts = np.flatnonzero(np.diff(ticks, prepend=ticks[0] - BRIDGED_TICKS - 1) > BRIDGED_TICKS)
-    ends = np.append(firsts[1:], len(ticks))
-    sums = (np.add.reduceat(values, firsts, dtype=np.int64) for values in (evidence, speed, measure))
-    columns = (ticks[firsts], ticks[ends - 1], ends - firsts, *sums, np.minimum.reduceat(measure, firsts))
-    return map(_Stretch, *(column.tolist() for column in columns))
-
-
 class Reasons:
-    """One for each trip. It keeps the strongest events of each kind."""
+    """One for each trip. It keeps the gravest episodes of each kind."""
 
-    def __init__(self, model: BehaviourModel) -> None:
-        self._model = model
-        ranked = np.sort(model.table.factors, axis=2)
-        # For each speed band and factor row: the label that it speaks for, and how clearly.
-        self._favourite = model.table.factors.argmax(axis=2)
-        self._evidence = np.rint((ranked[..., -1] - ranked[..., -2]) * MILLINATS).astype(np.int64)
-        self._origin_s: float | None = None
-        self._open: dict[tuple[str, int], _Stretch] = {}
-        self._strongest: dict[str, list[_Event]] = {kind: [] for kind in KINDS}
+    def __init__(self, model: BehaviourModel, limits: HarshLimits) -> None:
+        self._model, self._limits = model, limits
+        self._waiting: list[Seconds] = []
+        self._episodes: list[Episode] = []
         self._words: Counter[int] = Counter()
 
-    def add(self, first_time_s: float, scenes: NDArray[np.int32], traces: NDArray[np.int32]) -> None:
-        if self._origin_s is None:
-            self._origin_s = first_time_s
-        scored = np.flatnonzero(traces[:, WORD] != UNKNOWN)
-        ticks = scored + round((first_time_s - self._origin_s) * TICKS_PER_SECOND)
-        words, speed = traces[scored, WORD], scenes[scored, SCENE_SPEED]
-        distinct, counts = np.unique(words, return_counts=True)
+    def add(self, time_s: NDArray[np.float64], rows: NDArray[np.int32], traces: NDArray[np.int32]) -> None:
+        """Take the next rows as the core recorded them, with their times, and the trace of each tick."""
+        words = traces[:, layout.WORD]
+        distinct, counts = np.unique(words[words != UNKNOWN], return_counts=True)
         for word, count in zip(remarkable_part(distinct).tolist(), counts.tolist(), strict=True):
             self._words[word] += count
-        acceleration = traces[scored, ACCELERATION]
-        if self._model.encoding.trusts_sensor:
-            sensed = scenes[scored, SCENE_ACCELERATION]
-            acceleration = np.where(sensed == UNKNOWN, acceleration, sensed)
-        lead = scenes[scored, SCENE_LEAD]
-        following = (lead != UNKNOWN) & (lead != CLEAR) & (speed >= FOLLOWING_SPEED)
-        headway_ms = np.where(following, lead, 0) * 360 // speed
-        features = features_of(words)
-        front, pace = FRONT_ROW + features.front, features.acceleration
-        hard = np.interp(speed, *HARD_MM_S2)
-        changing = (features.signal == LEFT_CHANGE) | (features.signal == RIGHT_CHANGE)
-        for kind, seen, rows, measure in (
-            ("close_following", following & (headway_ms < CLOSE_MS), front, headway_ms),
-            ("hard_acceleration", acceleration >= hard, pace, -acceleration),
-            ("hard_braking", acceleration <= -hard, pace, acceleration),
-            ("lane_change", changing, SIGNAL_ROW + features.signal, speed),
-            ("roomy_following", (headway_ms >= ROOMY_MS[0]) & (headway_ms < ROOMY_MS[1]), front, headway_ms),
-            ("steady_pace", (np.abs(acceleration) < STEADY_MM_S2) & (speed >= STEADY_SPEED), pace, speed),
-        ):
-            at = np.flatnonzero(seen)
-            factor = features.speed[at], rows[at]
-            evidence, favourite = self._evidence[factor], self._favourite[factor]
-            telling = evidence > np.log(KINDS[kind].odds) * MILLINATS
-            for label in np.flatnonzero(np.bincount(favourite[telling])).tolist():
-                chosen = telling & (favourite == label)
-                own = at[chosen]
-                self._extend(kind, label, _stretches(ticks[own], evidence[chosen], speed[own], measure[own]))
+        self._waiting.append(seconds_of(time_s, rows))
+        while (count := sum(len(part.speed) for part in self._waiting)) > SEARCHED_ROWS:
+            waiting = self._joined()
+            self._episodes = self._with_episodes_of(waiting.part(0, SEARCHED_ROWS))
+            self._waiting = [waiting.part(SEARCHED_ROWS, count)]
 
-    def _extend(self, kind: str, label: int, stretches: Iterator[_Stretch]) -> None:
-        for stretch in stretches:
-            earlier = self._open.get((kind, label))
-            if earlier and stretch.first - earlier.last <= BRIDGED_TICKS:
-                stretch = earlier.followed_by(stretch)
-            elif earlier:
-                _keep(self._strongest[kind], kind, label, earlier)
-            self._open[kind, label] = stretch
+    def _joined(self) -> Seconds:
+        return Seconds(*map(np.concatenate, zip(*self._waiting, strict=True)))
 
-    def events(self) -> list[dict[str, Any]]:
-        """In order of time. `label` is the one that the event spoke for."""
-        strongest = {kind: events.copy() for kind, events in self._strongest.items()}
-        for (kind, label), stretch in self._open.items():
-            _keep(strongest[kind], kind, label, stretch)
-        return [
+    def _with_episodes_of(self, rows: Seconds) -> list[Episode]:
+        """The gravest of those found so far and those of `rows`, gravest first."""
+        found = (
+            Finder(rows, self._limits, MOST_OF_A_KIND, MINOR_OF_A_KIND).episodes() if len(rows.speed) else ()
+        )
+        kept = []
+        counts: Counter[tuple[str, bool]] = Counter()
+        for episode in sorted([*self._episodes, *found], key=lambda episode: -episode.gravity):
+            counts[episode.kind, episode.notable] += 1
+            if counts[episode.kind, episode.notable] <= (
+                MOST_OF_A_KIND if episode.notable else MINOR_OF_A_KIND
+            ):
+                kept.append(episode)
+        return kept
+
+    def _label(self, episode: Episode) -> str | None:
+        """The label that the episode spoke for, if the model draws anything from it."""
+        if ranking := self._model.ranking:
+            if episode.kind == "lane_change":
+                return None
+            return ranking.order[-1 if episode.kind in CAUSE_OF_KIND else 0]
+        if episode.kind not in _FEATURE_OF_KIND:
+            return None
+        name, first = _FEATURE_OF_KIND[episode.kind]
+        words = episode.seconds.word
+        features = features_of(words[~np.isnan(words)].astype(int))
+        factors = self._model.table.factors[features.speed, first + getattr(features, name)].mean(axis=0)
+        second, best = np.sort(factors)[-2:]
+        return self._model.labels[factors.argmax()] if best - second >= np.log(CLEAR_ODDS) else None
+
+    def events(self, totals: dict[str, Any]) -> list[dict[str, Any]]:
+        """The gravest first. `totals` holds the trip's verdict and score, which they must account for."""
+        episodes = self._with_episodes_of(self._joined()) if self._waiting else []
+        labelled = [(episode, label) for episode in episodes if (label := self._label(episode))]
+        verdict, lost = totals["behaviour"], totals["score_by_cause"] or {}
+        own = [episode for episode, label in labelled if label == verdict]
+        told = {episode.kind for episode in own if episode.notable}
+        main = {
+            kind
+            for kind, cause in CAUSE_OF_KIND.items()
+            if lost.get(cause, 0) > MAIN_PART * sum(lost.values())
+        }
+        wanted = ({episode.kind for episode in own} & main or (set() if told else set(CAUSE_OF_KIND))) - told
+        events = [
             {
-                "time_s": round((self._origin_s or 0) + first / TICKS_PER_SECOND, 3),
-                "duration_s": stretch.duration_s,
-                "kind": kind,
-                "label": self._model.labels[label],
-                "text": KINDS[kind].text(stretch),
+                "time_s": round(float(episode.seconds.time_s[0]), 3),
+                "duration_s": float(len(episode.seconds.time_s)),
+                "kind": episode.kind,
+                "label": label,
+                "text": episode.text,
             }
-            for _, first, kind, label, stretch in sorted(
-                chain(*strongest.values()), key=lambda event: event[1:4]
-            )
+            for episode, label in labelled
+            if episode.notable or (label == verdict and episode.kind in wanted)
         ]
+        ranking = self._model.ranking
+        if ranking and verdict == ranking.order[-1] and not own:
+            cause = max(lost, key=lambda cause: lost[cause]).replace("_", " ")
+            text = f"No moment stands out; over the whole trip, {cause} lost most points"
+            whole = {"time_s": 0.0, "duration_s": totals["duration_s"], "kind": "whole_trip"}
+            events.insert(0, {**whole, "label": verdict, "text": text})
+        return events
 
     def frequent_words(self) -> list[dict[str, Any]]:
         total, describe = self._words.total(), self._model.encoding.describe
         frequent = heapq.nsmallest(FREQUENT_WORDS, ((-count, word) for word, count in self._words.items()))
         return [{"text": describe(word), "share": round(-count / total, 4)} for count, word in frequent]
-
-
-def _keep(strongest: list[_Event], kind: str, label: int, stretch: _Stretch) -> None:
-    if stretch.ticks >= KINDS[kind].fewest_ticks:
-        push = heapq.heappush if len(strongest) < MOST_OF_A_KIND else heapq.heappushpop
-        push(strongest, (stretch.evidence, stretch.first, kind, label, stretch))

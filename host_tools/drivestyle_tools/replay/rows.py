@@ -29,6 +29,7 @@ WHOLE_NUMBERS = (
     "style",
     "economy_rank",
     "next_gear",
+    "behaviour_score",
 )
 
 
@@ -73,6 +74,8 @@ def named_rows(
     for index, label in enumerate(model.behaviour.labels):
         rows[f"share_{label}"] = behaviour[scoring.SHARES + index] / WHOLE_SHARE
     rows["hint"] = _names([hint or "" for hint in HINTS], fields[ROW_COACH + HINT])
+    rows["behaviour_score"] = behaviour[scoring.SCORE]
+    rows["lateral_accel_mps2"] = numbers[sampled.SCENE_LATERAL_ACCELERATION] / 1000
     if model.vehicle_class == "electric":
         rows["power_kw"], rows["next_power_kw"] = rows["fuel_lph"], rows["next_fuel_lph"]
         rows["fuel_lph"] = rows["next_fuel_lph"] = np.full(len(raw), np.nan)

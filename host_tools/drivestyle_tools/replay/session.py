@@ -18,6 +18,7 @@ from ..logs.batches import Frames, Readings
 from ..model.file import Model
 from ..vehicles.columns import Columns
 from ..vehicles.vehicle import Vehicle
+from .behaviour_totals import behaviour_notes
 from .buffers import make_buffers
 from .drive_kernel import ROW_STYLE
 from .engine import Engine, Stretch
@@ -54,19 +55,19 @@ class Piece:
 class _Tally:
     """What the summary tells beyond the core's own totals."""
 
-    def __init__(self, model: Model) -> None:
-        self.reasons = Reasons(model.behaviour)
+    def __init__(self, model: Model, vehicle: Vehicle) -> None:
+        self.reasons = Reasons(model.behaviour, vehicle.profile.harsh)
         self.seconds = self.cruise_s = 0
         self.style_s = np.zeros(len(model.style.names))
         self.style_fuel = np.zeros(len(model.style.names))
-        self._waiting: list[tuple[NDArray[np.int32], ...]] = []
+        self._waiting: list[tuple[NDArray[Any], ...]] = []
         self._first_tick = 0
 
     def add(self, stretch: Stretch) -> None:
         """Live input comes a few ticks at a time, and is gathered, since each count has a fixed cost."""
         if not self._waiting:
             self._first_tick = stretch.first_tick
-        arrays = stretch.scenes, stretch.traces, stretch.rows
+        arrays = stretch.time_s, stretch.traces, stretch.rows
         end_tick = stretch.first_tick + len(stretch.scenes)
         if not stretch.ends_trip and end_tick - self._first_tick < _GATHERED_TICKS:
             self._waiting.append(tuple(array.copy() for array in arrays))
@@ -76,9 +77,8 @@ class _Tally:
         else:
             self._count(*arrays)
 
-    def _count(self, scenes: NDArray[np.int32], traces: NDArray[np.int32], rows: NDArray[np.int32]) -> None:
-        if len(scenes):
-            self.reasons.add(self._first_tick / layout.TICKS_PER_SECOND, scenes, traces)
+    def _count(self, time_s: NDArray[np.float64], traces: NDArray[np.int32], rows: NDArray[np.int32]) -> None:
+        self.reasons.add(time_s, rows, traces)
         styles, fuel = rows[:, ROW_STYLE + STYLE], rows[:, SAMPLE_FUEL]
         styled = styles != UNKNOWN
         fuelled = styled & (fuel != UNKNOWN)
@@ -112,7 +112,7 @@ class Session:
         self._start = self.intake.mark()
         self._started_us: int | None = None  # of this trip, by the source's clock
         self._first_us: int | None = None
-        self._tally = _Tally(model) if model else None
+        self._tally = _Tally(model, vehicle) if model else None
 
     def frames(self, frames: Frames, channels: Sequence[str]) -> Iterator[Piece]:
         """`frames.channel` indexes `channels`."""
@@ -169,7 +169,7 @@ class Session:
                 for name, field in PROBLEMS.items():
                     self.unused_problems[name] += int(self.buffers.state[field])
             self._start, self._started_us = end, end.time_us if more else None
-            self._tally = _Tally(self.model) if self.model else None
+            self._tally = _Tally(self.model, self.vehicle) if self.model else None
 
     def _summary(self, end: Mark) -> Summary:
         assert self.model and self._tally
@@ -184,6 +184,7 @@ class Session:
             f"No channel carried the bus {self.vehicle.buses[bus].name}, so its signals are unknown."
             for bus in self.intake.wiring.missing()
         ]
+        notes += behaviour_notes(totals)
         problems = totals.pop("problems") | {"clock_steps": end.steps_back - self._start.steps_back}
         return {
             **self.heading(self.trips),
@@ -192,7 +193,7 @@ class Session:
             "style_share": dict(zip(names, shares, strict=True)) if tally.style_s.any() else None,
             by_style: None if totals[total] is None else used,
             "economy_ranks": dict(zip(names, self.model.style.economy_ranks, strict=True)),
-            "events": tally.reasons.events(),
+            "events": tally.reasons.events(totals),
             "frequent_words": tally.reasons.frequent_words(),
             "problems": problems,
             "notes": notes,

@@ -2,12 +2,11 @@
 
 from typing import Any
 
-from drivestyle.behaviour import layout as scoring
 from drivestyle.sensing import layout
-from drivestyle.sensing.sampled import UNKNOWN, WHOLE_SHARE
 
 from ..coaching.summary import coaching_totals
 from ..model.file import Model
+from .behaviour_totals import behaviour_totals
 from .buffers import Buffers
 
 TRIFLING_SHARE = 0.01  # air flow often stands in for a moment, until the first fuel rate comes
@@ -26,8 +25,7 @@ PROBLEMS = {
 
 def trip_totals(buffers: Buffers, model: Model) -> dict[str, Any]:
     """It reads only the core's `trip_parts` of the buffers, which are all that a board keeps of a trip."""
-    state, score = (buffer.data for buffer in (buffers.state, buffers.behaviour))
-    labels, electric = model.behaviour.labels, model.vehicle_class == "electric"
+    state, electric = buffers.state.data, model.vehicle_class == "electric"
 
     def amount(field: int, per_unit: int) -> float:
         return round((state[field] + state[field + 1] / layout.PARTS) / per_unit, 6)
@@ -36,15 +34,13 @@ def trip_totals(buffers: Buffers, model: Model) -> dict[str, Any]:
     fuel, idle_fuel = (
         amount(field, 1000) if has_fuel else None for field in (layout.TRIP_FUEL, layout.TRIP_IDLE_FUEL)
     )
-    idle_ticks, moving_ticks = state[layout.TRIP_IDLE_TICKS], score[scoring.MOVING_TICKS]
+    idle_ticks = state[layout.TRIP_IDLE_TICKS]
 
     def missed_s(covered: int) -> float:
         return max(state[layout.TRIP_TICKS] - state[covered], 0) / layout.TICKS_PER_SECOND
 
     fuel_missed_s = missed_s(layout.TRIP_FUEL_TICKS) if has_fuel else None
     estimated = state[layout.TRIP_ESTIMATED_TICKS] > TRIFLING_SHARE * state[layout.TRIP_FUEL_TICKS]
-    judged = score[scoring.TRIP_VERDICT] != UNKNOWN
-    shares = {label: score[scoring.TRIP_SHARES + at] / WHOLE_SHARE for at, label in enumerate(labels)}
     return {
         "duration_s": state[layout.TRIP_TICKS] / layout.TICKS_PER_SECOND,
         "distance_km": amount(layout.TRIP_DISTANCE, 100),
@@ -66,8 +62,6 @@ def trip_totals(buffers: Buffers, model: Model) -> dict[str, Any]:
         ),
         "idle_s": idle_ticks / layout.TICKS_PER_SECOND if has_fuel or idle_ticks else None,
         **coaching_totals(buffers.coach.data, fuel, idle_fuel, electric),
-        "behaviour": labels[score[scoring.TRIP_VERDICT]] if judged else None,
-        "behaviour_share": shares if judged else None,
-        "scored_share": round(score[scoring.SCORED_TICKS] / moving_ticks, 4) if moving_ticks else None,
+        **behaviour_totals(buffers.behaviour.data, model, amount(layout.TRIP_DISTANCE, 100)),
         "problems": {name: state[field] for name, field in PROBLEMS.items()},
     }

@@ -3,13 +3,11 @@
 from itertools import combinations
 
 import numpy as np
-from numpy.typing import NDArray
 
 from drivestyle.behaviour import layout
 
 from ..model.behaviour_words import (
     ROW_SPANS,
-    STEADY_MM_S2,
     Encoding,
     Features,
     Integers,
@@ -25,9 +23,6 @@ RAREST_TICKS = 0.5
 LEAST_OVERLAP = 0.3
 LEAST_PART_TOLD = 0.05  # of what the most telling feature tells
 
-STEADY_ODDS = 0.9
-FIRM_MM_S2 = 800
-LIMITER_NATS, UNSEEN_FRONT_NATS = 0.05, 0.03
 DECIMALS = 3
 FEW_POINTS, FEW_CODES = 1000, 160  # each code costs a board 11 bytes or more
 
@@ -38,7 +33,7 @@ def _tally(shape: tuple[int, ...], places: tuple[Integers, ...], counts: Table) 
     return tally
 
 
-def _given_speed(tally: Table) -> Table:
+def given_speed(tally: Table) -> Table:
     """P(value | speed, label) from counts by speed, value and label."""
     pooled = tally.sum(axis=2, keepdims=True) + RAREST_TICKS
     pooled /= pooled.sum(axis=1, keepdims=True)
@@ -65,45 +60,6 @@ def _with_neutral_clear_road(tally: Table, chances: Table) -> Table:
     return np.hstack([following * (1 - clear), np.broadcast_to(clear, chances[:, -1:].shape)])
 
 
-def _band_limits(encoding: Encoding) -> tuple[Table, Table, NDArray[np.bool_]]:
-    """Of each band of acceleration: its lower and upper edge, and whether it holds a speed."""
-    edges = np.array([-np.inf, *encoding.acceleration_edges, np.inf])
-    return edges[:-1], edges[1:], np.maximum(-edges[:-1], edges[1:]) <= STEADY_MM_S2
-
-
-def doubt_calm_lorries(encoding: Encoding, factors: Table, calm: int) -> None:
-    """A lorry's speed is smooth whoever drives, so it takes more to be called `calm` on speed alone.
-
-    In the top band the limiter holds the speed, which therefore never speaks for that label.
-    """
-    factors[:, : layout.FRONT_ROW, calm] -= UNSEEN_FRONT_NATS  # every word pays it,
-    known_front = factors[:, layout.FRONT_ROW + 1 : layout.SIDE_ROW]
-    known_front[:, :, calm] += UNSEEN_FRONT_NATS  # a known front repays it
-    # A log likelihood is at most 0. Lowering all labels alike keeps the odds between them.
-    known_front -= known_front.max(axis=2, keepdims=True).clip(min=0)
-    limited, steady = factors[-1], np.flatnonzero(_band_limits(encoding)[2])
-    others = np.delete(limited[steady], calm, axis=1).max(axis=1)
-    limited[steady, calm] = np.minimum(limited[steady, calm], others - LIMITER_NATS)
-    factors.round(DECIMALS, out=factors)
-
-
-def _in_order_of_harshness(encoding: Encoding, chances: Table, harsh: int) -> Table:
-    """Holding a speed never speaks for the `harsh` label, and a harder action never speaks less for it.
-
-    Counts can say otherwise: brisk drivers reach a town's limit sooner, and the hardest bands are rare.
-    """
-    lows, highs, steady = _band_limits(encoding)
-    ordered = chances.copy()
-    own = ordered[:, :, harsh]
-    own[:, steady] = np.minimum(own, STEADY_ODDS * np.delete(chances, harsh, axis=2).max(axis=2))[:, steady]
-    own[:, ~steady] *= ((1 - own[:, steady].sum(axis=1)) / own[:, ~steady].sum(axis=1))[:, None]
-    for outward in np.flatnonzero(lows >= FIRM_MM_S2), np.flatnonzero(highs <= -FIRM_MM_S2)[::-1]:
-        odds = own[:, outward, None] / ordered[:, outward]
-        odds[:, 1:] = np.maximum.accumulate(odds.clip(1), axis=1)[:, 1:]
-        ordered[:, outward] = own[:, outward, None] / odds
-    return np.asarray(ordered / ordered.sum(axis=1, keepdims=True))
-
-
 def _information(tally: Table, chances: Table) -> float:
     """What a feature tells of the label, in nats, added up over the words."""
     by_label = (chances * np.log(chances / chances.mean(axis=2, keepdims=True))).sum(axis=1)
@@ -120,23 +76,25 @@ def _without_context(tallies: dict[str, Table], chances: dict[str, Table]) -> di
     return chances | {name: chances[name].mean(axis=2, keepdims=True) for name in neutral}
 
 
-def fit_factors(encoding: Encoding, words: Integers, counts: Table, paper: bool, harsh: int | None) -> Table:
-    """Each feature given the speed and the label. Only for the `paper` does context favour a label.
-
-    `harsh` is the label that means aggressive, if one does.
-    """
+def tallies_of(encoding: Encoding, words: Integers, counts: Table) -> dict[str, Table]:
+    """For each feature but speed: its counts by speed, known value and label."""
     speed, *others = features_of(words)
     bands, *sizes = encoding.value_counts
     tallies = {}
     for name, values, size in zip(Features._fields[1:], others, sizes, strict=True):
         first = name in OPTIONAL
         tallies[name] = _tally((bands, first + size), (speed, values), counts)[:, first:]
-    chances = {name: _given_speed(tally) for name, tally in tallies.items()}
+    return tallies
+
+
+def fit_factors(encoding: Encoding, words: Integers, counts: Table, paper: bool) -> Table:
+    """Each feature given the speed and the label. Only for the `paper` does context favour a label."""
+    speed, bands = features_of(words).speed, encoding.value_counts[0]
+    tallies = tallies_of(encoding, words, counts)
+    chances = {name: given_speed(tally) for name, tally in tallies.items()}
     speeds = _tally((bands,), (speed,), counts) + RAREST_TICKS
     if not paper:
         chances = _without_context(tallies, chances)
-        if harsh is not None:
-            chances["acceleration"] = _in_order_of_harshness(encoding, chances["acceleration"], harsh)
         speeds = speeds if _sets_labels_apart(speeds) else speeds.sum(axis=1, keepdims=True)
     factors = np.zeros((bands, layout.FACTOR_ROWS, counts.shape[1]))
     for (name, own), rows in zip(chances.items(), ROW_SPANS, strict=True):

@@ -6,20 +6,9 @@ from itertools import product
 from pathlib import Path
 
 import numpy as np
-from numpy.random import Generator
 from numpy.typing import NDArray
 
 from drivestyle.sensing.layout import TICKS_PER_SECOND
-from drivestyle.sensing.sampled import (
-    CLEAR,
-    SCENE_CRUISE,
-    SCENE_LANE_OFFSET,
-    SCENE_LEAD,
-    SCENE_SPEED,
-    SCENE_SPEED_PERIOD,
-    SCENE_TURN,
-    UNKNOWN,
-)
 
 from ..model.behaviour_runs import Scenes
 from ..replay.recording import Recording, record
@@ -51,39 +40,33 @@ def recorded(trip: Trip) -> Recording:
     return recording
 
 
-def simulated_drives(vehicle_class: str, seed: int, drivers: int) -> list[tuple[Trip, Recording]]:
+def simulated_drives(
+    vehicle_class: str, seed: int, drivers: int, trip_s: int = TRIP_S
+) -> list[tuple[Trip, Recording]]:
     """Each driver on each kind of road in each manner."""
     kinds, roads = (list(product(names)) for names in (TEMPERS, TYPICAL_SPEED_MPS))
-    return [(trip, recorded(trip)) for trip in plan_trips(seed, drivers, vehicle_class, kinds, roads, TRIP_S)]
+    return [(trip, recorded(trip)) for trip in plan_trips(seed, drivers, vehicle_class, kinds, roads, trip_s)]
 
 
-def read_once_a_second(scenes: Scenes, step_kph: float, noise_kph: float, random: Generator) -> Scenes:
-    """With speed as OBD-II or a satellite receiver would give it, and no cruise control signal."""
-    speed = scenes[::TICKS_PER_SECOND, SCENE_SPEED]
-    noisy_kph = (speed / 100 + random.normal(0, noise_kph, len(speed))).clip(0)
-    read = np.where(speed > 0, np.rint(noisy_kph / step_kph) * round(100 * step_kph), speed)
-    slow = scenes.copy()
-    slow[:, SCENE_SPEED] = np.repeat(read, TICKS_PER_SECOND)[: len(scenes)]
-    slow[:, SCENE_SPEED_PERIOD] = 1000
-    slow[:, SCENE_CRUISE] = UNKNOWN
-    return slow
+def is_held_out(vehicle_id: int) -> bool:
+    """Two of every five cars of the fleet teach the models nothing, and are kept to judge them."""
+    return vehicle_id % 5 < 2
 
 
-def through_other_sensors(scenes: Scenes, random: Generator) -> Iterator[Scenes]:
-    """The drive three times over, so that no label can lean on the simulator's flawless sensors."""
-    for seen in (
-        scenes.copy(),
-        read_once_a_second(scenes, 1, 0, random),
-        read_once_a_second(scenes, 0.1, random.uniform(0.1, 0.5), random),
-    ):
-        lead = seen[:, SCENE_LEAD]
-        # Cameras misjudge distance and lose sight early, and the usual gap differs from country to country.
-        judged = lead * random.lognormal(0, 0.25)
-        in_sight = (lead != CLEAR) & (judged < random.uniform(70_000, 200_000))
-        lead[:] = np.where(lead == UNKNOWN, UNKNOWN, np.where(in_sight, judged, CLEAR))
-        # Nothing real was at hand to check the simulated habits of lane keeping and signalling against.
-        seen[:, [SCENE_LANE_OFFSET, SCENE_TURN]] = UNKNOWN
-        yield seen
+def fleet_files(data: Path, *, held_out: bool) -> dict[int, Path]:
+    paths = {int(path.name.partition(".")[0]): path for path in sorted(data.glob("fleet/[0-9]*.csv.gz"))}
+    return {car: path for car, path in paths.items() if is_held_out(car) == held_out}
+
+
+def fleet_drives(data: Path, *, held_out: bool) -> Iterator[tuple[int, Scenes]]:
+    """Each trip, with its car."""
+    for car, path in fleet_files(data, held_out=held_out).items():
+        for trip in record(path):
+            yield car, trip.scenes
+
+
+def lorry_drive(data: Path) -> Scenes:
+    return np.concatenate([trip.scenes for trip in record(data / "tables/long-haul-truck.csv.gz")])
 
 
 def kit_drives(tables: Path) -> dict[str, Scenes]:

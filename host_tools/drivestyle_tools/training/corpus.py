@@ -14,7 +14,7 @@ from ..output.terminal import progress_bar
 from ..replay.jobs import for_each
 from ..replay.recording import Recording, record
 from ..vehicles.vehicle import Vehicle
-from .labels import TripLabels, trip_name
+from .labels import TripLabels, order_of, trip_name
 
 
 @dataclass
@@ -23,10 +23,11 @@ class Corpus:
     vehicle_class: str
     gear_seconds: tuple[int, ...]  # empty where the vehicle reports its gear
     labelled: list[tuple[Recording, TripLabels]] = field(default_factory=list)
+    order: tuple[str, ...] = ()  # the label names, calmest first, if they have an order
     notes: list[str] = field(default_factory=list)
 
-    def label(self, labels: Mapping[str, TripLabels], origin: Path) -> None:
-        """A row of the labels holds for every trip in the log that it names."""
+    def label(self, labels: Mapping[str, TripLabels], origin: Path, order: str | None = None) -> None:
+        """A row of the labels holds for every trip in the log that it names. `order` is as it was typed."""
         sources = list(dict.fromkeys(trip.source for trip in self.trips))
         rows = {source: _row_for(source, labels, sources) for source in sources}
         self.labelled = [(trip, labels[row]) for trip in self.trips if (row := rows[trip.source])]
@@ -35,6 +36,7 @@ class Corpus:
                 f"{origin} labels none of these logs: it names {_some(list(labels))}, and the logs are "
                 f"{_some(sources)}. Its trip column takes a log's file name."
             )
+        self.order = order_of({name for entry in labels.values() for name in entry.labels}, order)
         if unlabelled := [source for source, row in rows.items() if not row]:
             self.notes.append(f"Not in {origin}, and so used for the styles only: {_some(unlabelled)}.")
         if absent := [row for row in labels if row not in rows.values()]:

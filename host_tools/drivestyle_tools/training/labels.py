@@ -3,7 +3,7 @@
 import csv
 import io
 import unicodedata
-from collections.abc import Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass
 from pathlib import Path, PureWindowsPath
 
@@ -21,6 +21,8 @@ from ..tables.text import Delimited
 
 MAX_FILE_BYTES = 16 << 20
 MAX_FILE_LINES = 200_000
+LEVELS = ("careful", "moderate", "aggressive")  # the bundled models' labels, calmest first
+NO_ORDER = "none"
 RULE = "rule"
 SIMULATED = "simulated"
 _COLUMNS = {"trip": ("trip",), "labels": ("labels", "label"), "driver": ("driver",), "origin": ("origin",)}
@@ -145,3 +147,23 @@ def _check_row(place: str, named: dict[str, str], surplus: bool) -> None:
         raise UserError(f"{place}: the row has more cells than the header. Join several labels with +.")
     if [named["trip"].casefold(), named["labels"].casefold()] == ["trip", "labels"]:
         raise UserError(f"{place}: the header is repeated. Remove this row.")
+
+
+def order_of(names: Collection[str], typed: str | None) -> tuple[str, ...]:
+    """The label names from the calmest on, as `--order` gives them; empty if they have no order.
+
+    Without that option they have one only if all of them are the bundled models' own.
+    """
+    spellings = {name.casefold(): name for name in names}
+    if typed is None:
+        known = spellings.keys() <= set(LEVELS)
+        return tuple(spellings[name] for name in LEVELS if known and name in spellings)
+    order = [_label_name(name).casefold() for name in typed.split(",")]
+    if order == [NO_ORDER]:
+        return ()
+    if sorted(order) != sorted(spellings):
+        raise UserError(
+            f"--order {shown(typed)} does not name each label once: {', '.join(sorted(names))}. "
+            f"Give them from the calmest on, with commas between, or give {NO_ORDER}."
+        )
+    return tuple(spellings[name] for name in order)

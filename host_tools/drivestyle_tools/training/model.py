@@ -53,6 +53,7 @@ def train_model(corpus: Corpus, *, paper: bool, styles: int | None, seed: int) -
             behaviour, trace = train_behaviour(
                 scenes,
                 [entry.labels for entry in labels],
+                order=corpus.order,
                 paper=paper,
                 heavy=corpus.vehicle_class == "heavy",
                 seed=seed,

@@ -12,9 +12,8 @@ from numpy.typing import NDArray
 from scipy.stats import rankdata
 
 from ..errors import UserError
-from .labels import TripLabels
+from .labels import LEVELS, TripLabels
 
-LEVELS = ("careful", "moderate", "aggressive")
 MOVING_MPS = 1.5
 GREATEST_REAL_MPS2 = 10.0  # more is a break in the recording
 LEAST_MOVING_S = 30

@@ -5,6 +5,7 @@ from pathlib import Path
 
 from ..errors import UserError
 from ..tables.layout import Layout
+from .harsh_limits import HarshLimits
 from .quantities import Quantity
 
 
@@ -75,4 +76,5 @@ class Profile:
     table: Layout | None  # how time and numbers are written; the columns come from `bindings`
     bindings: tuple[Binding, ...]  # for each quantity, the best source first
     radar: Radar | None
+    harsh: HarshLimits
     checks: tuple[str, ...] = ()  # the comments that still begin with CHECK:

@@ -13,6 +13,7 @@ from drivestyle.sensing.signals import MAX_SOURCES
 from ..errors import UserError
 from ..locations import DBC
 from ..tables.layout import DATE_ORDERS, DECIMAL_MARKS, TRIP_COLUMNS, Layout
+from .harsh_limits import harsh_limits
 from .keys import Keys, suggestion
 from .profile import Binding, Bus, Profile, Radar
 from .quantities import DENSITY_G_PER_ML, METERS, QUANTITIES, RADAR_QUANTITIES, Quantity, quantity_of
@@ -35,6 +36,7 @@ _TOP_KEYS = (
     "table",
     "signals",
     "radar",
+    "harsh",
 )
 _BUS_KEYS = ("dbc", "channel", "protocol", "bitrate", "data_bitrate", "lengths")
 _TABLE_KEYS = ("time", "time_unit", "rate_hz", "decimal", "date_order", "optional", *TRIP_COLUMNS)
@@ -97,7 +99,7 @@ def _merged(text: str, name: str, folder: Path, readers: tuple[Path, ...]) -> di
     merged["bus"] = base.get("bus", {}) | {
         bus: base.get("bus", {}).get(bus, {}) | keys for bus, keys in buses.values.items()
     }
-    for section in ("table", "signals"):
+    for section in ("table", "signals", "harsh"):
         if isinstance(base.get(section), dict):
             merged[section] = base[section] | top.table(section, None).values
     return merged
@@ -139,6 +141,7 @@ def profile_from(name: str, values: dict[str, Any]) -> Profile:
             _binding(key, each, buses, fuel_type, gears) for key in sources for each in sources[key]
         ),
         radar=_radar(top, buses) if values.get("radar", False) is not False else None,
+        harsh=harsh_limits(top, vehicle_class),
         checks=top.several(_CHECKS, str),
     )
 

@@ -51,7 +51,13 @@ class Vehicle:
         table = load_profile("table-electric" if self.electric else "table")
         own = self.profile
         return Vehicle(
-            replace(table, vehicle_class=own.vehicle_class, gears=own.gears, learn_gears=own.learn_gears)
+            replace(
+                table,
+                vehicle_class=own.vehicle_class,
+                gears=own.gears,
+                learn_gears=own.learn_gears,
+                harsh=own.harsh,
+            )
         )
 
     def find(self, binding: Binding) -> Found:

@@ -8,9 +8,10 @@ from hypothesis import strategies as st
 
 from drivestyle_tools.model.behaviour import BehaviourModel
 from drivestyle_tools.model.behaviour_runs import score_trip
+from drivestyle_tools.model.behaviour_score import Ranking
 from drivestyle_tools.model.file import bundled_model
 from drivestyle_tools.training.behaviour import train_behaviour
-from tests.edge.scenes import surging
+from tests.edge.scenes import inferring_model, surging
 
 PLACES = [
     *((name,) for name in ("labels", "encoding", "prior_words", "memory_words", "table", "codebook")),
@@ -23,6 +24,12 @@ PLACES = [
     ("encoding", "acceleration_edges", 0),
     ("table", "factors", 4, 7, 1),
     ("codebook", 0),
+    ("ranking",),
+    *(("ranking", name) for name in Ranking.__annotations__),
+    ("ranking", "order", 0),
+    ("ranking", "scale", 20),
+    ("ranking", "ramps", 1, 0),
+    ("ranking", "acceleration", 6, 12),
 ]
 JSON = st.recursive(
     st.none() | st.booleans() | st.integers(-300, 2000) | st.integers() | st.floats() | st.text(max_size=3),
@@ -32,7 +39,7 @@ JSON = st.recursive(
 
 
 def edited(place, value):
-    data = bundled_model("car").behaviour.to_json()
+    data = (bundled_model("car").behaviour if place[0] == "ranking" else inferring_model()).to_json()
     holder = data
     for key in place[:-1]:
         holder = holder[key]
@@ -40,9 +47,9 @@ def edited(place, value):
     return data
 
 
-@pytest.mark.parametrize("paper", [False, True])
-def test_json_gives_the_same_buffers_back(paper):
-    model, _ = train_behaviour([surging(60, 50, 0.3), surging(60, 50, 2)], [["a"], ["b"]], paper=paper)
+@pytest.mark.parametrize("settings", [{}, {"paper": True}, {"order": "ab"}])
+def test_json_gives_the_same_buffers_back(settings):
+    model, _ = train_behaviour([surging(60, 50, 0.3), surging(60, 50, 2)], [["a"], ["b"]], **settings)
     again = BehaviourModel.from_json(json.loads(json.dumps(model.to_json())))
     assert all(map(np.array_equal, again.buffers(), model.buffers()))
 
@@ -61,6 +68,9 @@ def test_json_gives_the_same_buffers_back(paper):
         (("table", "listed_words"), [5, 5], "ascend"),
         (("codebook",), [[0, 0, 0]], "reaching 255"),
         (("codebook",), [[255, 0, 0]] * 256, "1 to 255 rows"),
+        (("ranking", "order"), ["careful", "careful", "aggressive"], "each label once"),
+        (("ranking", "scale", 3), 0, "must not fall"),
+        (("ranking",), None, "1 to 255 rows"),
     ],
 )
 def test_a_faulty_model_is_refused_with_its_cause(place, value, cause):

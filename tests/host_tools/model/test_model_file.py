@@ -27,8 +27,8 @@ def test_a_model_comes_back_as_it_was_saved(tmp_path, vehicle_class):
 
 
 def test_a_newer_format_is_refused_by_name():
-    with pytest.raises(UserError, match="model format 2, and this drivestyle reads up to 1"):
-        parse_model(b'{"format": "drivestyle model", "version": 2}', "m")
+    with pytest.raises(UserError, match="model format 3, and this drivestyle reads up to 2"):
+        parse_model(b'{"format": "drivestyle model", "version": 3}', "m")
 
 
 @given(st.data())

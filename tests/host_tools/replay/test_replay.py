@@ -38,6 +38,7 @@ def test_only_speed_is_needed_and_the_rest_is_empty_not_zero(replay, write):
         *("fuel_lph", "pedal_pct", "gear", "engine_rpm", "cruise_active", "brake_pressed", "turn_signal"),
         *(
             "lane_offset_m",
+            "lateral_accel_mps2",
             "lane_width_m",
             "lead_distance_m",
             "next_fuel_lph",
