@@ -34,7 +34,7 @@ ANSI = {0xDC00 + byte: bytes([byte]).decode("cp1252", "replace") for byte in ran
 
 HEAD = re.compile(r"\s*:\s*(\d{1,4})(?:\s+\w+)?\s*(?://.*)?")
 LAYOUT = re.compile(r'\s*+(?:m?\d*M?)\s*+(:\s*\d{1,5}\s*\|\s*\d{1,5}\s*@\s*[01]\s*[-+][^"]*)(".*")[^"]*')
-IMPORT = re.compile(r'^CM_ "IMPORT ([\w.-]{1,100}\.dbc)"', re.MULTILINE)
+IMPORT = re.compile(r'^CM_ "IMPORT ([\w.-]{1,100}\.dbc)"', re.MULTILINE | re.IGNORECASE)
 SPAN = re.compile(r"(?<!\d)(\d++)\s*+-\s*+(\d++)")
 
 
@@ -110,10 +110,10 @@ def load_dbc(path: Path) -> DbcFile:
             f"{path} is larger than {MAX_DBC_BYTES >> 20} MB or {MAX_DBC_LINES:,} lines, "
             "the limit for a DBC file. Export only the messages that you need."
         )
-    found = definitions(text)
-    if not found:
+    found, imports = definitions(text), [path.parent / name for name in IMPORT.findall(text)]
+    if not found and not imports:
         raise UserError(f"{path} defines no message (no BO_ line). Give a DBC file, saved as UTF-8 or ANSI.")
-    return DbcFile(path, found, [path.parent / name for name in IMPORT.findall(text)])
+    return DbcFile(path, found, imports)
 
 
 def _identifier(definition: Definition) -> int | None:

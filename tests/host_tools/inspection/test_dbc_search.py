@@ -31,6 +31,7 @@ def folder(tmp_path):
     )
     write_dbc(folder / "huge.dbc", {f"M{number}": SPEED for number in range(900)}, first_id=0)
     (folder / "short.dbc").write_text((folder / "deep" / "_common.dbc").read_text().replace(": 8 X", ": 3 X"))
+    (folder / "deep" / "model.dbc").write_text('CM_ "IMPORT ours.DBC";')
     (folder / "broken.dbc").write_text("not a DBC file")
     return folder
 
@@ -48,7 +49,7 @@ def test_the_file_that_fits_is_found_with_its_parts(tmp_path, folder, log, capsy
     summary = replayed(log, profile).summary
     assert (summary["distance_km"], summary["fuel_l"]) == pytest.approx((DISTANCE_KM, FUEL_L), rel=0.01)
     printed = capsys.readouterr().out
-    assert printed.index("deep/ours.DBC") < printed.index("a_few.dbc")
+    assert printed.index("deep/model.dbc") < printed.index("a_few.dbc")
     assert "1 could not be read" in printed
 
 

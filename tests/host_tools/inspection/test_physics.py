@@ -16,7 +16,7 @@ from tests.host_tools.inspection.made_up import (
     write_log,
 )
 from tests.host_tools.inspection.test_inspect import write_table
-from tests.host_tools.inspection.test_other_makes import SPEED, try_out
+from tests.host_tools.inspection.test_other_makes import SPEED, signal_of, try_out
 
 RPM = (16, 1, 0, "rpm")
 PERCENT = (8, 0.5, 0, "%")
@@ -37,6 +37,12 @@ def test_an_idle_target_is_not_the_engine_speed_whatever_its_name(tmp_path, targ
     assert keys["signals"]["engine_speed"] == "M.Q"
 
 
+def test_the_engine_idles_where_a_shaft_stands(tmp_path):
+    values = {"M.A": DRIVE.rpm * (DRIVE.kph > 0), "M.B": DRIVE.rpm}
+    keys, _ = try_out(tmp_path, {"M": [("A", *RPM), ("B", *RPM)]}, values)
+    assert keys["signals"]["engine_speed"] == "M.B"
+
+
 def test_an_idle_target_alone_gives_no_gear(tmp_path, capsys):
     _, trip = try_out(tmp_path, {"M": [("EngineRpm", *RPM)]}, {"M.EngineRpm": 750})
     assert np.isnan(trip.rows["gear"]).all()
@@ -51,6 +57,31 @@ def test_a_complete_speed_beats_a_better_named_one_with_a_hole(tmp_path, silent)
     log = write_log(tmp_path / "a.log", kept)
     summary = replayed(log, drafted(tmp_path, log, dbc)[0]).summary
     assert summary["distance_km"] == pytest.approx(DISTANCE_KM, rel=0.01)
+
+
+@pytest.mark.parametrize(
+    ("idle", "names"),
+    [
+        (7, ""),
+        (15, '15 "Zzz" 1 "1st" 2 "2nd" 3 "3rd" 4 "4th" 5 "5th"'),
+        (15, '15 "Zzz" 1 "D" 2 "D" 3 "D" 4 "D" 5 "D"'),
+    ],
+    ids=["bare code", "strange name", "all called D"],
+)
+def test_a_code_among_the_gears_is_unknown(tmp_path, idle, names):
+    messages = SPEED | {"M": [("Gear", 4, 1, 0, ""), ("N", *RPM)]}
+    dbc = write_dbc(tmp_path / "car.dbc", messages, f"VAL_ 257 Gear {names} ;" * bool(names))
+    values = {
+        "Chassis.VehicleSpeed": DRIVE.kph,
+        "M.N": DRIVE.rpm,
+        "M.Gear": np.where(DRIVE.gear, DRIVE.gear, idle),
+    }
+    log = write_log(tmp_path / "a.log", frames(dbc, values))
+    profile, keys = drafted(tmp_path, log, dbc)
+    assert signal_of(keys["signals"]["gear"]) == "M.Gear"
+    gears = replayed(log, profile).rows["gear"][:110]
+    assert gears[BY_SECOND > 0].tolist() == BY_SECOND[BY_SECOND > 0].tolist()
+    assert not (gears[BY_SECOND == 0] > 5).any()
 
 
 def test_a_gear_that_is_0_at_speed_is_passed_over(tmp_path, capsys):

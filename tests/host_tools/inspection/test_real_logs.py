@@ -20,6 +20,7 @@ GUIDE = Path(__file__).parents[3] / "docs" / "adding-a-vehicle.md"
 def test_the_toyota_files_give_what_the_built_in_profile_gives(shared, tmp_path):
     log = shared / "can/rav4.log.gz"
     profile, keys = drafted(tmp_path, log, *sorted(shared.glob("dbc/toyota*")))
+    assert keys["signals"]["engine_speed"] in ("ENG1F07.NE1", "ENGINE_RPM.RPM")  # not the turbine's
     assert keys["radar"]["left"] == {"signal": "TRACK_A_*.LAT_DIST", "sign": -1}
     trip, (built_in,) = replayed(log, profile), replay_file(log, Settings(load_vehicle("toyota-rav4"))).trips
     assert trip.summary["distance_km"] == pytest.approx(1.025, rel=0.005)

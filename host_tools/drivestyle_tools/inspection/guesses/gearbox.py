@@ -33,10 +33,12 @@ def _weigh_movement(findings: Findings, guess: Guess) -> None:
     """An engine follows the wheels in each gear, and is never quite steady. An idle target does neither."""
     values = guess.trace.values
     guess.favour(3, "", np.count_nonzero(np.diff(values)) > guess.trace.known_s / 2)
+    standing = np.nan_to_num(guess.trace.by_second[findings.speed_kph < 1])
+    guess.favour(3, "idles at a standstill", len(standing) > 2 and np.median(standing) > 300)
     in_step = share_in_step(findings.speed_kph, guess.trace.by_second)
     if in_step is None:
         return
-    guess.favour(6 + 2 * in_step, "moves with the speed", in_step >= LEAST_IN_STEP)
+    guess.favour(6, "moves with the speed", in_step >= LEAST_IN_STEP)
     is_like_idling = values.max() < FASTEST_IDLE_RPM or np.ptp(values) < 0.1 * values.max()
     guess.refuse("it does not move with the speed", in_step < LEAST_IN_STEP and is_like_idling)
 
