@@ -60,7 +60,7 @@ def cars():
     """Each car's row of vehicles.csv, its table, and its replayed trips."""
     listed = pd.read_csv(FLEET / "vehicles.csv")
     chosen = listed[(listed.vehicle_id % 5 < 2) != ("--tuning" in sys.argv)]
-    paths = {car: FLEET / f"{car.vehicle_id:03}.csv.gz" for car in chosen.fillna("").itertuples()}
+    paths = {car: FLEET / f"{car.vehicle_id:03}.csv.gz" for car in chosen.fillna({"fuel": ""}).itertuples()}
     return [(car, pd.read_csv(path), replay_file(path, Settings()).trips) for car, path in paths.items()]
 
 
@@ -83,6 +83,21 @@ def fuel_of_later_trips():
     kinds = ", ".join(f"{drive} {np.median(own):.1%}" for drive, own in sorted(errors.items()))
     report(f"Fuel of {len(plain)} later trips", f"median error {median:.1%}: {kinds}", "6 %", median <= 0.06)
     print(f"{'  by distance and time alone':34} {np.median(plain):.1%}")
+
+
+def energy_of_later_trips():
+    errors = []
+    for table in (table for car, table, _ in cars() if car.drive == "EV"):
+        early = table.trip.isin(table.trip.unique()[:TRAINING_TRIPS])
+        settings = Settings(load_vehicle("table-electric"), trained_on(table[early]))
+        told = replay_file(written(table[~early].drop(columns="power_kw")), settings).trips
+        errors += [
+            abs(trip.summary["estimated_energy_kwh"] / true.summary["energy_kwh"] - 1)
+            for true, trip in zip(replayed(table[~early]), told, strict=True)
+            if true.summary["energy_kwh"] and trip.summary["estimated_energy_kwh"]
+        ]
+    if errors:
+        print(f"{'  electric cars, from speed alone':34} {np.median(errors):.1%} of {len(errors)} trips")
 
 
 def dynamometer():
@@ -177,6 +192,27 @@ def report_hints(title, trips):
     print(" ", ", ".join(f"{hint} {count}" for hint, count in given.most_common()))
 
 
+def fairness():
+    """Avoidable braking should follow the driver, and not the road."""
+    trips = pd.DataFrame(
+        (
+            car.vehicle_id,
+            number // 10,
+            each["avoidable_by_cause"]["braking"],
+            each["distance_km"] / each["duration_s"],
+        )
+        for car, _, own in cars()
+        for number, each in enumerate(trip.summary for trip in own)
+        if each["avoidable_by_cause"] and each["duration_s"] >= 180
+    ).set_axis(["car", "ten", "braking", "speed"], axis=1)
+    tens = trips.pivot_table("braking", "car", "ten")
+    print(
+        f"  avoidable braking: none on {(trips.braking == 0).mean():.0%} of trips; rank correlation "
+        f"{trips.braking.corr(trips.speed, 'spearman'):.2f} with mean speed, "
+        f"{tens[0].corr(tens[1], 'spearman'):.2f} between a car's first and next ten trips"
+    )
+
+
 def what_drivers_are_told():
     trips = [trip for *_, own in cars() for trip in own]
     summaries = [trip.summary for trip in trips]
@@ -198,6 +234,7 @@ def what_drivers_are_told():
         ).mean()
         means = (f"{cause} {causes[cause]:.1%} ({share:.1%})" for cause, share in avoidable.items())
         print(f"  {drive:5}mean share (avoidable):", ", ".join(means))
+    fairness()
     report_hints("Hints in the fleet", trips)
     for path in sorted((SHARED / "data/following").glob("*.csv*")):
         report_hints(f"Hints in {path.name}", replay_file(path, Settings()).trips)
@@ -219,6 +256,7 @@ def main():
     if not FLEET.is_dir():
         return print("The real recordings in ../shared/data are not here.")
     fuel_of_later_trips()
+    energy_of_later_trips()
     dynamometer()
     for kind in SIMULATED_CARS:
         savings(kind)

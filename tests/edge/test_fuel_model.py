@@ -80,6 +80,13 @@ def test_an_estimate_needs_ten_minutes_of_this_vehicle_s_fuel():
     assert coach.drive(TAUGHT[:600], lph=3).restart().drive(LATER[:100])[layout.TRIP_ESTIMATE] > 0
 
 
+@pytest.mark.parametrize("unseen", [{"period_s": 15}, {"at_work": 1}])
+def test_there_is_no_estimate_for_a_trip_with_a_part_that_the_model_cannot_tell(unseen):
+    coach = Coach().drive(TAUGHT[:600], lph=3).restart().drive(LATER[:100])
+    assert coach[layout.TRIP_ESTIMATE] > 0
+    assert coach.drive(0, 30, **unseen).drive(LATER[:100])[layout.TRIP_ESTIMATE] == UNKNOWN
+
+
 def test_nothing_is_learnt_without_fuel_or_at_work():
     coach = Coach()
     before = coach.coach[layout.MODELS :]

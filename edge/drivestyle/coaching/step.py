@@ -82,6 +82,8 @@ def coach_step(state: Ints, coach: Ints, at_work: int) -> None:
     if speed == UNKNOWN or age_ms > USABLE_MS or at_work:
         coach[FOLLOWS] = 0
         coach[USED] += max(fuel, 0) // coach[FUEL_UNIT]
+        if at_work or state[SPEED + PERIOD_MS] > USABLE_MS:  # an estimate would miss this part of the trip
+            coach[TRIP_ESTIMATE] = UNKNOWN
     else:
         follow_speed(coach, speed)
         set_terms(coach, rpm)
