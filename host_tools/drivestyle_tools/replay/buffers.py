@@ -65,5 +65,5 @@ def make_buffers(vehicle: Vehicle, model: Model | None, *, fixed: bool) -> Buffe
         state,
         *model.style.buffers(vehicle.profile.gears, fixed),
         *model.behaviour.buffers(vehicle.profile.harsh),
-        coach_buffer(model.vehicle_class, model.fuel),
+        coach_buffer(model.vehicle_class, model.fuel, manual=vehicle.profile.manual_gearbox),
     )

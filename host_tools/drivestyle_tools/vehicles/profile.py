@@ -77,4 +77,5 @@ class Profile:
     bindings: tuple[Binding, ...]  # for each quantity, the best source first
     radar: Radar | None
     harsh: HarshLimits
+    manual_gearbox: bool = False
     checks: tuple[str, ...] = ()  # the comments that still begin with CHECK:

@@ -56,6 +56,7 @@ class Vehicle:
                 vehicle_class=own.vehicle_class,
                 gears=own.gears,
                 learn_gears=own.learn_gears,
+                manual_gearbox=own.manual_gearbox,
                 harsh=own.harsh,
             )
         )

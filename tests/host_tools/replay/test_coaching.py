@@ -129,3 +129,10 @@ def test_a_fuel_model_beyond_the_core_s_range_is_refused(at, value, cause):
 
 def test_a_model_without_a_fuel_section_gains_none_when_it_is_written():
     assert "fuel" not in json.loads(model_bytes(bundled_model("car")))["model"]
+
+
+@pytest.mark.parametrize(("manual", "hints"), [("true", {"", "Shift up"}), ("false", {""})])
+def test_the_profile_says_whether_the_driver_shifts(replay, table, write, manual, hints):
+    profile = write("own.toml", 'base = "obd2"', f"manual_gearbox = {manual}")
+    log = table("trip.csv", ramp(20, 90, 0.9), engine_rpm=4200)
+    assert set(replay(log, "--vehicle", profile).column("hint")) == hints
