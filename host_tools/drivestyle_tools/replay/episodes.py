@@ -21,6 +21,8 @@ from ..vehicles.harsh_limits import CAR_LIMITS, HarshLimits
 from .drive_kernel import ROW_ACCELERATION, ROW_BEHAVIOUR, ROW_BRAKE
 
 Column = NDArray[np.float64]
+# These pass over NaN as np.nanmin and np.nanmax do, at a fifth of the cost on a few rows.
+_least, _greatest = np.fmin.reduce, np.fmax.reduce
 
 # What few cars exceed, in m/s², at each of these speeds in km/h.
 SPEEDS_KPH, HARD_ACCELERATION, HARD_BRAKING, HARD_CORNERING = (30, 100), (2.2, 1.0), (2.6, 1.8), (3.4, 2.5)
@@ -47,14 +49,18 @@ class Seconds(NamedTuple):
     word: Column
 
     def part(self, first: int, end: int) -> "Seconds":
-        return Seconds(*(column[first:end].copy() for column in self))
+        """A view, which keeps all the rows in memory."""
+        return Seconds(*[column[first:end] for column in self])
+
+    def copy(self) -> "Seconds":
+        return Seconds(*[column.copy() for column in self])
 
 
 def seconds_of(time_s: Column, rows: NDArray[np.int32]) -> Seconds:
     def column(field: int, per_unit: int = 1) -> Column:
-        return np.where(
-            (rows[:, field] == UNKNOWN) | (rows[:, field] == CLEAR), np.nan, rows[:, field] / per_unit
-        )
+        values = rows[:, field].astype(np.float64)
+        values[(values == UNKNOWN) | (values == CLEAR)] = np.nan
+        return values / per_unit
 
     speed, sensed = column(sampled.SAMPLE_SPEED, 100), column(ROW_ACCELERATION, 1000)
     slope = column(ROW_BEHAVIOUR + layout.ACCELERATION, 1000)
@@ -91,14 +97,14 @@ def _duration(rows: Seconds) -> str:
 
 
 def _setting(rows: Seconds) -> str:
-    low, high = (f"{speed:.0f}" for speed in (np.nanmin(rows.speed), np.nanmax(rows.speed)))
+    low, high = (f"{speed:.0f}" for speed in (_least(rows.speed), _greatest(rows.speed)))
     return f"for {_duration(rows)} at {low if low == high else f'{low} to {high}'} km/h"
 
 
 def _change(rows: Seconds, sign: int) -> str:
-    end = int(np.nanargmax(sign * rows.speed))
+    end = int(np.fmax(sign * rows.speed, -np.inf).argmax())
     verb = "Sped up" if sign > 0 else "Slowed" if (rows.brake == 0).all() else "Braked"
-    peak = np.nanmax(sign * rows.acceleration)
+    peak = _greatest(sign * rows.acceleration)
     return (
         f"{verb} from {rows.speed[0]:.0f} to {rows.speed[end]:.0f} km/h in {end} s, at up to {peak:.1f} m/s²"
     )
@@ -107,7 +113,7 @@ def _change(rows: Seconds, sign: int) -> str:
 def _weaving(rows: Seconds) -> str:
     ends = (
         f"{abs(m):.1f} m {'left' if m > 0 else 'right'}"
-        for m in (np.nanmax(rows.offset), np.nanmin(rows.offset))
+        for m in (_greatest(rows.offset), _least(rows.offset))
     )
     return f"Weaved between {' and '.join(ends)} of the lane's centre, {_setting(rows)}"
 
@@ -116,16 +122,16 @@ _SENTENCES: dict[str, Callable[[Seconds], str]] = {
     "hard_acceleration": lambda rows: _change(rows, 1),
     "hard_braking": lambda rows: _change(rows, -1),
     "close_following": lambda rows: (
-        f"As little as {np.nanmin(rows.headway):.1f} s behind the car ahead, {_setting(rows)}"
+        f"As little as {_least(rows.headway):.1f} s behind the car ahead, {_setting(rows)}"
     ),
     "high_speed": lambda rows: f"Drove {_setting(rows)}",
     "hard_cornering": lambda rows: (
-        f"Cornered at up to {np.nanmax(np.abs(rows.lateral)):.1f} m/s², {_setting(rows)}"
+        f"Cornered at up to {_greatest(np.abs(rows.lateral)):.1f} m/s², {_setting(rows)}"
     ),
     "weaving": _weaving,
     "lane_change": lambda rows: f"Signalled a lane change {_setting(rows)}",
     "roomy_following": lambda rows: (
-        f"At least {np.nanmin(rows.headway):.1f} s behind the car ahead, {_setting(rows)}"
+        f"At least {_least(rows.headway):.1f} s behind the car ahead, {_setting(rows)}"
     ),
     "steady_pace": lambda rows: f"Kept a steady pace {_setting(rows)}",
 }
@@ -133,7 +139,8 @@ _SENTENCES: dict[str, Callable[[Seconds], str]] = {
 
 def _runs(holds: NDArray[np.bool_], fewest: int = 1) -> NDArray[np.intp]:
     """The first index and the end of each run of at least so many."""
-    runs = np.flatnonzero(np.diff(holds, prepend=False, append=False)).reshape(-1, 2)
+    padded = np.concatenate(([False], holds, [False]))
+    runs = (padded[1:] != padded[:-1]).nonzero()[0].reshape(-1, 2)
     return np.asarray(runs[runs[:, 1] - runs[:, 0] >= fewest])
 
 
@@ -190,8 +197,10 @@ class Finder:
     ) -> Iterator[tuple[int, int, float, bool]]:
         """Runs in which something `holds`. One is notable if any of its seconds is."""
         holds = holds & self.judged
+        if not holds.any():
+            return
         self.adverse |= holds & notable
-        if not holds.any() or not len(runs := _runs(holds, fewest)):
+        if not len(runs := _runs(holds, fewest)):
             return
         peaks, told = (
             np.maximum.reduceat(np.append(np.where(holds, values, 0), 0), runs.ravel())[::2]
@@ -199,17 +208,18 @@ class Finder:
         )
         gravity = peaks**2 * (runs[:, 1] - runs[:, 0]) ** 0.25
         order = np.argsort(-gravity, kind="stable")
-        for index in (*order[told[order] > 0][: self.most], *order[told[order] == 0][: self.minor]):
-            yield runs[index, 0], runs[index, 1], float(gravity[index]), bool(told[index])
+        for is_told, most in ((True, self.most), (False, self.minor)):
+            for index in order[told[order] == is_told][:most].tolist():
+                yield runs.item(index, 0), runs.item(index, 1), gravity.item(index), is_told
 
     def _manoeuvre(self, first: int, end: int, sign: int) -> Seconds | None:
         """From where the speed began to change. None if the speeds and the acceleration disagree."""
         speed, earliest = sign * self.rows.speed, max(first - LAG_S, 0)
-        start = first - int(np.nanargmin(speed[earliest : first + 1][::-1]))
+        start = first - int(np.fmin(speed[earliest : first + 1][::-1], np.inf).argmin())
         while start and speed[start] - speed[start - 1] >= LEAST_CHANGE_KPH:
             start -= 1
-        last = start + int(np.nanargmax(speed[start:end]))
-        change, peak = speed[last] - speed[start], np.nanmax(sign * self.rows.acceleration[start:end])
+        last = start + int(np.fmax(speed[start:end], -np.inf).argmax())
+        change, peak = speed[last] - speed[start], _greatest(sign * self.rows.acceleration[start:end])
         if change < LEAST_CHANGE_KPH or peak <= 0:
             return None
         # A value that a logger held has been changing since it was read.
@@ -219,6 +229,8 @@ class Finder:
 
     def _weaving_m(self) -> Column:
         """The lesser of the travel to the left and to the right, in the seconds around each."""
+        if np.isnan(self.rows.offset).all():
+            return self.rows.offset
         steps = np.diff(self.rows.offset, prepend=np.nan)
         steps = np.where(np.abs(steps) < NEW_LANE_MM / 1000, steps, 0)
         left, right = (np.convolve(side.clip(0), np.ones(WEAVING_S)) for side in (steps, -steps))
@@ -226,15 +238,21 @@ class Finder:
 
     def _calm(self) -> Iterator[Episode]:
         rows, calm = self.rows, self.judged & ~self.adverse & (self.rows.speed < FAST_KPH)
-        signal = features_of(np.nan_to_num(rows.word).astype(int)).signal
+        signal = features_of(np.fmax(rows.word, 0).astype(int)).signal
         steady = calm & (rows.speed >= STEADY_KPH) & (np.abs(rows.slope) < 2 * STEADY_MM_S2 / 1000)
         for kind, runs in (
-            ("lane_change", _runs(self.judged & np.isin(signal, (layout.LEFT_CHANGE, layout.RIGHT_CHANGE)))),
+            (
+                "lane_change",
+                _runs(self.judged & ((signal == layout.LEFT_CHANGE) | (signal == layout.RIGHT_CHANGE))),
+            ),
             (
                 "roomy_following",
                 _runs(calm & (rows.headway >= ROOMY_S[0]) & (rows.headway < ROOMY_S[1]), ROOMY_FOR_S),
             ),
-            ("steady_pace", [part for run in _runs(steady, STEADY_S) for part in self._level_parts(*run)]),
+            (
+                "steady_pace",
+                [part for run in _runs(steady, STEADY_S).tolist() for part in self._level_parts(*run)],
+            ),
         ):
             for first, end in sorted(runs, key=lambda run: run[0] - run[1])[: self.most]:
                 yield Episode(kind, -1 / (end - first), True, rows.part(first, end))

@@ -2,6 +2,7 @@
 
 import heapq
 from collections import Counter
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -50,14 +51,18 @@ class Reasons:
 
     def add(self, time_s: NDArray[np.float64], rows: NDArray[np.int32], traces: NDArray[np.int32]) -> None:
         """Take the next rows as the core recorded them, with their times, and the trace of each tick."""
+        if not len(traces):
+            return
         words = traces[:, layout.WORD]
         distinct, counts = np.unique(words[words != UNKNOWN], return_counts=True)
         for word, count in zip(remarkable_part(distinct).tolist(), counts.tolist(), strict=True):
             self._words[word] += count
-        self._waiting.append(seconds_of(time_s, rows))
+        if len(rows):
+            self._waiting.append(seconds_of(time_s, rows))
         while (count := sum(len(part.speed) for part in self._waiting)) > SEARCHED_ROWS:
             waiting = self._joined()
-            self._episodes = self._with_episodes_of(waiting.part(0, SEARCHED_ROWS))
+            kept = self._with_episodes_of(waiting.part(0, SEARCHED_ROWS))
+            self._episodes = [replace(episode, seconds=episode.seconds.copy()) for episode in kept]
             self._waiting = [waiting.part(SEARCHED_ROWS, count)]
 
     def _joined(self) -> Seconds:
