@@ -41,14 +41,15 @@ class Loop(Buffers):
         self.tick_ms = 0
         self.watches: list[Watch] = []
         self.status_driver: Any = None
-        self.polling: Any = None
+        self.extras: list[Any] = []  # such as polling and a screen. They may set the next two.
+        self.sleep: Any = sleep_ms
         self.overhear: Any = None
         begin_trip(self.state, self.style, self.mixture, self.behaviour, self.coach)
 
     def ring_of(self, bus: int) -> "tuple[Any, Any]":
         return memoryview(self.rings)[bus * RING_SIZE :], memoryview(self.payloads)[bus * RING_BYTES :]
 
-    def connect(self, settings: "dict[str, Any]", driver_class: "Any", polling_class: "Any") -> None:
+    def connect(self, settings: "dict[str, Any]", driver_class: "Any", extra_classes: "Any") -> None:
         for bus in range(self.buses):
             ring, payloads = self.ring_of(bus)
             ring[RING_FRAME_US] = settings["buses"][bus]["shortest_frame_us"]
@@ -56,9 +57,8 @@ class Loop(Buffers):
             self.watches.append(Watch(bus, driver, ring))
             if bus == settings["status_bus"]:
                 self.status_driver = driver
-            if bus == settings["polled_bus"]:
-                self.polling = polling_class(settings["polled_pids"], bus, driver, self.payloads)
-                self.overhear = self.polling.overhear
+        for extra_class in extra_classes:
+            self.extras.append(extra_class(settings, self))
 
     def run(self, feed_watchdog: "Any") -> None:
         gc.collect()
@@ -69,7 +69,7 @@ class Loop(Buffers):
             for watch in self.watches:
                 watch.driver.collect()
             try:
-                self.listen(ticks_ms, sleep_ms)
+                self.listen(ticks_ms, self.sleep)
             except KeyboardInterrupt:  # only here is no estimate half updated
                 self.keeper.save(False)
                 raise
@@ -102,8 +102,8 @@ class Loop(Buffers):
         if state[PHASE] == 0:
             for watch in self.watches:
                 watch.look_over(self.status, state)
-        if self.polling:
-            self.polling.tick(self.tick_ms)
+        for extra in self.extras:
+            extra.tick()
         can_id = pack_status(self.status, self.frame, state, self.style, self.behaviour, self.coach)
         if can_id != NO_FRAME:
             self.lines.send(can_id, self.frame)

@@ -9,11 +9,13 @@ import micropython
 
 from drivestyle.sensing.sampled import UNKNOWN
 
+from .alarm import Alarm  # noqa: F401 - main.py picks the driver and the extras
 from .files import SETTINGS_FILE
 from .loop import Loop
-from .machine_can import MachineCan  # noqa: F401 - main.py picks the driver and the poller
+from .machine_can import MachineCan  # noqa: F401
 from .mcp2515 import Mcp2515  # noqa: F401
 from .polling import Polling  # noqa: F401
+from .screen import Screen  # noqa: F401
 from .status import RESET_CAUSE
 
 TYPE_CHECKING = False
@@ -43,7 +45,7 @@ def reset_cause(mark_address: int) -> int:
     return UNKNOWN
 
 
-def start_in_vehicle(driver_class: "Any", polling_class: "Any" = None) -> None:
+def start_in_vehicle(driver_class: "Any", *extra_classes: "Any") -> None:
     """Never returns: after the window, a fault or a Ctrl-C resets the board."""
     sleep_ms(FLASH_WINDOW_MS)
     try:
@@ -52,7 +54,7 @@ def start_in_vehicle(driver_class: "Any", polling_class: "Any" = None) -> None:
         feed = machine.WDT(timeout=WATCHDOG_MS).feed
         loop = Loop(settings)
         loop.status[RESET_CAUSE] = cause
-        loop.connect(settings, driver_class, polling_class)
+        loop.connect(settings, driver_class, extra_classes)
         del settings
         loop.run(feed)
     except Exception as error:

@@ -1,3 +1,5 @@
+from itertools import count
+
 import pytest
 
 from .rig import Rig
@@ -5,4 +7,5 @@ from .rig import Rig
 
 @pytest.fixture
 def flashed(tmp_path):
-    return lambda board, vehicle="demo", **options: Rig(tmp_path / "board", board, vehicle, **options)
+    folders = (tmp_path / f"board-{number}" for number in count())
+    return lambda board, vehicle="demo", **options: Rig(next(folders), board, vehicle, **options)

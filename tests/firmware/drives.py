@@ -20,6 +20,17 @@ def steady(start_s, end_s, speed_kph=72):
         yield event(tenth / 10 + 0.03, FRAME, ENGINE, engine)
 
 
+def launches_and_stops(start_s, end_s):
+    """The demo car, every 25 s: up to 90 km/h at 3.1 m/s², on for a while, and down to a crawl at 4 m/s²."""
+    for tenth in range(round(start_s * 10), round(end_s * 10)):
+        phase_s = (tenth / 10 - start_s) % 25
+        speed_kph = max(min(2 + 11 * phase_s, 90, 2 + 14.5 * (24 - phase_s)), 2)
+        fuel_lph = 25 if phase_s < 8 else 6 if phase_s < 18 else 0.7
+        engine = struct.pack("<H", round(100 * fuel_lph)) + struct.pack(">Hb", 2000, 4)
+        yield event(tenth / 10 + 0.02, FRAME, MOTION, motion(speed_kph))
+        yield event(tenth / 10 + 0.03, FRAME, ENGINE, engine)
+
+
 def saturating(start_s, end_s, can_id, data, bitrate=500_000):
     """Frames back to back, without even stuff bits."""
     frame_s = (47 + 8 * len(data)) / bitrate

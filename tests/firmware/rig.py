@@ -20,7 +20,7 @@ from drivestyle_tools.vehicles.vehicle import load_vehicle
 from tests.interpreters import NATIVE_64, UNIX_PROGRAM
 
 STANDINS = Path(__file__).with_name("standins")
-FRAME, REMOTE, CORRUPT, BUS_OFF, BROWN_OUT, CTRL_C, STUCK, FREED, MASKED = range(9)
+FRAME, REMOTE, CORRUPT, BUS_OFF, BROWN_OUT, CTRL_C, STUCK, FREED, MASKED, LOOK, UNPLUG, PLUG = range(12)
 BOOT_S = 4.01  # the flashing window, and starting the controllers
 SLOTS = ("drivestyle_a/saved", "drivestyle_b/saved")
 
@@ -112,6 +112,7 @@ class Rig:
             "first_tick_ms": 0,
             "stall_ms": 0,
             "reset_cause": "PWRON_RESET",
+            "screen_address": 0x3C,
             "spi_byte_us": 0,
         } | scenario
         (self.folder / "scenario.json").write_text(json.dumps(scenario))

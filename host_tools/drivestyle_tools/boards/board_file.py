@@ -29,6 +29,8 @@ class Board:
     serial_burst_bytes: int = 1  # what the port surely takes when it says that it is ready
     heap_budget_bytes: int = 1 << 30  # the unit gives up speed to stay within this
     saves_under: str = ""  # the one place that is safe to write; empty for wherever littlefs is
+    screen: dict[str, int | str] = field(default_factory=dict)  # i2c, and scl and sda where they are free
+    fixed_pins: list[int | str] = field(default_factory=list)  # of its CAN controllers and its I2C port
     boot: str = ""  # what boot.py must do
 
 
@@ -61,7 +63,10 @@ def load_board(name: str) -> Board:
         raise UserError(f"{path}: each [[buses]] table needs just {', '.join(sorted(wanted)) or 'a driver'}.")
     if len(board.buses) > MAX_BUSES:
         raise UserError(f"{path} has {len(board.buses)} buses, and the firmware serves {MAX_BUSES}.")
-    for key, value in (pair for bus in board.buses for pair in bus.items()):
+    if board.screen.keys() not in (set(), {"i2c"}, {"i2c", "scl", "sda"}):
+        raise UserError(f"{path}: the [screen] table needs just i2c, or i2c, scl and sda.")
+    pairs = [pair for table in (*board.buses, board.screen) for pair in table.items()]
+    for key, value in (*pairs, *(("fixed_pins", pin) for pin in board.fixed_pins)):
         if type(value) is not int and not (isinstance(value, str) and value[:1].isalpha()):
             raise UserError(
                 f"{path}: {key} cannot be {value!r}. Give a number without quotes, or a pin's name."

@@ -20,6 +20,7 @@ from ..model.file import Model, model_bytes
 from ..replay.buffers import state_identity
 from ..vehicles.vehicle import Vehicle
 from .board_file import Board
+from .cabin import cabin_settings
 from .status_plan import status_plan
 from .wiring import Options, bus_settings
 
@@ -103,22 +104,26 @@ def _image(
     wiring = bus_settings(board, vehicle, options)
     # Each file has a folder, since on FAT a write also rewrites the sector that lists the file.
     folders = [] if target.saves_in is None else [f"{target.saves_in}/drivestyle_{each}" for each in "abcd"]
-    settings = wiring | {
-        "status_plan": b64encode(status).decode(),
-        "identity": state_identity(vehicle, model, fixed=options.fixed),
-        "fixed": options.fixed,
-        "slots": [f"{folder}/saved" for folder in folders[:2]],
-        "archives": [f"{folder}/trips" for folder in folders[2:]],
-        "serial_burst_bytes": board.serial_burst_bytes,
-        "watchdog_mark_at": _watchdog_mark_at(board, target),
-        # For the desktop.
-        "state_format": STATE_FORMAT,
-        "core": core_checksum(),
-        "vehicle": Path(vehicle.name).name,
-        "in_vehicle": bool(board.driver),
-        "gears": vehicle.profile.gears,
-        "float_bytes": target.float_bytes,
-    }
+    settings = (
+        wiring
+        | cabin_settings(board, model, options)
+        | {
+            "status_plan": b64encode(status).decode(),
+            "identity": state_identity(vehicle, model, fixed=options.fixed),
+            "fixed": options.fixed,
+            "slots": [f"{folder}/saved" for folder in folders[:2]],
+            "archives": [f"{folder}/trips" for folder in folders[2:]],
+            "serial_burst_bytes": board.serial_burst_bytes,
+            "watchdog_mark_at": _watchdog_mark_at(board, target),
+            # For the desktop.
+            "state_format": STATE_FORMAT,
+            "core": core_checksum(),
+            "vehicle": Path(vehicle.name).name,
+            "in_vehicle": bool(board.driver),
+            "gears": vehicle.profile.gears,
+            "float_bytes": target.float_bytes,
+        }
+    )
     check = cross_compiled("check", CHECK_MODULE, ("Check",), options.fixed, target.architecture)
     files = {f"{UNIT_MODULE}.mpy": unit, f"{CHECK_MODULE}.mpy": check, ESTIMATOR_FILE: estimator}
     if board.platform == "mimxrt":
@@ -145,15 +150,17 @@ def _watchdog_mark_at(board: Board, target: Target) -> int:
 
 def _main(board: Board, options: Options) -> tuple[list[str], bytes]:
     """The names that main.py uses, and its text."""
-    if not board.driver:
-        start, parts = "start_without_can", []
-    else:
-        start, parts = "start_in_vehicle", [DRIVER_CLASSES[board.driver], *["Polling"] * options.poll_obd2]
+    start, parts = "start_without_can", []
+    if board.driver:
+        start, parts = "start_in_vehicle", [DRIVER_CLASSES[board.driver]]
+    asked = {
+        "Polling": options.poll_obd2,
+        "Screen": options.screen,
+        "Alarm": options.warning_led is not None or options.buzzer is not None,
+    }
+    parts += [part for part, wanted in asked.items() if wanted]
     arguments = ", ".join(f"{UNIT_MODULE}.{part}" for part in parts)
-    return [
-        start,
-        *parts,
-    ], MAIN_MARK + f"{IMPORT_UNIT}{UNIT_MODULE}.{start}({arguments})\n".encode()
+    return [start, *parts], MAIN_MARK + f"{IMPORT_UNIT}{UNIT_MODULE}.{start}({arguments})\n".encode()
 
 
 @cache

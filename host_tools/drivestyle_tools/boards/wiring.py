@@ -25,6 +25,9 @@ class Options:
     status_id: int = DEFAULT_ID
     status_bus: int | None = None
     status_bitrate: int | None = None  # of a bus that carries only the status
+    screen: str | None = None
+    warning_led: int | str | None = None  # a pin
+    buzzer: int | str | None = None
 
 
 def bus_settings(board: Board, vehicle: Vehicle, options: Options) -> dict[str, Any]:

@@ -1,11 +1,20 @@
 """`drivestyle flash`: make a board with stock MicroPython into an in-vehicle unit."""
 
 import argparse
+import re
 from dataclasses import replace
 
 from ..errors import UserError
 from .live_options import add_status_id, add_transmitting
 from .options import add_model, add_vehicle
+
+
+def pin(text: str) -> int | str:
+    """A number, or a name such as X1. GP15 and GPIO15 are the number 15."""
+    if not re.fullmatch(r"\w{1,16}", text, re.ASCII):
+        raise argparse.ArgumentTypeError("give a pin's number or name, such as 15 or X1")
+    number = re.fullmatch(r"(?:GP|GPIO)?(\d+)", text.upper())
+    return int(number[1]) if number else text.upper()
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -20,11 +29,16 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_status_id(parser)
     add("--replace-main", action="store_true", help="replace a main.py of your own, keeping a copy")
     add("--discard-saved", action="store_true", help="drop the trips of another model or profile")
+    add = parser.add_argument_group("for the driver").add_argument
+    add("--screen", choices=["ssd1306"], help="drive a 128x64 OLED on I2C")
+    add("--warning-led", type=pin, metavar="PIN", help="lit during a hint on safety or aggressive driving")
+    add("--buzzer", type=pin, metavar="PIN", help="an active buzzer, which beeps at a hint on safety")
     add_transmitting(parser)
 
 
 def run(args: argparse.Namespace) -> None:
     from ..boards.board_file import load_board
+    from ..boards.cabin import cabin_settings, try_cabin
     from ..boards.check import self_test
     from ..boards.connection import connected
     from ..boards.flashed import Flashed
@@ -47,8 +61,10 @@ def run(args: argparse.Namespace) -> None:
     model = chosen_model(args.model, vehicle.profile.vehicle_class)
     fixed = args.arithmetic == "fixed"
     options = Options(fixed, args.poll_obd2, status_id(args.status_id), args.status_bus, args.status_bitrate)
-    # Both refuse what cannot work, before a running board is disturbed.
+    options = replace(options, screen=args.screen, warning_led=args.warning_led, buzzer=args.buzzer)
+    # These refuse what cannot work, before a running board is disturbed.
     bus_settings(board, vehicle, options)
+    cabin_settings(board, model, options)
     make_buffers(vehicle, model, fixed=fixed)
     if not args.model:
         print(f"Using the bundled model for the class {model.vehicle_class}.")
@@ -62,6 +78,8 @@ def run(args: argparse.Namespace) -> None:
         target = replace(target, free_bytes=link.facts().free_bytes)
         image = build_image(board, vehicle, model, options, target)
         check_room(args.port, target, image)
+        if screen_news := try_cabin(link, image.settings):
+            print(screen_news)
         print(f"Flashing {facts.machine} ({target.architecture or 'bytecode only'}).", flush=True)
 
         def test(flashed: Flashed) -> None:

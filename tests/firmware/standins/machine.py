@@ -3,6 +3,7 @@
 import world
 from can_controller import CAN  # noqa: F401
 from mcp2515_model import SPI, Pin  # noqa: F401
+from ssd1306_model import I2C  # noqa: F401
 
 PWRON_RESET, HARD_RESET, WDT_RESET, DEEPSLEEP_RESET, SOFT_RESET = 1, 2, 3, 4, 0
 # An RP2040's watchdog register SCRATCH4. Its reset_cause() cannot tell machine.reset() from the watchdog.

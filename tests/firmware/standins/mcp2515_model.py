@@ -15,13 +15,16 @@ class Pin:
 
     def __init__(self, number, mode=IN, pull=None, value=1):
         self.level, self.handler, self.hard, self.on_change = value, None, False, None
-        pins[number] = self
+        self.number, pins[number] = number, self
 
     def value(self, level=None):
         if level is not None:
-            self.level = level
+            was, self.level = self.level, int(level)
             with world.unlocked:
-                self.on_change(level)
+                if self.on_change:
+                    self.on_change(level)
+                elif self.level != was:
+                    world.note("pin", self.number, self.level)
         return self.level
 
     __call__ = value

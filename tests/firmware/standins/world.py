@@ -12,12 +12,13 @@ import micropython
 
 EVENT = "<qBBIb8s"  # time in µs, kind, bus, identifier, length, data
 EVENT_BYTES = struct.calcsize(EVENT)
-FRAME, REMOTE, CORRUPT, BUS_OFF, BROWN_OUT, CTRL_C, STUCK, FREED, MASKED = range(9)
+FRAME, REMOTE, CORRUPT, BUS_OFF, BROWN_OUT, CTRL_C, STUCK, FREED, MASKED, LOOK, UNPLUG, PLUG = range(12)
 EXTENDED = 1 << 29
 
 with open("scenario.json") as _file:
     scenario = json.load(_file)
 controllers = []  # in the order of the buses
+screen = None
 journal = open("journal.jsonl", "w")  # noqa: SIM115
 _events = open("events.bin", "rb")  # noqa: SIM115
 _replies = []
@@ -125,6 +126,8 @@ def pass_time(duration_us, in_machine_code=False):
         if kind == MASKED:  # for `can_id` ms, during which the loop stands still too
             masked_until_us = now_us + can_id * 1000
             end_us = max(end_us, masked_until_us)
+        elif kind in (LOOK, UNPLUG, PLUG):
+            screen.happen(kind)
         elif kind in (STUCK, FREED):
             (stuck.add if kind == STUCK else stuck.discard)(bus)
         elif bus < len(controllers) and bus not in stuck:
