@@ -19,13 +19,20 @@ REPLY_S = 0.3
 
 # Replies to V, the question for the version.
 # These listen after M1 and O. On a Lawicel, those two commands open the bus active.
-SILENT_AFTER_M1 = re.compile(rb"\+Board: |WeAct Studio")  # the first is the CANable 2.5 firmware
+CANABLE_2_5, WEACT = b"+Board: ", b"WeAct Studio"
 # The stock CANable and CANtact firmware accepts M1, but can_enable() in its can.c then sets normal mode.
 NEVER_SILENT = re.compile(rb"(?i)normaldotcom|canable|cantact")
 LAWICEL = re.compile(rb"[Vv][0-9A-Za-z]{4}$")
 # A Lawicel's reply to F. These flags are error warning, error passive and bus error.
 FLAGS_LINE, ERROR_FLAGS = re.compile(rb"F[0-9A-Fa-f]{2}"), 0xA4
+# A CANable 2.5's report, after ME: its bus state and last error, its own faults, then the two error counts.
+REPORT_LINE, REPORTED_ERRORS = re.compile(rb"E[0-9A-F]{8}"), 0xFF00FFFF
 DAMAGED_LINE = b"t"
+
+
+def _tells_of_errors(line: bytes) -> bool:
+    kinds = (FLAGS_LINE, ERROR_FLAGS), (REPORT_LINE, REPORTED_ERRORS)
+    return any(pattern.fullmatch(line) and int(line[1:], 16) & errors for pattern, errors in kinds)
 
 
 class Slcan(slcanBus):
@@ -52,7 +59,7 @@ class Slcan(slcanBus):
             raise UserError(f"{wire} has no setting for this bus's bit rate. Check it, or use socketcan.")
         self.close()
         version = self._version()
-        if SILENT_AFTER_M1.match(version):
+        if version.startswith((CANABLE_2_5, WEACT)):
             opening = ["M0" if wire.active else "M1", "O"]
         elif wire.active:
             opening = ["O"]
@@ -64,6 +71,8 @@ class Slcan(slcanBus):
             )
         else:
             opening = ["L"]
+        if wire.polls and wire.active and version.startswith(CANABLE_2_5):
+            opening.insert(0, "ME")
         self._tells_errors = wire.polls and bool(LAWICEL.match(version))
         for command in filter(None, [*rates, *opening]):
             self._replies.clear()
@@ -102,7 +111,7 @@ class Slcan(slcanBus):
         for line, end in LINE.findall(text, 0, whole):
             if FRAME_LINE.fullmatch(line):
                 self._frames.append(line)
-            elif FLAGS_LINE.fullmatch(line) and int(line[1:], 16) & ERROR_FLAGS:
+            elif _tells_of_errors(line):
                 self._frames.append(DAMAGED_LINE)
             else:
                 self._replies.append(REFUSED if end == REFUSED else line)

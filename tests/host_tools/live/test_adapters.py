@@ -70,6 +70,12 @@ def test_slcan_that_cannot_only_listen_is_refused_and_never_opened(serial_port, 
     assert "O" not in heard
 
 
+def test_a_polling_canable_2_5_reports_bus_errors_and_not_its_own_faults(serial_port, firmware):
+    firmware({"V": CANABLE_2_5, "ME": b"E00000000\rE00040000\rE23008000\rE00000008\r"}, b"")
+    with open_bus(Wire("slcan", serial_port.name, 500_000, **POLLS)) as bus:
+        assert [message.is_error_frame for message in iter(lambda: bus.recv(0.1), None)] == [True, True]
+
+
 def test_slcan_turns_damaged_lines_into_error_frames(serial_port):
     with open_bus(Wire("slcan", serial_port.name, 500_000)) as bus:
         serial_port.write(
