@@ -34,8 +34,8 @@ def svg(pictures):
 def main():
     with tempfile.TemporaryDirectory() as folder:
         rig = Rig(Path(folder, "board"), "pico-mcp2515", screen="ssd1306")
-        looks = [event(second + 0.45, LOOK) for second in (0, *range(60, 200), 210)]
-        outcome = rig.run([*launches_and_stops(1, 201), *steady(201, 211, 0), *looks], 211)
+        looks = [event(second + 0.45, LOOK) for second in (0, *range(300, 350), 360)]
+        outcome = rig.run([*launches_and_stops(1, 351), *steady(351, 361, 0), *looks], 361)
     no_data, *driving, parked = (rows for _, rows in outcome.noted("picture"))
     with_a_hint = next(rows for rows in driving if "#" in "".join(rows[48:]))
     (DBC.parent / "docs/images/screen.svg").write_text(svg([with_a_hint, parked, no_data]))

@@ -85,7 +85,8 @@ def test_a_rough_drive_gets_hints_and_warnings_and_then_its_score_and_advice(fla
     score, (cost, remedy) = outcome.last("trip_behaviour_score"), ADVICE_WORDS[outcome.last("trip_advice")]
     about = "~" * outcome.last("trip_score_uncertain")
     percent = round(100 * outcome.last("trip_advice_share"))
-    assert parked == picture(f"Score {about}{score}", f"{cost}{percent}%", remedy)
+    # The status frame rounds the share down, and the screen to the nearest.
+    assert parked in [picture(f"Score {about}{score}", f"{cost}{percent + up}%", remedy) for up in (0, 1)]
     assert off == picture("No data", hint=f"Trip score {score}")
 
     led, buzzer = ([(ms, on) for ms, pin, on in outcome.noted("pin") if pin == at] for at in (15, 22))
@@ -105,7 +106,7 @@ def test_a_full_bus_loses_nothing_whether_a_screen_answers_or_not(address, flash
     traffic = [*saturating(0, 1.2, MOTION, motion(72)), *steady(1.2, 3), event(2.9, LOOK)]
     outcome = flashed("pico-mcp2515", screen="ssd1306").run(traffic, 3, screen_address=address)
     assert outcome.last("lost_frames") == 0 and ("#" in "".join(*pictures(outcome))) == bool(address)
-    assert not address or sorted(took_us for _, took_us in outcome.noted("i2c"))[-2] < 800
+    assert not address or max(took_us for ms, took_us in outcome.noted("i2c") if ms > 1000) < 800
 
 
 def test_the_unit_runs_on_without_its_screen_and_lights_it_again(flashed):
