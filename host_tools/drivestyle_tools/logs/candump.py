@@ -22,7 +22,8 @@ class Candump(TextLog):
 
     @staticmethod
     def recognises(head: bytes) -> bool:
-        return bool(_TIMED.search(head) or _UNTIMED.search(head))
+        has_marks = any(mark in head for mark in b"#[{")  # this spares most tables the search
+        return has_marks and bool(_TIMED.search(head) or _UNTIMED.search(head))
 
     def _prepare(self, state: NDArray[np.int64]) -> None:
         if not _TIMED.search(self.head):

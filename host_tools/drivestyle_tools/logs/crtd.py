@@ -14,4 +14,4 @@ class Crtd(TextLog):
 
     @staticmethod
     def recognises(head: bytes) -> bool:
-        return bool(_RECORD.search(head))
+        return b" " in head and bool(_RECORD.search(head))

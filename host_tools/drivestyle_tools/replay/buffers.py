@@ -2,6 +2,7 @@
 
 import json
 import zlib
+from functools import lru_cache
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -14,8 +15,11 @@ from drivestyle.sensing.sampled import UNKNOWN
 from drivestyle.style.layout import STYLE_OUTPUTS
 
 from ..errors import UserError
+from ..model.behaviour import BehaviourModel
 from ..model.file import Model
 from ..model.fuel import coach_buffer
+from ..model.style import StyleModel
+from ..vehicles.harsh_limits import HarshLimits
 from ..vehicles.profile_file import built_in_names
 from ..vehicles.vehicle import Vehicle
 
@@ -60,10 +64,15 @@ def make_buffers(vehicle: Vehicle, model: Model | None, *, fixed: bool) -> Buffe
             f"{vehicle.profile.vehicle_class}: fuel and battery power do not compare. Train on this vehicle."
         )
     state[LEARNT_RATIOS : LEARNT_RATIOS + len(model.gear_seconds)] = model.gear_seconds
-    return Buffers(
-        vehicle.table,
-        state,
-        *model.style.buffers(vehicle.profile.gears, fixed),
-        *model.behaviour.buffers(vehicle.profile.harsh),
-        coach_buffer(model.vehicle_class, model.fuel, manual=vehicle.profile.manual_gearbox),
-    )
+    packed = _packed(model.style, model.behaviour, vehicle.profile.gears, vehicle.profile.harsh, fixed)
+    style, mixture, lexicon, behaviour = (buffer.copy() for buffer in packed)
+    coach = coach_buffer(model.vehicle_class, model.fuel, manual=vehicle.profile.manual_gearbox)
+    return Buffers(vehicle.table, state, style, mixture, lexicon, behaviour, coach)
+
+
+@lru_cache(8)
+def _packed(
+    style: StyleModel, behaviour: BehaviourModel, gears: int, harsh: HarshLimits, fixed: bool
+) -> tuple[NDArray[Any], ...]:
+    """Packing a model takes a tenth of the replay of a short log, so many logs share the work."""
+    return *style.buffers(gears, fixed), *behaviour.buffers(harsh)
