@@ -21,11 +21,15 @@ PASSES = {
     "tests": "tighten._cheaper_test",
     "record pointers": "viper.point_at_records",
     "names": "board.shorten_names",
+    "shared slots": "names.shared_slots",
 }
 
 
-def unchanged(first, *rest):
-    return first
+def without(target):
+    def stand_in(first, *rest):
+        return {name: slot for slot, name in enumerate(*rest)} if "slots" in target else first
+
+    return patch(f"drivestyle_tools.linker.{target}", stand_in)
 
 
 def printed_by(*command):
@@ -44,8 +48,9 @@ def main():
     for name in args.without:
         image.cross_compiled.cache_clear()
         with contextlib.ExitStack() as stack:
+            stack.enter_context(patch.object(image, "BYTECODE_STEPS", ()))  # whatever the heap's budget
             for target in (PASSES[name] or "").split():
-                stack.enter_context(patch(f"drivestyle_tools.linker.{target}", unchanged))
+                stack.enter_context(without(target))
             keep = ("start_in_vehicle", "MachineCan", *image.USED_BY_CHECK)
             size = len(image.cross_compiled("startup", image.UNIT_MODULE, keep, True, "armv7emsp"))
             figures = f"Without {name:16} {size:7,} B of .mpy"

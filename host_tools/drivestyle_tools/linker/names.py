@@ -3,7 +3,8 @@
 import ast
 from collections.abc import Collection
 
-from .syntax import global_uses, has, is_builtin, locals_of, names_bound_by, names_in, scopes_of
+from .slots import shared_slots
+from .syntax import global_uses, has, is_builtin, is_marked, locals_of, names_bound_by, names_in, scopes_of
 
 
 def _share_local_names(function: ast.FunctionDef, keywords: Collection[str | None]) -> None:
@@ -13,8 +14,10 @@ def _share_local_names(function: ast.FunctionDef, keywords: Collection[str | Non
         if isinstance(node, ast.alias | ast.ExceptHandler):
             fixed |= locals_of(node)
     parameters = [arg.arg for arg in function.args.args]
-    own = dict.fromkeys([*parameters, *sorted(locals_of(function))])
-    names = {name: f"_{index}" for index, name in enumerate(own) if name not in fixed}
+    own = [name for name in dict.fromkeys([*parameters, *sorted(locals_of(function))]) if name not in fixed]
+    is_viper = is_marked(function, "micropython.viper")  # whose locals each have one type
+    slots = {name: slot for slot, name in enumerate(own)} if is_viper else shared_slots(function, own)
+    names = {name: f"_{slot}" for name, slot in slots.items()}
     for node in ast.walk(function):
         if isinstance(node, ast.Name):
             node.id = names.get(node.id, node.id)

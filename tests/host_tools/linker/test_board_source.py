@@ -177,6 +177,27 @@ def test_a_function_that_cannot_raise_borrows_a_name(package):
     assert names["main"](real=4) == 10
 
 
+def test_locals_share_slots_but_keep_their_values_round_a_loop(package):
+    source = """
+        def main(a):
+            first = a + 1
+            second = first * 2
+            total = carried = 0
+            while True:
+                total += carried
+                carried = second
+                scratch = total + 1
+                if scratch < 20:
+                    continue
+                break
+            last = total + 1
+            return last
+    """
+    main = defined(linked_main(package, source))["main"]
+    assert main(3) == 25
+    assert main.__code__.co_nlocals == 5
+
+
 ACCESSORS = """
     W, MEAN, SIZE = 40, 3, 15
     @inline
