@@ -22,7 +22,7 @@ from .loading import Buffers, array_library, read_buffers, read_description
 from .pipeline import TRIP_OVER, begin_trip, end_trip, tick
 from .saving import learnt_parts, read_record, record_number, sync, write_record
 from .sensing.decoder import find_frame, on_frame
-from .sensing.frames import EXTENDED, MAX_PAYLOAD
+from .sensing.frames import EXTENDED, LARGEST_11_BIT_ID, MAX_PAYLOAD
 from .sensing.layout import (
     BUS_HEARD,
     LEAD,
@@ -46,8 +46,6 @@ from .style.layout import NEXT_FUEL, NEXT_GEAR, NEXT_PEDAL, NEXT_SPEED, STYLE, S
 if TYPE_CHECKING:
     from collections.abc import Sequence
     from typing import Any
-
-LARGEST_11_BIT_ID = 0x7FF
 
 
 def _whole(value: int, per_unit: int) -> "int | None":

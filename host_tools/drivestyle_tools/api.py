@@ -1,26 +1,22 @@
-"""drivestyle from Python: replay a file into numpy arrays, or feed frames or samples one at a time."""
+"""drivestyle from Python: replay a file into numpy arrays, or feed frames or samples as they come."""
 
 from collections.abc import Iterable, Sequence
 from itertools import product
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Generic, TypeVar
-
-import numpy as np
+from typing import TYPE_CHECKING, Any
 
 from drivestyle.sensing.decoder import find_frame
-from drivestyle.sensing.frames import EXTENDED
+from drivestyle.sensing.frames import EXTENDED, LARGEST_11_BIT_ID, MAX_PAYLOAD
 
 from .errors import UserError
-from .live.follower import Row
-from .live.packing import Frame, fields_of, packed
+from .live.packing import packed, record_frame
 from .live.playback import ROW_US
-from .logs.batches import Readings
 from .model.file import chosen_model, load_model
 from .replay.intake_kernel import DISORDER_US
 from .replay.jobs import Settings, Trip, replay_file
-from .replay.rows import each_row
+from .replay.rows import Row
+from .replay.sample_feed import MOST_SAMPLES, SampleFeed
 from .replay.session import Piece, Session, Summary
-from .vehicles.columns import Columns, words_of
 from .vehicles.vehicle import load_vehicle
 
 if TYPE_CHECKING:
@@ -28,12 +24,8 @@ if TYPE_CHECKING:
 
 __all__ = ["FrameEstimator", "SampleEstimator", "Trip", "UserError", "replay"]
 
-Input = TypeVar("Input")
-MOST_WAITING = 20_000
-LONGEST_PAYLOAD = 64
-LARGEST_11_BIT_ID = 0x7FF
-LATEST_TIME_US = 1 << 61
-SIDED = "turn_signal"  # takes only words, since a number could mean either side
+MOST_FRAMES = 20_000  # that wait for their second to end
+LATEST_TIME_S = (1 << 61) / 1e6
 
 
 def replay(
@@ -52,52 +44,50 @@ def replay(
 
 
 def _microseconds(time_s: float) -> int:
-    if not -LATEST_TIME_US < time_s * 1e6 < LATEST_TIME_US:
+    if not -LATEST_TIME_S < time_s < LATEST_TIME_S:
         raise UserError(f"time_s is {time_s}. Give a time in seconds.")
     return round(time_s * 1e6)
 
 
-class _Estimator(Generic[Input]):
-    """Input waits in a list until a row is due, so most calls cost no more than appending to it."""
+class _Estimator:
+    """Input waits until a row is due, so most calls cost no more than noting it down."""
 
     def __init__(self, session: Session) -> None:
         self.trips: list[Summary] = []
         self._session = session
-        self._waiting: list[Input] = []
-        self._from_us, self._due_us = 0, -1  # no row is due at a time between these
+        self._from_s, self._due_s = 0.0, -1.0  # no row is due at a time between these
 
     def advance(self, time_s: float) -> list[Row]:
         """Let time pass without input, so that stale signals become unknown and a silent trip ends."""
         time_us = _microseconds(time_s)
-        return self._flush() + self._rows(self._session.advance(time_us))
+        return self._catch_up() + self._rows(self._session.advance(time_us))
 
     def finish(self) -> list[Row]:
         """End the trip, and add its summary to `trips`. Later input starts another, with what was learnt."""
-        return self._flush() + self._rows(self._session.finish())
+        return self._catch_up() + self._rows(self._session.finish())
 
-    def _pieces(self, waiting: list[Input]) -> Iterable[Piece]:
+    def _catch_up(self) -> list[Row]:
+        """Give the session all the input that waits."""
         raise NotImplementedError
 
-    def _flush(self) -> list[Row]:
-        waiting, self._waiting = self._waiting, []
-        rows = self._rows(self._pieces(waiting)) if waiting else []
-        intake = self._session.intake
-        if (offset_us := intake.steady(0)) is not None:
-            self._from_us = intake.latest_us - offset_us - DISORDER_US
-            self._due_us = intake.latest_us + -intake.latest_us % ROW_US - offset_us
-        return rows
+    def _note_next_row(self) -> None:
+        if position := self._session.intake.position():
+            source_us, steady_us = position
+            self._from_s, self._due_s = (
+                (source_us - DISORDER_US) / 1e6,
+                (source_us + -steady_us % ROW_US) / 1e6,
+            )
 
     def _rows(self, pieces: Iterable[Piece]) -> list[Row]:
         rows: list[Row] = []
         for piece in pieces:
-            if len(piece.stretch.rows):
-                rows += each_row(piece.rows)
+            rows += piece.dictionaries()
             if piece.summary:
                 self.trips.append(piece.summary)
         return rows
 
 
-class FrameEstimator(_Estimator[Frame]):
+class FrameEstimator(_Estimator):
     """Takes CAN frames in order of time. Each call returns the rows that it completed, usually none."""
 
     def __init__(
@@ -115,61 +105,114 @@ class FrameEstimator(_Estimator[Frame]):
         names = list(map(str, channels))
         chosen = chosen_model(model, loaded.profile.vehicle_class)
         super().__init__(Session(loaded, chosen, fixed=as_board, source="frames", channels=names))
+        self._waiting: list[bytes] = []
         self._channels: dict[Any, int] = {}
         self._recognises = not channels
-        self._used: dict[int, bool] = {}  # by identifier, of either length
+        # Identifiers, of either length, that the vehicle is known to use or not to use.
+        self._used: set[int] = set()
+        self._unused: set[int] = set()
         self._passed_over = 0
 
     def feed(
         self, time_s: float, can_id: int, data: bytes, channel: str | int = 0, *, extended: bool = False
     ) -> list[Row]:
         """An identifier above 7FF has 29 bits; `extended` says so of a smaller one."""
+        if can_id in self._unused:  # as most of a bus's frames are
+            self._passed_over += 1
+            return []
         if not 0 <= can_id < EXTENDED:
             raise UserError(f"{can_id:X} is no CAN identifier. Give 0 to {EXTENDED - 1:X}, without flags.")
-        if extended or can_id > LARGEST_11_BIT_ID:
-            can_id |= EXTENDED
-        data = bytes(data)
-        return self._add(time_s, channel, can_id, len(data), data)
+        return self._add(
+            time_s, channel, can_id, extended or can_id > LARGEST_11_BIT_ID, False, False, bytes(data)
+        )
 
     def feed_message(self, message: "can.Message") -> list[Row]:
-        if self._used.get(message.arbitration_id, True) or message.is_error_frame:
-            can_id, length, data = fields_of(message)
-            return self._add(message.timestamp, message.channel, can_id, length, data)
-        self._passed_over += 1  # as most of a bus's frames are
-        return []
+        if message.arbitration_id in self._unused and not message.is_error_frame:
+            self._passed_over += 1
+            return []
+        return self._add(
+            message.timestamp,
+            message.channel,
+            message.arbitration_id,
+            message.is_extended_id,
+            message.is_remote_frame,
+            message.is_error_frame,
+            message.data,
+        )
 
-    def _add(self, time_s: float, channel: Any, can_id: int, length: int, data: bytes) -> list[Row]:
-        if length > LONGEST_PAYLOAD:
-            raise UserError(f"A CAN frame holds at most {LONGEST_PAYLOAD} bytes, and this has {length}.")
-        time_us, channels = _microseconds(time_s), self._channels
-        self._waiting.append((time_us, channels.setdefault(channel, len(channels)), can_id, length, data))
-        if (used := self._used.get(can_id % EXTENDED)) is None:
-            used = self._look_up(can_id % EXTENDED)
-        if len(self._waiting) < MOST_WAITING and (self._from_us <= time_us <= self._due_us or not used):
+    def feed_messages(self, messages: "Iterable[can.Message]") -> list[Row]:
+        """The same as `feed_message` for each in turn, without the cost of a call for each."""
+        rows: list[Row] = []
+        unused, used, channels, waiting = self._unused, self._used, self._channels, self._waiting
+        for message in messages:
+            can_id = message.arbitration_id
+            if can_id in unused and not message.is_error_frame:
+                self._passed_over += 1
+                continue
+            time_s, data, index = message.timestamp, message.data, channels.get(message.channel)
+            usual = self._from_s <= time_s <= self._due_s and can_id in used and len(data) <= MAX_PAYLOAD
+            if usual and index is not None and len(waiting) < MOST_FRAMES:
+                extended, remote, error = (
+                    message.is_extended_id,
+                    message.is_remote_frame,
+                    message.is_error_frame,
+                )
+                waiting.append(record_frame(time_s, index, can_id, extended, remote, error, len(data), data))
+            else:
+                rows += self.feed_message(message)
+                waiting = self._waiting
+        return rows
+
+    def _add(
+        self, time_s: float, channel: Any, can_id: int, extended: bool, remote: bool, error: bool, data: Any
+    ) -> list[Row]:
+        waiting, length = self._waiting, len(data)
+        index = self._channels.get(channel)
+        usual = self._from_s <= time_s <= self._due_s and can_id in self._used and length <= MAX_PAYLOAD
+        if usual and index is not None and len(waiting) < MOST_FRAMES:
+            waiting.append(record_frame(time_s, index, can_id, extended, remote, error, length, data))
+            return []
+
+        if length > MAX_PAYLOAD:
+            raise UserError(f"A CAN frame holds at most {MAX_PAYLOAD} bytes, and this has {length}.")
+        _microseconds(time_s)
+        index = self._channels.setdefault(channel, len(self._channels))
+        waiting.append(record_frame(time_s, index, can_id, extended, remote, error, length, data))
+        used = can_id in self._used or self._look_up(can_id)
+        if len(waiting) < MOST_FRAMES and (self._from_s <= time_s <= self._due_s or not used):
             return []
         if self._recognises:  # from the frames of a whole second, not from the first one
-            self._recognises, self._from_us, self._due_us = False, time_us - DISORDER_US, time_us + ROW_US
+            self._recognises, self._from_s, self._due_s = (
+                False,
+                time_s - DISORDER_US / 1e6,
+                time_s + ROW_US / 1e6,
+            )
             return []
-        return self._flush()
+        return self._catch_up()
 
-    def _look_up(self, number: int) -> bool:
-        if len(self._used) >= MOST_WAITING:
-            self._used.clear()
+    def _look_up(self, can_id: int) -> bool:
         vehicle = self._session.vehicle
-        places = product(range(len(vehicle.buses)), (number, number | EXTENDED))
-        self._used[number] = used = any(find_frame(vehicle.table.data, *place) for place in places)
+        places = product(range(len(vehicle.buses)), (can_id % EXTENDED, can_id % EXTENDED | EXTENDED))
+        used = any(find_frame(vehicle.table.data, *place) for place in places)
+        known = self._used if used else self._unused
+        if len(known) >= MOST_FRAMES:
+            known.clear()
+        known.add(can_id)
         return used
 
-    def _flush(self) -> list[Row]:
+    def _catch_up(self) -> list[Row]:
         self._session.intake.pass_over(self._passed_over)
-        self._passed_over = 0
-        return super()._flush()
+        waiting, self._waiting, self._passed_over = self._waiting, [], 0
+        rows = (
+            self._rows(self._session.frames(packed(waiting), list(map(str, self._channels))))
+            if waiting
+            else []
+        )
+        self._note_next_row()
+        return rows
 
-    def _pieces(self, waiting: list[Frame]) -> Iterable[Piece]:
-        return self._session.frames(packed(waiting), list(map(str, self._channels)))
 
-
-class SampleEstimator(_Estimator[tuple[int, dict[str, float]]]):
+class SampleEstimator(_Estimator):
     """Takes decoded signals at any rate. Each call returns the rows that it completed."""
 
     def __init__(
@@ -179,42 +222,20 @@ class SampleEstimator(_Estimator[tuple[int, dict[str, float]]]):
         loaded = load_vehicle(vehicle).for_signal_tables()
         chosen = chosen_model(model, loaded.profile.vehicle_class)
         super().__init__(Session(loaded, chosen, fixed=as_board, source="samples"))
-        self._bindings = {binding.signal: binding for binding in loaded.profile.bindings}
-        self._given: set[str] = set()
-        self._add_columns(["speed_kph"])
+        self._feed = SampleFeed(self._session)
 
     def feed(self, time_s: float, **signals: float | str | None) -> list[Row]:
         """The names are the signal table's columns. None and NaN are no reading."""
-        time_us = _microseconds(time_s)
-        if not self._given.issuperset(signals):
-            self._add_columns(signals)
-        numbers = {
-            name: self._worded(name, str(value)) if isinstance(value, str) or name == SIDED else float(value)
-            for name, value in signals.items()
-            if value is not None
-        }
-        self._waiting.append((time_us, numbers))
-        if self._from_us <= time_us <= self._due_us and len(self._waiting) < MOST_WAITING:
+        feed = self._feed
+        feed.add(_microseconds(time_s), signals)
+        if self._from_s <= time_s <= self._due_s and feed.count < MOST_SAMPLES:
             return []
-        return self._flush()
+        rows = feed.take(self._rows)
+        self._note_next_row()
+        return rows
 
-    def _add_columns(self, names: Iterable[str]) -> None:
-        if unknown := set(names) - self._bindings.keys():
-            raise UserError(f"There is no signal {min(unknown)}. Choose from {', '.join(self._bindings)}.")
-        self._given.update(names)
-        self._columns = Columns([each for name, each in self._bindings.items() if name in self._given])
-
-    def _worded(self, name: str, text: str) -> float:
-        words = words_of(self._bindings[name])
-        if text not in ("", "nan") and text.casefold() not in words:
-            wanted = f"one of {', '.join(words)}" if words else "a number"
-            raise UserError(f"{name} is {text!r}. Give {wanted}.")
-        return words.get(text.casefold(), np.nan)
-
-    def _pieces(self, waiting: list[tuple[int, dict[str, float]]]) -> Iterable[Piece]:
-        values = {
-            binding.name: np.array([numbers.get(binding.signal, np.nan) for _, numbers in waiting])
-            for binding in self._columns.bindings
-        }
-        times_us = np.array([time_us for time_us, _ in waiting], np.int64)
-        return self._session.readings(Readings(times_us, values), self._columns)
+    def _catch_up(self) -> list[Row]:
+        rows = self._feed.take(self._rows) if self._feed.count else []
+        self._feed.hand_over()
+        self._note_next_row()
+        return rows

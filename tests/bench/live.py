@@ -3,24 +3,27 @@
 import gc
 import gzip
 import io
-import itertools
 import logging
 import os
 import sys
 import tempfile
 import time
 import tty
+from collections import deque
 from contextlib import ExitStack, contextmanager, redirect_stdout
+from functools import partial
 from pathlib import Path
 
 import can
 import cantools
+import numpy as np
 from playwright.sync_api import sync_playwright
+from river.cluster import KMeans
 
 from drivestyle_tools import api
-from drivestyle_tools.replay.rows import each_row
 from tests.host_tools.browser import launch
 from tests.host_tools.live.running import MOTION, motion, run_here
+from tests.host_tools.rows import each_row
 
 from . import inputs
 from .measure import DRIVESTYLE, cost_of, report
@@ -121,30 +124,53 @@ def saturated(folder):
     report("run, 8,000 frames/s, slcan on a pty", figures, "0 lost", heard == len(messages))
 
 
-def microseconds_a_call(call, arguments):
-    started_s = time.process_time()
-    for argument in arguments:
-        call(argument)
-    return (time.process_time() - started_s) / len(arguments) * 1e6
+def microseconds_each(make_work, count):
+    """The least of three runs. `make_work` gives a function that does all `count` things."""
+    took_s = []
+    for _ in range(3):
+        work, started_s = make_work(), time.process_time()
+        work()
+        took_s.append(time.process_time() - started_s)
+    return min(took_s) / count * 1e6
 
 
-def calls(messages):
+def for_each(call, arguments):
+    return lambda: deque(map(call, arguments), maxlen=0)
+
+
+def message_calls(messages):
     decoders = dict(zip(CHANNELS, map(decoder_of, inputs.DBC_FILES), strict=True))
-    api.replay(inputs.SOURCE)  # loads the machine code
-    ours_us = microseconds_a_call(api.FrameEstimator(inputs.VEHICLE).feed_message, messages)
-    peer_us = microseconds_a_call(lambda message: decoders[message.channel](message), messages)
-    figures = f"{ours_us:6.1f} µs   cantools decoding {peer_us:.1f} µs   {peer_us / ours_us:.1f}x"
-    report("API, a message", figures, "2x", peer_us >= 2 * ours_us)
-    rows = list(each_row(api.replay(inputs.DEMO)[0].rows))
-    for rate_hz in (1, 10, 100):
+    peer_us = microseconds_each(
+        lambda: for_each(lambda each: decoders[each.channel](each), messages), len(messages)
+    )
+    for name, make_work in (
+        ("a message", lambda: for_each(api.FrameEstimator(inputs.VEHICLE).feed_message, messages)),
+        ("many messages", lambda: partial(api.FrameEstimator(inputs.VEHICLE).feed_messages, messages)),
+    ):
+        ours_us = microseconds_each(make_work, len(messages))
+        figures = f"{ours_us:6.2f} µs   cantools decoding {peer_us:.2f} µs   {peer_us / ours_us:.1f}x"
+        report(f"API, {name}", figures, "2x", peer_us >= 2 * ours_us)
+
+
+def sample_calls():
+    names = ("speed_kph", "fuel_lph", "pedal_pct", "gear")
+    rows = [{name: row[name] for name in names} for row in each_row(api.replay(inputs.DEMO)[0].rows)]
+    points = [{name: row[name] or 0 for name in names[:3]} for row in rows] * 10
+    river_us = microseconds_each(
+        lambda: for_each(KMeans(n_clusters=7, seed=0).learn_predict_one, points), len(points)
+    )
+    for rate_hz, repeats in ((1, 20), (10, 2), (100, 1)):
         samples = [
-            {"time_s": row["time_s"] + step / rate_hz}
-            | {name: row[name] for name in ("speed_kph", "fuel_lph", "pedal_pct", "gear")}
-            for row, step in itertools.product(rows, range(rate_hz))
+            row | {"time_s": at / rate_hz} for at, row in enumerate(np.repeat(rows * repeats, rate_hz))
         ]
-        feed = api.SampleEstimator().feed
-        cost_us = microseconds_a_call(lambda sample, feed=feed: feed(**sample), samples)
-        print(f"{f'API, a sample, at {rate_hz} Hz':34} {cost_us:6.1f} µs")
+
+        def make_work(samples=samples):
+            estimator = api.SampleEstimator()
+            return lambda: ([estimator.feed(**sample) and None for sample in samples], estimator.finish())
+
+        ours_us = microseconds_each(make_work, len(samples))
+        figures = f"{ours_us:6.1f} µs   {ours_us / river_us:.1f} of river's steps of {river_us:.1f} µs"
+        report(f"API, a sample, at {rate_hz} Hz", figures, "4 steps", ours_us <= 4 * river_us)
 
 
 def long_report(folder):
@@ -172,7 +198,8 @@ def main():
     with tempfile.TemporaryDirectory() as folder:
         traffic(messages)
         saturated(Path(folder))
-        calls(messages)
+        message_calls(messages)
+        sample_calls()
         long_report(Path(folder))
 
 

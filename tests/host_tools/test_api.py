@@ -4,12 +4,13 @@ import re
 from pathlib import Path
 
 import can
+import numpy as np
 import pytest
 
 from drivestyle_tools import api
 from drivestyle_tools.locations import DATA
-from drivestyle_tools.replay.rows import each_row
 from tests.host_tools.live.running import MOTION, motion, without_source
+from tests.host_tools.rows import each_row
 
 SIGNALS = ("speed_kph", "fuel_lph", "pedal_pct", "gear", "turn_signal", "lead_distance_m", "cruise_active")
 
@@ -42,6 +43,32 @@ def test_messages_one_at_a_time_give_what_replay_does(vehicle, name, options, sh
         rows = [row for message in messages for row in estimator.feed_message(message)]
     rows += estimator.finish()
     assert_same(estimator, rows, api.replay(log, vehicle, **options))
+
+
+def test_many_messages_at_once_give_what_replay_does():
+    log, estimator = DATA / "demo.log.gz", api.FrameEstimator("demo")
+    with can.LogReader(log) as messages:
+        rows = estimator.feed_messages(messages) + estimator.finish()
+    assert_same(estimator, rows, api.replay(log))
+
+
+@pytest.mark.parametrize("step_s", [0.13, 1.0, 1.9])
+def test_long_and_uneven_streams_of_samples_give_what_their_table_does(step_s, tmp_path):
+    """Over an hour, with jitter, gaps, a clock that steps back, and wrong or missing values."""
+    random, count = np.random.default_rng(1), round(4000 / step_s)
+    steps_s = step_s * random.uniform(0.9, 1.1, count)
+    steps_s[[20, 40, 60, 80, 100]] = 9, 59, 70, 400, -50
+    times_s = (100 + steps_s.cumsum()).round(3)
+    speeds = (50 + 45 * np.sin(times_s / 20)).round(1)
+    speeds[[30, 31]] = np.nan, 900
+    gears = np.where(random.random(count) < 0.01, 2.5, speeds // 20 + 1)
+    table = np.column_stack([times_s, speeds, gears])
+    np.savetxt(tmp_path / "drive.csv", table, "%.3f", ",", header="time_s,speed_kph,gear", comments="")
+    estimator = api.SampleEstimator()
+    rows = [
+        row for time_s, speed, gear in table for row in estimator.feed(time_s, speed_kph=speed, gear=gear)
+    ]
+    assert_same(estimator, rows + estimator.finish(), api.replay(tmp_path / "drive.csv"))
 
 
 def test_samples_one_at_a_time_give_what_their_table_does(tmp_path):
@@ -88,7 +115,7 @@ def test_an_electric_vehicle_takes_power():
 
 
 def test_frames_that_are_never_used_do_not_pile_up(monkeypatch):
-    monkeypatch.setattr(api, "MOST_WAITING", 50)
+    monkeypatch.setattr(api, "MOST_FRAMES", 50)
     estimator = api.FrameEstimator("demo")
     assert not any(estimator.feed(n / 100, 0x555, b"") for n in range(500))
     assert len(estimator._waiting) <= 50

@@ -11,7 +11,8 @@ import sys
 import threading
 from collections.abc import Callable
 from contextlib import suppress
-from functools import cache
+from copy import copy
+from functools import cache, partial
 from importlib.util import find_spec
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -113,25 +114,51 @@ def _load(module: str, entry: str, fixed: bool) -> tuple[Callable[..., Any], lis
     return function, signature
 
 
-@cache
-def kernel(module: str, entry: str, *, fixed: bool = False) -> Callable[..., Any]:
-    """`entry` of `module`, taking contiguous numpy arrays and scalars. It does not check bounds."""
-    compiled = is_compiled()
-    if compiled:
-        with _LOADING:
-            function, signature = _load(module, entry, fixed)
-    else:
-        from .host import plain_function
+class Kernel:
+    """A function that takes contiguous numpy arrays and scalars. It does not check bounds."""
 
-        function, signature = plain_function(module, entry, fixed)
-    elements = [ELEMENTS.get(kind) for kind in signature[:-1]]
+    def __init__(self, module: str, entry: str, fixed: bool) -> None:
+        self._entry, self._compiled = entry, is_compiled()
+        if self._compiled:
+            with _LOADING:
+                self._function, signature = _load(module, entry, fixed)
+        else:
+            from .host import plain_function
 
-    def convert(argument: Any, element: Any) -> Any:
+            self._function, signature = plain_function(module, entry, fixed)
+        self._elements = [ELEMENTS.get(kind) for kind in signature[:-1]]
+
+    def __call__(self, *arguments: Any) -> Any:
+        if len(arguments) != len(self._elements):
+            raise TypeError(f"{self._entry} takes {len(self._elements)} arguments, not {len(arguments)}")
+        return self._function(*map(self._convert, arguments, self._elements))
+
+    def bind(self, *arguments: Any) -> "Kernel":
+        """The same with its first arguments given. They are checked only now, so each call is cheaper."""
+        bound = copy(self)
+        bound._function = partial(self._function, *map(self._convert, arguments, self._elements))
+        bound._elements = self._elements[len(arguments) :]
+        vars(bound._function)["arrays"] = arguments, self._function  # an address keeps nothing alive
+        return bound
+
+    @property
+    def unchecked(self) -> Callable[..., Any]:
+        """For a kernel that has no arrays left to take."""
+        assert not any(self._elements)
+        return self._function
+
+    def _convert(self, argument: Any, element: Any) -> Any:
         if element is None:
             return argument.item() if isinstance(argument, np.generic) else argument
         if argument.dtype != element or not argument.flags.c_contiguous:
-            raise TypeError(f"{entry} needs a contiguous {element.__name__} array, not {argument.dtype}")
+            raise TypeError(
+                f"{self._entry} needs a contiguous {element.__name__} array, not {argument.dtype}"
+            )
         # numpy's own scalars wrap when shifted; a memoryview gives Python integers.
-        return argument.ctypes.data if compiled else argument.reshape(-1).data
+        return argument.ctypes.data if self._compiled else argument.reshape(-1).data
 
-    return lambda *arguments: function(*(convert(*pair) for pair in zip(arguments, elements, strict=True)))
+
+@cache
+def kernel(module: str, entry: str, *, fixed: bool = False) -> Kernel:
+    """The function `entry` of `module`."""
+    return Kernel(module, entry, fixed)

@@ -1,7 +1,5 @@
 """Follows a session piece by piece, and keeps the display's status up to date."""
 
-from typing import Any
-
 from drivestyle.sensing.layout import (
     AGE_MS,
     HEARD,
@@ -14,10 +12,8 @@ from drivestyle.sensing.layout import (
 )
 
 from ..display.status import SpeedReading, Status
-from ..replay.rows import each_row
+from ..replay.rows import Row
 from ..replay.session import Piece, Session
-
-Row = dict[str, Any]
 
 
 class Follower:
@@ -41,7 +37,7 @@ class Follower:
         """
         self.note_input()
         if len(piece.stretch.rows):
-            self._held += each_row(piece.rows)
+            self._held += piece.dictionaries()
             self._show(self._held[-1], piece.stretch.heard_tick)
         if piece.summary:
             self.status.finish(piece.summary)

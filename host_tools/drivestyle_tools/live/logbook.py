@@ -10,8 +10,8 @@ from ..display.status import STANDING_KPH
 from ..errors import UserError
 from ..history.file import add_trips
 from ..history.identity import SIGNALS, Fingerprinter, Identity, Names, identity_of_totals
+from ..replay.rows import Row
 from ..replay.session import Piece, Session
-from .follower import Row
 
 SAVE_AT_STOP_AFTER_S, SAVE_ANYWAY_AFTER_S = 10, 60
 

@@ -1,39 +1,43 @@
 """Single frames into a batch, and a batch into shorter ones."""
 
+import struct
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import pairwise
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import Any, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
 
-from drivestyle.sensing.frames import ERROR_FRAME, EXTENDED, REMOTE_FRAME
+from drivestyle.sensing.frames import ERROR_FRAME, EXTENDED, MAX_PAYLOAD, REMOTE_FRAME
 
 from ..logs.batches import Frames, Readings
 
-if TYPE_CHECKING:
-    import can
-
 Batch = TypeVar("Batch", Frames, Readings)
-Frame = tuple[int, int, int, int, bytes]  # time_us, channel, can_id and length as in `Frames`, then the data
+
+# A frame as one record of bytes: the cheapest way to note it down. Its arguments are RECORD's fields.
+record_frame = struct.Struct(f"<diq???B{MAX_PAYLOAD}s").pack
+RECORD = np.dtype(
+    [
+        *[("time_s", "<f8"), ("channel", "<i4"), ("can_id", "<i8")],
+        *[("extended", "?"), ("remote", "?"), ("error", "?")],
+        *[("length", "u1"), ("data", "u1", MAX_PAYLOAD)],
+    ]
+)
+DATA_AT = RECORD.itemsize - MAX_PAYLOAD
 
 
-def fields_of(message: "can.Message") -> tuple[int, int, bytes]:
-    """Its identifier, length and data."""
-    can_id = message.arbitration_id % EXTENDED | EXTENDED * message.is_extended_id
-    if message.is_error_frame or message.is_remote_frame:
-        return can_id, ERROR_FRAME if message.is_error_frame else REMOTE_FRAME, b""
-    return can_id, len(message.data), bytes(message.data)
-
-
-def packed(frames: Sequence[Frame]) -> Frames:
-    times_us, channels, can_ids, lengths, payloads = zip(*frames, strict=True)
-    channel, can_id, length = np.array((channels, can_ids, lengths), np.int32)
-    sizes = np.maximum(length, 0)
-    start = sizes.cumsum(dtype=np.int32) - sizes
-    data = np.frombuffer(bytearray().join(payloads), np.uint8)
-    return Frames(np.array(times_us, np.int64), channel, can_id, length, start, data)
+def packed(records: Sequence[bytes]) -> Frames:
+    """A batch of what `record_frame` gave."""
+    data = np.frombuffer(bytearray().join(records), np.uint8)
+    frames = data.view(RECORD)
+    can_id = (frames["can_id"] & EXTENDED - 1 | frames["extended"] * EXTENDED).astype(np.int32)
+    length = frames["length"].astype(np.int32)
+    length[frames["remote"]] = REMOTE_FRAME
+    length[frames["error"]] = ERROR_FRAME
+    time_us = np.rint(frames["time_s"] * 1e6).astype(np.int64)
+    start = np.arange(DATA_AT, len(data), RECORD.itemsize, dtype=np.int32)
+    return Frames(time_us, frames["channel"].copy(), can_id, length, start, data)
 
 
 def divided(batch: Batch, turns: NDArray[np.int64]) -> Iterator[tuple[int, Batch]]:

@@ -12,10 +12,12 @@ from typing import NamedTuple
 import can
 import numpy as np
 
+from drivestyle.sensing.frames import MAX_PAYLOAD
+
 from ..logs.batches import Frames
 from .clocks import ArrivalClock, SenderClock
 from .link import Link
-from .packing import fields_of, packed
+from .packing import packed, record_frame
 
 log = logging.getLogger(__name__)
 # Waking for every frame would cost more than the whole pipeline; drivers buffer far longer than this.
@@ -96,4 +98,18 @@ def _batches(links: Sequence[Link], stop: threading.Event) -> Iterator[Heard]:
 
 
 def _frames(timed: Sequence[Timed]) -> Frames:
-    return packed([(round(time_s * 1e6), channel, *fields_of(message)) for time_s, channel, message in timed])
+    return packed(
+        [
+            record_frame(
+                time_s,
+                channel,
+                message.arbitration_id,
+                message.is_extended_id,
+                message.is_remote_frame,
+                message.is_error_frame,
+                min(len(message.data), MAX_PAYLOAD),
+                message.data,
+            )
+            for time_s, channel, message in timed
+        ]
+    )

@@ -47,7 +47,7 @@ CAPACITY_TICKS = 36_000
     NEXT_INPUT,
     NEXT_TICK,
     FIRST_TICK,  # of those recorded
-    TICKS,
+    TICKS,  # recorded so far. The caller sets this and ROWS to 0 once it has read them.
     ROWS,
     RUN_SIZE,
 ) = range(12)
@@ -104,7 +104,7 @@ def drive(
         begin_trip(state, style, mixture, behaviour, coach)
     elif run[BEGINS]:
         clear_trip(state)
-    run[BEGINS] = run[TICKS] = run[ROWS] = 0
+    run[BEGINS] = 0
     count = run[COUNT]
     for index in range(run[NEXT_INPUT], count + 1):
         run[NEXT_INPUT] = index

@@ -1,12 +1,13 @@
 """The first stage on a host: what a board's filters and clock would make of a log."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from ..linker.native import kernel
+from ..linker.native import Kernel, kernel
 from ..logs.batches import Frames
 from ..vehicles.channels import Wiring
 from ..vehicles.vehicle import Vehicle
@@ -49,6 +50,24 @@ class Intake:
     def times(self, time_us: NDArray[np.int64]) -> NDArray[np.int64]:
         return self._take(time_us, (NOTHING,) * 4, False)
 
+    def bound(self, time_us: NDArray[np.int64], steady_us: NDArray[np.int64]) -> Callable[[int], None]:
+        """`times` for a caller that fills the same array again and again. The function takes its count."""
+        kept, steps_back = np.empty((2, len(time_us)), np.int64)
+        take_in = self._take_in.bind(time_us, *(NOTHING,) * 4, False, kept, steady_us, steps_back).unchecked
+
+        def take(count: int) -> None:
+            self._earlier += take_in(count)
+
+        return take
+
+    def position(self) -> tuple[int, int] | None:
+        """The time of the latest input that was used, on the source's clock and on ours."""
+        clock = self._clock.data
+        latest_us = clock[intake_kernel.LATEST_US]
+        return (
+            (latest_us - clock[intake_kernel.OFFSET_US], latest_us) if clock[intake_kernel.STARTED] else None
+        )
+
     def allow_new_clock(self) -> None:
         """The next input begins a trip, whose times need not follow those before it."""
         self._clock[intake_kernel.NEW_TRIP] = 1
@@ -70,13 +89,16 @@ class Intake:
         at = int(self._kept[index])
         return Mark(self._earlier + at, int(self._steps_back[index]), int(self._times_us[at]))
 
+    @cached_property
+    def _take_in(self) -> Kernel:
+        return kernel(intake_kernel.__name__, "take_in").bind(self._table, self._clock)
+
     def _take(
         self, time_us: NDArray[np.int64], columns: tuple[NDArray[np.int32], ...], are_frames: bool
     ) -> NDArray[np.int64]:
         self._earlier += len(self._times_us)
         self._times_us = time_us
         results = np.empty((3, len(time_us)), np.int64)
-        take_in = kernel(intake_kernel.__name__, "take_in")
-        taken = take_in(self._table, self._clock, len(time_us), time_us, *columns, are_frames, *results)
+        taken = self._take_in(time_us, *columns, are_frames, *results, len(time_us))
         self._kept, steady_us, self._steps_back = results[:, :taken]
         return np.asarray(steady_us)

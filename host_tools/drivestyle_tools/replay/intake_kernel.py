@@ -49,7 +49,6 @@ def steady_time(clock: Longs, time_us: int, next_us: int) -> int:
 def take_in(
     table: Ints,
     clock: Longs,
-    count: int,
     times_us: Longs,
     channels: Ints,
     can_ids: Ints,
@@ -59,6 +58,7 @@ def take_in(
     kept: Longs,
     steady_us: Longs,
     steps_back: Longs,
+    count: int,
 ) -> int:
     taken = 0
     for index in range(count):

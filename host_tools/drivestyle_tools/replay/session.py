@@ -26,7 +26,7 @@ from .file_dates import date_in_name
 from .intake import Intake, Mark
 from .notes import trip_notes
 from .reasons import Reasons
-from .rows import Rows, named_rows
+from .rows import Row, RowNames, Rows
 from .totals import PROBLEMS, trip_totals
 
 Summary = dict[str, Any]
@@ -46,10 +46,11 @@ class Piece:
 
     @cached_property
     def rows(self) -> Rows:
-        assert self.session.model
-        return named_rows(
-            self.stretch.rows, self.stretch.time_s, self.session.source, self.trip, self.session.model
-        )
+        return self.session.row_names.columns(self.stretch.rows, self.stretch.time_s, self.trip)
+
+    def dictionaries(self) -> list[Row]:
+        raw = self.stretch.rows.ravel().tolist()
+        return self.session.row_names.dictionaries(raw, self.stretch.first_second, self.trip)
 
 
 class _Tally:
@@ -108,31 +109,45 @@ class Session:
         self.trips = 0  # that have ended; those without any speed do not count
         self.lasted = False  # whether any of them took time
         self.unused_problems = dict.fromkeys(PROBLEMS, 0)  # of those that did not count
-        self._engine = Engine(self.buffers, estimates=model is not None)
+        self.engine = Engine(self.buffers, estimates=model is not None)
         self._start = self.intake.mark()
         self._started_us: int | None = None  # of this trip, by the source's clock
         self._first_us: int | None = None
         self._tally = _Tally(model, vehicle) if model else None
 
+    @cached_property
+    def row_names(self) -> RowNames:
+        assert self.model
+        return RowNames(self.model, self.source)
+
     def frames(self, frames: Frames, channels: Sequence[str]) -> Iterator[Piece]:
         """`frames.channel` indexes `channels`."""
         used = self.intake.frames(frames, channels)
-        return self._pieces(self._engine.frames(used), len(used))
+        return self._pieces(self.engine.frames(used), len(used))
 
     def readings(self, readings: Readings, columns: Columns) -> Iterator[Piece]:
-        time_us, values = self.intake.times(readings.time_us), columns.convert(readings)
-        return self._pieces(
-            self._engine.readings(time_us, columns.kinds, columns.targets, values), len(time_us)
-        )
+        return self.converted(readings.time_us, columns.convert(readings), columns)
+
+    def converted(
+        self, time_us: NDArray[np.int64], values: NDArray[np.int32], columns: Columns
+    ) -> Iterator[Piece]:
+        """`readings` that are in the core's units already, as one line for each column."""
+        stretches = self.engine.readings(self.intake.times(time_us), columns.kinds, columns.targets, values)
+        return self._pieces(stretches, len(time_us))
+
+    def catch_up(self) -> None:
+        """Count what the engine has recorded for a caller that drove it directly."""
+        if self._tally and len((stretch := self.engine.gathered()).scenes):
+            self._tally.add(stretch)
 
     def advance(self, time_us: int) -> Iterator[Piece]:
         """Let time pass with nothing heard, up to and including this time on the source's clock."""
         steady_us = self.intake.steady(time_us)
-        return self._pieces(() if steady_us is None else self._engine.advance(steady_us), 0)
+        return self._pieces(() if steady_us is None else self.engine.advance(steady_us), 0)
 
     def finish(self) -> Iterator[Piece]:
         """End the trip. Later input starts another."""
-        return self._pieces(self._engine.finish(), 0)
+        return self._pieces(self.engine.finish(), 0)
 
     def totals(self) -> Summary:
         """The cheap part of the summary of the trip so far."""

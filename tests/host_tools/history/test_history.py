@@ -11,14 +11,13 @@ import pytest
 from drivestyle_tools.history.file import add_trips
 from drivestyle_tools.history.identity import Identity, Names
 from drivestyle_tools.live.logbook import Logbook
-from drivestyle_tools.live.packing import packed
 from drivestyle_tools.live.unit import Unit
 from drivestyle_tools.model.file import bundled_model
 from drivestyle_tools.replay.file_dates import date_in_name
 from drivestyle_tools.replay.session import Session
 from drivestyle_tools.vehicles.vehicle import load_vehicle
 from tests.host_tools.history.drives import MONDAY_S, drive, run, stored, write_log
-from tests.host_tools.live.running import MOTION, motion, process
+from tests.host_tools.live.running import MOTION, frames_of, motion, process
 
 
 @pytest.fixture
@@ -185,7 +184,7 @@ def test_a_live_trip_is_there_at_each_stop_and_counts_once(history):
         for second in range(first_s, last_s):
             times_us = (1_000_000 * (MONDAY_S + second) + 100_000 * tenth for tenth in range(10))
             unit.take(
-                session.frames(packed([(us, 0, MOTION, 4, motion(speed_kph)) for us in times_us]), ["can0"])
+                session.frames(frames_of([(us, MOTION, motion(speed_kph)) for us in times_us]), ["can0"])
             )
 
     hear(0, 3, 0)

@@ -12,6 +12,7 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 
 from drivestyle_tools.cli import main
+from drivestyle_tools.live.packing import packed, record_frame
 
 ANY_PORT = ("--listen", "0")
 MOTION = 0x100  # in dbc/demo.dbc
@@ -81,3 +82,13 @@ def run_here(words, vehicle_side, caplog):
             ended.set()
             signal.signal(signal.SIGTERM, earlier)
     return side.result()
+
+
+def frames_of(frames):
+    """A batch on channel 0 from (µs, identifier, data)."""
+    return packed(
+        [
+            record_frame(us / 1e6, 0, can_id, False, False, False, len(data), data)
+            for us, can_id, data in frames
+        ]
+    )

@@ -11,15 +11,14 @@ from drivestyle_tools.boards.status import DEFAULT_ID
 from drivestyle_tools.boards.status_plan import StatusWriter, status_plan
 from drivestyle_tools.live import board_feed
 from drivestyle_tools.live.board_feed import BoardFeed
-from drivestyle_tools.live.packing import packed
 from drivestyle_tools.locations import DATA
 from drivestyle_tools.model.file import bundled_model
-from drivestyle_tools.replay.rows import each_row
 from drivestyle_tools.replay.source import Source
 from drivestyle_tools.vehicles.vehicle import load_vehicle
 from tests.firmware.drives import steady
 from tests.firmware.rig import Rig
-from tests.host_tools.live.running import process, status_at
+from tests.host_tools.live.running import frames_of, process, status_at
+from tests.host_tools.rows import each_row
 
 # Added to the rig's world, whose clock would else run as fast as it can.
 FOUR_TIMES_REAL_TIME = """
@@ -65,7 +64,7 @@ def one_round(vehicle, model):
 
     def frames():
         sent = filter(None, (writer.next_frame(buffers) for _ in range(40)))
-        return packed([(0, 0, can_id, len(data), data) for can_id, data in sent])
+        return frames_of([(0, can_id, data) for can_id, data in sent])
 
     return frames, row, session.totals()
 
@@ -107,7 +106,7 @@ def test_what_was_heard_before_a_silence_does_not_come_back(monkeypatch):
     feed.take(frames())
     time.sleep(0.02)
     later = frames()
-    feed.take(packed([(0, 0, DEFAULT_ID, 8, later.data[:8].tobytes())]))
+    feed.take(frames_of([(0, DEFAULT_ID, later.data[later.start[0] :][:8].tobytes())]))
     status = feed.status.current()
     assert status["speed_kph"] is not None
     assert status["behaviour"] is None and status["trip_so_far"]["distance_km"] is None

@@ -14,17 +14,16 @@ from drivestyle_tools.commands import run as run_command
 from drivestyle_tools.display import freshness
 from drivestyle_tools.live import hearing
 from drivestyle_tools.live.clocks import SenderClock
-from drivestyle_tools.live.packing import packed
 from drivestyle_tools.live.unit import Unit
 from drivestyle_tools.locations import DATA, DBC
 from drivestyle_tools.model.file import bundled_model
-from drivestyle_tools.replay.rows import each_row
 from drivestyle_tools.replay.session import Session
 from drivestyle_tools.vehicles.vehicle import load_vehicle
 from tests.host_tools.live.running import (
     ANY_PORT,
     MOTION,
     eventually,
+    frames_of,
     motion,
     process,
     rows_in,
@@ -32,6 +31,7 @@ from tests.host_tools.live.running import (
     status_at,
     without_source,
 )
+from tests.host_tools.rows import each_row
 
 DEMO = DATA / "demo.log.gz"
 VIRTUAL = ("run", "--vehicle", "demo", "--interface", "virtual", "--channel", "can0")
@@ -111,7 +111,7 @@ def test_a_silence_goes_straight_to_no_data_and_other_frames_without_speed_to_un
     for tenth, can_id in enumerate([MOTION] * 25 + [None] * 40 + [MOTION] * 20 + [0x110] * 30):
         monkeypatch.setattr(freshness, "time", SimpleNamespace(monotonic=lambda now=tenth / 10: now))
         if can_id:
-            unit.take(session.frames(packed([(tenth * 100_000, 0, can_id, 8, motion(50) + bytes(4))]), ["a"]))
+            unit.take(session.frames(frames_of([(tenth * 100_000, can_id, motion(50) + bytes(4))]), ["a"]))
         unit.take(session.advance(tenth * 100_000))
         states.append(unit.status.current()["state"])
     assert [state for state, _ in itertools.groupby(states)][1:] == ["moving", "no_data", "moving", "unknown"]

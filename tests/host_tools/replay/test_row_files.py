@@ -14,7 +14,7 @@ from hypothesis import strategies as st
 from drivestyle_tools.cli import main
 from drivestyle_tools.output.spreadsheet import from_text
 from drivestyle_tools.replay.row_files import format_for
-from drivestyle_tools.replay.rows import each_row
+from tests.host_tools.rows import each_row
 
 WHOLE = st.integers(-(1 << 30), 1 << 30) | st.just(math.nan)
 NUMBERS = st.builds(lambda a, b: a / b, WHOLE, st.sampled_from([1, 100, 1000, 10_000])) | st.just(math.inf)
