@@ -14,6 +14,7 @@ COMMANDS = {
     "demo": "Replay the bundled drive, print the summary and write the report",
     "inspect": "Tell what a log offers and what is missing, and draft a profile",
     "replay": "Estimate style and behaviour from recorded logs",
+    "fleet": "Rank drivers, and show fuel and weekly trends, from a history",
     "history": "Merge histories, or remove a driver from one",
     "train": "Make a model from recorded logs",
     "evaluate": "Measure both estimators beside baselines",

@@ -4,11 +4,12 @@ import subprocess
 import sys
 import time
 
-DESKTOP = ("replay", "startup", "training", "style", "gibbs", "live")
+DESKTOP = ("replay", "startup", "training", "style", "gibbs", "live", "fleet")
 ON_REQUEST = {
     "board": "board --port PORT --log LOG",  # needs a flashed board
     "behaviour": "behaviour",  # accuracy, on newly simulated drives
     "endurance": "endurance",
+    "fleet_ranges": "fleet_ranges HISTORY",  # of real trips
 }
 
 

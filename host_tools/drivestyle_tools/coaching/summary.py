@@ -31,7 +31,7 @@ def coaching_totals(
             if used > 0 and amounts["needed"] >= 0:
                 shares = {cause: round(amounts[cause] / used, 4) for cause in CAUSE_NAMES}
         shares["needed"] = max(round(1 - sum(shares.values()), 4), 0)
-        advice = _advice(avoidable, used, electric) if judged_s >= ADVICE_FROM_S else []
+        advice = advice_for(avoidable, used, electric) if judged_s >= ADVICE_FROM_S else []
     told = used is None and judged_s and estimate != UNKNOWN
     return {
         f"estimated_{supply}_{unit}": estimate / 1000 if told else None,
@@ -60,7 +60,8 @@ def _amounts(shares: Mapping[str, float], used: float, idle_used: float | None) 
     return amounts | {"needed": max(needed, 0.0) if used >= idling else needed}
 
 
-def _advice(avoidable: Mapping[str, float], used: float | None, electric: bool) -> list[dict[str, Any]]:
+def advice_for(avoidable: Mapping[str, float], used: float | None, electric: bool) -> list[dict[str, Any]]:
+    """The causes that are worth a word, the greatest first. `avoidable` holds shares of `used`."""
     worth_it = [cause for cause in CAUSE_NAMES if avoidable[cause] >= LEAST_ADVICE / WHOLE_SHARE]
     greatest = sorted(worth_it, key=lambda cause: -avoidable[cause])[:MOST_ADVICE]
     return [piece_of_advice(cause, avoidable[cause], used, electric) for cause in greatest]

@@ -24,6 +24,9 @@ TRIP_FIELDS = (
     "behaviour",
     "behaviour_share",
     "behaviour_score",
+    "behaviour_uncertain",
+    "score_by_cause",
+    "harsh_events",
     "advice",
     "avoidable_is_estimate",
 )

@@ -1,5 +1,6 @@
 """What commands show in a terminal: progress, and trips in plain words."""
 
+import re
 import sys
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
@@ -178,13 +179,17 @@ def print_trips(trips: Sequence[Summary]) -> None:
 
 
 def print_notes(trips: Sequence[Summary], most: int | None = None) -> None:
-    """Each note once, with the trip that it is on, or else the number of trips. The commonest come first."""
-    notes: dict[str, list[str]] = {}
+    """Each note once, the commonest first. With `most`, notes that differ only in figures count as one."""
+    notes: dict[str, list[tuple[Summary, str]]] = {}
     for trip in trips:
         for note in trip["notes"]:
-            notes.setdefault(note, []).append(f"{trip['source']}, trip {trip['trip']}")
-    shown = sorted(notes.items(), key=lambda pair: -len(pair[1]))[:most]
-    for note, places in shown:
-        print(harmless(f"{places[0] if len(places) == 1 else f'{len(places)} trips'}: {note}"))
+            notes.setdefault(re.sub(r"\d[\d.,:]*", "", note) if most else note, []).append((trip, note))
+    shown = sorted(notes.values(), key=len, reverse=True)[:most]
+    for alike in shown:
+        trip, note = alike[0]
+        place = f"{trip['source']}, trip {trip['trip']}"
+        if len(alike) > 1:
+            place = f"{len(alike):,} trips" + (f", such as {place}" if most else "")
+        print(harmless(f"{place}: {note}"))
     if len(notes) > len(shown):
-        print(f"--summary gives {len(notes) - len(shown):,} more notes.")
+        print(f"--summary gives {len(notes) - len(shown):,} more kinds of note.")

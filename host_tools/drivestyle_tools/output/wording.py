@@ -67,13 +67,13 @@ def percent(share: float | None, decimals: int = 0) -> str:
     return UNKNOWN if share is None else f"{share:z.{decimals}%}"
 
 
-def whole_percents(shares: Mapping[str, float | None]) -> dict[str, int]:
-    """Parts of one whole as percentages that add up to 100. The largest remainders are rounded up."""
+def whole_percents(shares: Mapping[str, float | None], whole: int = 100) -> dict[str, int]:
+    """Parts of one whole as whole numbers that add up to it. The largest remainders are rounded up."""
     known = {name: share for name, share in shares.items() if share is not None}
     total = sum(known.values())
-    exact = {name: 100 * share / total if total else 0 for name, share in known.items()}
+    exact = {name: whole * share / total if total else 0 for name, share in known.items()}
     percents = {name: math.floor(value) for name, value in exact.items()}
-    missing = 100 - sum(percents.values()) if total else 0
+    missing = whole - sum(percents.values()) if total else 0
     for name in sorted(exact, key=lambda name: percents[name] - exact[name])[:missing]:
         percents[name] += 1
     return percents

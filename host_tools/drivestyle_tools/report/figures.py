@@ -94,12 +94,13 @@ def _score_causes(summary: Mapping[str, Any]) -> list[tuple[str, float, float]]:
 
 def _fuel_causes(summary: Mapping[str, Any], supply: Supply) -> list[dict[str, Any]]:
     shares, avoidable = summary.get("share_by_cause") or {}, summary.get("avoidable_by_cause") or {}
-    percents, longest = whole_percents(shares), max(map(abs, shares.values()), default=0) or 1
+    percents = whole_percents(shares)
+    longest = max((abs(share) for cause, share in shares.items() if cause != "needed"), default=0) or 1
     return [
         {
             "name": cause,
             "percent": percents[cause],
-            "length": share / longest,
+            "length": 0 if cause == "needed" else share / longest,  # it would dwarf the others
             "avoidable_part": avoidable.get(cause, 0) / share if share else 0,
             "used": supply.by_cause.get(cause),
         }

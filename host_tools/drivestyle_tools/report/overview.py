@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
+from ..model.behaviour_score import combined_score
 from ..output.wording import SHORTEST_AVERAGE_KM
 
 Summary = Mapping[str, Any]
@@ -18,7 +19,20 @@ def overview(trips: Sequence[Summary]) -> dict[str, Any]:
         total[rate] = _per_100km(
             total[name], sum(line["distance_km"] for line in lines if line[name] is not None)
         )
-    return {"lines": lines, "total": total | {"behaviour_score": None, "avoidable_share": None}}
+    evidence = [trip["behaviour_evidence"] for trip in trips if trip["behaviour_evidence"]]
+    one_model = len({each["model"] for each in evidence}) < 2
+    total["behaviour_score"] = combined_score(evidence) if one_model else None
+    total["avoidable_share"] = _avoidable_share(trips)
+    return {"lines": lines, "total": total, "one_model": one_model}
+
+
+def _avoidable_share(trips: Sequence[Summary]) -> float | None:
+    """Of the measured litres or, if there are none, of the measured kWh."""
+    for name in RATES.values():
+        known = [trip for trip in trips if trip.get(f"avoidable_{name}") is not None]
+        if (used := sum(trip[name] for trip in known)) > 0:
+            return float(sum(trip[f"avoidable_{name}"] for trip in known) / used)
+    return None
 
 
 def _line(trip: Summary) -> dict[str, Any]:

@@ -3,6 +3,7 @@ import threading
 import pytest
 from playwright.sync_api import expect
 
+from drivestyle.coaching.names import HINTS
 from drivestyle_tools.display.server import serving
 from drivestyle_tools.display.status import Status
 from tests.host_tools.browser import PANEL, PHONE
@@ -236,10 +237,16 @@ def test_the_trip_gives_its_score_its_first_advice_and_shares_that_add_up(page, 
     ] * 2
     shares = {"careful": 0.335, "moderate": 0.336, "aggressive": 0.329}
     trip = TRIP | {"behaviour_score": 61.6, "advice": advice, "behaviour_share": shares}
+    trip["score_by_cause"] = {"braking": 8, "close_following": 20, "speed": 0, "other": 10}
+    trip["harsh_events"] = {"braking": 2, "cornering": None}
     vehicle.drive(trip, time_s=60, speed_kph=0.0)
+    expect(page.locator("#causes")).to_have_text("Points lost: close following 20, braking 8 Harsh events: 2")
     expect(page.locator("#score b")).to_have_text("62")
     expect(page.locator("#advice")).to_have_text(advice[0]["text"])
     expect(page.locator("#shares b")).to_have_text(["33%", "34%", "33%"])
+    assert page.evaluate(LAYOUT_FAULTS) == []
+    vehicle.drive(trip, time_s=61, speed_kph=0.0, hint=max(filter(None, HINTS), key=len))
+    expect(page.locator("#advice.urgent")).to_have_text(max(filter(None, HINTS), key=len))
     assert page.evaluate(LAYOUT_FAULTS) == []
 
 

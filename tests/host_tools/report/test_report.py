@@ -10,6 +10,7 @@ from playwright.sync_api import expect
 from drivestyle_tools import api
 from drivestyle_tools.cli import main
 from drivestyle_tools.locations import DATA
+from drivestyle_tools.model.behaviour_score import combined_score
 from drivestyle_tools.model.file import bundled_model, save_model
 from drivestyle_tools.report.colours import style_colour
 from drivestyle_tools.report.figures import describe
@@ -70,6 +71,29 @@ def test_the_answers_come_first_and_the_papers_plots_are_folded_away(demo, demo_
     expect(page.locator("details h2")).to_contain_text(["Clusters", "Forecast", "switching", "words"])
     assert page.locator(".js-plotly-plot").count() == 7
     assert {url for url in page.requests if not url.startswith(("data:", "blob:"))} <= {demo_report.as_uri()}
+
+
+def test_the_score_and_the_advice_are_the_summarys_and_an_estimate_says_so(demo, demo_report, page, tmp_path):
+    page.goto(demo_report.as_uri())
+    summary = demo.summary
+    expect(page.locator(".score")).to_have_text(str(summary["behaviour_score"]))
+    assert (
+        sum(map(int, page.locator(".behaviour .number").all_inner_texts()))
+        == 100 - summary["behaviour_score"]
+    )
+    expect(page.locator(".counts dd")).to_have_text(
+        [DASH if n is None else str(n) for n in summary["harsh_events"].values()]
+    )
+    expect(page.locator(".saving .lead b")).to_have_text(f"{summary['avoidable_share']:.0%}")
+    expect(page.locator(".advice li")).to_have_text([advice["text"] for advice in summary["advice"]])
+    expect(page.locator(".saving td.none")).to_have_text(
+        [f"{used:.3f} L" for used in summary["fuel_by_cause_l"].values()]
+    )
+    expect(page.locator(".saving")).not_to_contain_text("stimate")
+    write_report(tmp_path / "report.html", api.replay(write_table(tmp_path / "speed.csv", 400)))
+    page.goto((tmp_path / "report.html").as_uri())
+    expect(page.locator(".saving h2")).to_contain_text("Estimated")
+    expect(page.locator(".saving td.none")).to_have_count(0)
 
 
 def test_a_reason_chosen_by_keyboard_is_marked_and_stays_in_view(demo, demo_report, page):
@@ -137,7 +161,9 @@ def test_a_swipe_over_a_plot_scrolls(demo_report, page):
 @pytest.mark.chromium_only
 def test_the_theme_follows_the_device_and_paper_gets_whole_plots_in_the_light_one(demo_report, page):
     def is_light(part, colour):
-        return page.locator(part).first.evaluate(f"e => getComputedStyle(e).{colour}.match(/\\d+/)[0] > 128")
+        return page.evaluate(
+            f"getComputedStyle(document.querySelector('{part}')).{colour}.match(/\\d+/)[0] > 128"
+        )
 
     page.set_viewport_size({"width": 1400, "height": 900})
     page.emulate_media(color_scheme="dark")
@@ -147,7 +173,9 @@ def test_the_theme_follows_the_device_and_paper_gets_whole_plots_in_the_light_on
     page.emulate_media(media="print")
     page.add_style_tag(content="body { width: 190mm }")  # A4, less its margins
     assert not is_light("h1", "color") and not is_light(".annotation-text", "fill")
-    card, lane = page.locator(".timelines").bounding_box(), page.locator(".nsewdrag").last.bounding_box()
+    card, lane = page.evaluate(
+        "['.timelines', '.nsewdrag'].map((part) => document.querySelector(part).getBoundingClientRect())"
+    )
     page.emulate_media(media="screen", color_scheme="light")
     assert card["x"] + 0.8 * card["width"] < lane["x"] + lane["width"] < card["x"] + card["width"]
     assert card["height"] < 1040
@@ -188,6 +216,11 @@ def test_trips_sort_with_the_unknown_last_and_litres_apart_from_kwh(page, tmp_pa
     for label, name in (("Fuel, L", "fuel_l"), ("Energy, kWh", "energy_kwh"), ("km", "distance_km")):
         total = page.locator(f'tfoot [data-label="{label}"]').get_attribute("data-value")
         assert float(total) == pytest.approx(sum(trip.summary.get(name) or 0 for trip in trips))
+    page.get_by_role("button", name="Score").click()
+    scores = sorted(trip.summary["behaviour_score"] for trip in trips if trip.summary["behaviour_evidence"])
+    expect(page.locator('#trips tbody [data-label="Score"]')).to_contain_text([*map(str, scores), DASH])
+    together = combined_score([trip.summary["behaviour_evidence"] for trip in trips])
+    expect(page.locator('#trips tfoot [data-label="Score"]')).to_have_text(str(together))
     page.set_viewport_size(PHONE)
     rights = page.locator("#trips td").evaluate_all(
         "cells => cells.map((c) => c.getBoundingClientRect().right)"
@@ -275,7 +308,9 @@ def test_names_stay_text_in_the_report_and_the_rows(page, tmp_path):
     names = ["<b id=made>x</b>", "=1+1\"'>", "<a href=x>%{x}"]
     car = bundled_model("car")
     styles = [f"</script><b id=made>{n}" for n in range(len(car.style.names))]
-    behaviour = type(car.behaviour).from_json(car.behaviour.to_json() | {"labels": names})
+    behaviour = replace(
+        car.behaviour, labels=tuple(names), ranking=replace(car.behaviour.ranking, order=tuple(names))
+    )
     save_model(
         tmp_path / "m.model", replace(car, style=replace(car.style, names=tuple(styles)), behaviour=behaviour)
     )

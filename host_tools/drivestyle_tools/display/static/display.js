@@ -6,6 +6,7 @@ const POLL_MS = 250;
 const GIVE_UP_MS = 1000;
 const SERVER_SILENCE_MS = 1700;
 const RING_GAP = 0.8; // between shares, in hundredths of the ring
+const MOST_CAUSES = 2;
 const MOST_SHARES_IN_A_ROW = 3;
 
 const known = (value) => value !== null && value !== undefined;
@@ -74,6 +75,15 @@ function drawShares(labels, percents) {
   items.forEach((item, i) => writeFitted(item.querySelector(".name"), shown[i].name));
 }
 
+// The causes that cost most points, and how many harsh events there were.
+function causesText(trip) {
+  const losses = Object.entries(trip.score_by_cause ?? {}).filter(([cause, points]) => points && cause !== "other");
+  const gravest = losses.sort((a, b) => b[1] - a[1]).slice(0, MOST_CAUSES);
+  const events = Object.values(trip.harsh_events ?? {}).reduce((sum, count) => sum + count, 0);
+  const lost = gravest.map(([cause, points]) => `${cause.replace("_", " ")} ${points}`).join(", ");
+  return [lost && `Points lost: ${lost}`, events && `Harsh events: ${events}`].filter(Boolean).join("\n");
+}
+
 function drawTrip(trip, heading, hint) {
   const drawn = JSON.stringify([trip, heading, hint, innerWidth, innerHeight]);
   if (byId("parked").drawn === drawn) return;
@@ -85,7 +95,9 @@ function drawTrip(trip, heading, hint) {
   byId("verdict").className = toneClass(trip.labels, trip.behaviour);
   byId("score").hidden = !known(trip.behaviour_score);
   write(document.querySelector("#score b"), trip.behaviour_score?.toFixed(0) ?? "");
+  write(byId("score").firstElementChild, trip.behaviour_uncertain ? "Rough score" : "Score");
   writeFitted(byId("trip-word"), trip.behaviour ?? "Not scored");
+  writeFitted(byId("causes"), causesText(trip));
   drawShares(trip.labels, trip.behaviour_percent);
   byId("advice").classList.toggle("urgent", Boolean(hint));
   writeFitted(byId("advice"), hint ?? trip.advice?.[0]?.text ?? "");
