@@ -5,7 +5,6 @@ from contextlib import closing
 
 import numpy as np
 import pytest
-from drivestyle_tools.model.behaviour_score import combined_score
 from playwright.sync_api import expect
 
 from drivestyle_tools.fleet import page as fleet_page
@@ -14,6 +13,7 @@ from drivestyle_tools.fleet.trips import Groups, Trips
 from drivestyle_tools.history.file import add_trips
 from drivestyle_tools.history.identity import Identity
 from drivestyle_tools.history.schema import SCORE_CAUSES
+from drivestyle_tools.model.behaviour_score import combined_score
 from tests.host_tools.browser import PHONE
 from tests.host_tools.history.drives import MONDAY_S, drive, run, write_log
 
