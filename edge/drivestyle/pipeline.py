@@ -8,32 +8,28 @@ from .arithmetic.port import Bytes, Ints, hot
 from .behaviour.verdicts import behaviour_tick, restart_behaviour, settle_behaviour
 from .coaching.step import coach_step, restart_coach
 from .sensing.fuel import work_out_fuel
+from .sensing.gears import restart_gears
 from .sensing.layout import (
     BUS_HEARD,
-    CURRENT,
     ELAPSED_TICKS,
     FUEL,
     MAX_TRIP_TICKS,
-    OBJECTS,
     PHASE,
     POWER_TAKE_OFF,
     QUIET_TICKS,
-    RATIO_DOUBT_S,
-    RECORD_SIZE,
-    REPLIES,
-    REPLIES_END,
-    SIGNALS,
     TICKS_PER_SECOND,
+    TRIP_END,
     TRIP_GAP_TICKS,
     TRIP_TICKS,
 )
-from .sensing.meter import read_meter
-from .sensing.radar import scan_radar
-from .sensing.sample import take_sample
+from .sensing.meter import read_meter, restart_meter
+from .sensing.radar import restart_radar, scan_radar
+from .sensing.record import trusted
+from .sensing.sample import restart_sample, take_sample
 from .sensing.sampled import UNKNOWN
 from .sensing.scene import set_scene
-from .sensing.signals import age_signals, close_tick
-from .sensing.stuck import look_for_stuck_signals, watch_speed
+from .sensing.signals import age_signals, close_tick, restart_signals
+from .sensing.stuck import look_for_stuck_signals, restart_stuck_checks, watch_speed
 from .sensing.totals import add_to_totals, is_standing
 from .style.step import restart_style, style_step
 
@@ -46,9 +42,15 @@ CHARGING_W = 1000
 
 
 def clear_trip(state: Ints) -> None:
-    for field in range(PHASE):
-        in_record = SIGNALS <= field < OBJECTS and (field - SIGNALS) % RECORD_SIZE != CURRENT
-        state[field] = 0 if in_record or REPLIES <= field < REPLIES_END or field >= RATIO_DOUBT_S else UNKNOWN
+    """Empty all of `state` but what is kept from trip to trip."""
+    for field in range(TRIP_END):
+        state[field] = 0
+    restart_sample(state)
+    restart_signals(state)
+    restart_radar(state)
+    restart_meter(state)
+    restart_gears(state)
+    restart_stuck_checks(state)
 
 
 def begin_trip(state: Ints, style: Ints, mixture: Reals, behaviour: Ints, coach: Ints) -> None:
@@ -100,7 +102,7 @@ def sense(table: Ints, state: Ints) -> int:
 
 def is_at_work(state: Ints) -> int:
     """Standing for a power take-off or a charger, which is not a way of driving."""
-    if state[POWER_TAKE_OFF + CURRENT] == 1 or UNKNOWN < state[FUEL + CURRENT] < -CHARGING_W:
+    if trusted(state, POWER_TAKE_OFF) == 1 or UNKNOWN < trusted(state, FUEL) < -CHARGING_W:
         return is_standing(state)
     return 0
 

@@ -82,7 +82,7 @@ def test_before_the_first_frame_only_the_phase_moves():
     core.tick(3)
     state[layout.PHASE] = 3
     assert (core.state, core.scoring) == (state, scoring)
-    assert not any(core.state[layout.RATIO_DOUBT_S : layout.PHASE])
+    assert not any(core.state[layout.TRIP : layout.TRIP_END])
 
 
 @pytest.mark.parametrize(

@@ -120,9 +120,9 @@ def test_a_slow_speed_is_held_and_marked(ticks, slow):
 
 def test_reversing_is_speed_too():
     bench = BenchTop()
-    bench.tick(speed=-300, acceleration_sensor=-300, left_line=-1, lane_offset=-1)
-    signals = SPEED, layout.ACCELERATION_SENSOR, layout.LEFT_LINE, layout.LANE_OFFSET
-    assert [bench[signal + CURRENT] for signal in signals] == [300, -300, 1, -1]
+    bench.tick(speed=-300, acceleration_sensor=-300, lane_offset=-1)
+    signals = SPEED, layout.ACCELERATION_SENSOR, layout.LANE_OFFSET
+    assert [bench[signal + CURRENT] for signal in signals] == [300, -300, -1]
 
 
 def test_a_spike_in_speed_is_dropped_and_a_step_is_followed():
@@ -209,7 +209,7 @@ def test_what_may_well_be_constant_is_not_stuck(name, value, was_lively, speeds)
         ("acceleration_sensor", [999] * 9 + [-999] * 9, False),
     ],
 )
-def test_the_engine_and_the_accelerometer_witness_a_stuck_speed(name, values, stuck):
+def test_the_engine_and_the_accelerometer_reveal_a_stuck_speed(name, values, stuck):
     bench = BenchTop()
     lively(bench, "speed", 5000)
     for value in values:

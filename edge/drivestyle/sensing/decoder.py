@@ -12,70 +12,90 @@ from .layout import (
     BUS_HEARD,
     COMMON_MASK,
     ERROR_FRAMES,
+    FAILED_TO_READ_ONE,
     MAX_OBJECTS,
     OBJECT_AGE_TICKS,
     OBJECT_SIZE,
     OBJECTS,
     OUT_OF_RANGE,
-    RADAR_DOUBT,
+    PLAIN,
     RADAR_HEARD,
+    RADAR_OBJECT,
+    READ_AN_OBJECT,
     REMOTE_FRAMES,
     SHORT_FRAMES,
 )
-from .meter import COUNTER, OBJECT_DISTANCE, PLAIN, counter_step, offer_amount
+from .meter import counter_step, offer_amount
 from .obd import next_pid, open_reply
 from .sampled import CLEAR, UNKNOWN
-from .signals import SENDER_MASK, count_problem, offer
+from .signals import count_problem, fault_in, faulty, offer
+from .sources import sender_of
 
-# A frame that we use. Those of one bucket form a chain.
+# The record of a frame that the profile uses. Those whose identifiers share a bucket form a chain.
 (
     FRAME_ID,
-    FRAME_MASK,
+    FRAME_MASK,  # the bits of an identifier that must match; the others of its lowest byte name the sender
     FRAME_BUS,
-    FRAME_NEXT,
-    FRAME_LENGTH,
-    FRAME_SLOT,
-    FRAME_RULES,
+    FRAME_NEXT,  # in the chain, or 0
+    FRAME_LENGTH,  # shorter frames are refused
+    FRAME_SLOT,  # the radar slot that its rules count from
+    FRAME_RULES,  # where they start
     FRAME_PID_LENGTHS,  # for an OBD-II reply, where the table lists the lengths of PIDs; else 0
     FRAME_SIZE,
 ) = range(9)
 
-# A rule gives one reading. Its tests follow it, then the next rule or a 0.
+# The record of a rule, which gives one reading. Its tests follow it, then the next rule or a 0.
+# A "field" is a place in the payload, packed as `read_field` describes.
 (
-    RULE_SIZE,
+    RULE_SIZE,  # with its tests
     RULE_LENGTH,  # of the payload that it needs
-    RULE_KIND,
-    RULE_TARGET,  # a signal, or a radar slot
-    RULE_RANK,  # << 8; for an object, the field that adds to its slot
-    RULE_LOW,  # the field of the lowest 16 bits
+    RULE_KIND,  # of its reading: PLAIN, AMOUNT, COUNTER or RADAR_OBJECT
+    RULE_TARGET,  # the signal that takes the reading or, for a radar object, OBJECT_AHEAD or OBJECT_LEFT
+    RULE_SOURCE,  # of the reading, but for its sender
+    RULE_SLOT,  # of a radar object, counted from FRAME_SLOT
+    RULE_SLOT_FIELD,  # the field that adds to that slot, or 0
+    # From the payload to a count, which is the raw value less the lowest valid one.
+    RULE_LOW,  # the field of the raw value's lowest 16 bits
     RULE_HIGH,  # the field of the rest, or 0
     RULE_LOW_FLIP,  # the sign bit, flipped so that raw values rise with their meaning
     RULE_HIGH_FLIP,
     RULE_LOW_FIRST,  # the lowest valid raw value
     RULE_HIGH_FIRST,
-    RULE_DROP,  # low bits dropped to fit the count into 22 bits
+    RULE_DROP,  # low bits dropped to fit the count into COUNT_BITS
     RULE_MOST,  # the highest valid count
-    RULE_EXTRA,  # where a counter wraps; for other kinds, where a map from count to value starts, or 0
-    RULE_BASE,  # value = BASE + count * (WHOLE + FRACTION / 2^22) + ROUNDING / 2^11
+    RULE_WRAPS_AT,  # the count at which a counter is 0 again
+    # From a count to the reading: a list, or BASE + count * (WHOLE + FRACTION / 2^22) + ROUNDING / 2^11.
+    RULE_VALUES,  # where the list starts, or 0
+    RULE_BASE,
     RULE_WHOLE,
     RULE_FRACTION,
-    RULE_ROUNDING,  # below 2^11
+    RULE_ROUNDING,
     RULE_TESTS,
-) = range(19)
+) = range(22)
+PIECE_BITS = 16  # the most that one field holds
+COUNT_BITS = 22
+HALF_COUNT_BITS = COUNT_BITS // 2
+HALF_COUNT_MASK = (1 << HALF_COUNT_BITS) - 1
 
-# A test compares a field with a range. The first that fails decides; those for OTHER_PAGE come first.
+# A test compares a field with a range. The first that fails decides, so those for OTHER_PAGE come first.
 TEST_FIELD, TEST_LOWEST, TEST_HIGHEST, TEST_FAILURE, TEST_SIZE = range(5)
 FAILS_INSIDE = 1 << 16  # added to a failure, which otherwise happens outside the range
 
-# Failures, beside the problem counters of `layout`.
+# A failure is one of the problem counters of `layout`, or one of these two, which are no problems.
 OTHER_PAGE = 1  # a multiplexer selects other signals
 NOTHING_THERE = 2  # the sensor works, and sees no vehicle
 
 
 @inline
-def read_field(state: Ints, data: Bytes, start: int, field: int) -> int:
-    """A field packs, lowest first: three byte offsets of 6 bits, a shift of 3 bits, and a width.
+def is_problem(failure: int) -> bool:
+    return failure > NOTHING_THERE
 
+
+@inline
+def read_field(state: Ints, data: Bytes, start: int, field: int) -> int:
+    """The bits of the payload that `field` describes, as an unsigned number.
+
+    A field packs, lowest first: the offsets of three bytes in 6 bits each, a shift in 3 bits, and a width.
     The payload is at `data[start]`. A negative `start` stands for a PID that was unpacked to `state[-start]`.
     """
     return (
@@ -91,29 +111,32 @@ def read_field(state: Ints, data: Bytes, start: int, field: int) -> int:
 
 @hot
 def bucket_of(key: int) -> int:
+    """The place in `table` where the chain for this identifier starts."""
     return BUCKETS + ((key ^ key >> 5 ^ key >> 10 ^ key >> 15) & (BUCKET_COUNT - 1))
 
 
 @hot
 def find_frame(table: Ints, bus: int, can_id: int) -> int:
-    """Where the table describes this frame, or 0."""
+    """The place of the record for this frame in `table`; 0 if the profile does not use it."""
     frame = table[bucket_of(can_id & table[COMMON_MASK])]
-    while frame and (can_id & table[frame + FRAME_MASK] != table[frame] or bus != table[frame + FRAME_BUS]):
+    while frame and (
+        can_id & table[frame + FRAME_MASK] != table[frame + FRAME_ID] or bus != table[frame + FRAME_BUS]
+    ):
         frame = table[frame + FRAME_NEXT]
     return frame
 
 
 @hot
 def failure_of(table: Ints, state: Ints, rule: int, length: int, data: Bytes, start: int) -> int:
-    """Why this frame gives the rule no reading, or 0."""
+    """Run the rule's tests on a payload of this length. Gives the first failure, or 0."""
     short = SHORT_FRAMES if length < table[rule + RULE_LENGTH] else 0
     found = 0
     test = rule + RULE_TESTS
-    while test < rule + table[rule] and found == 0:
+    while test < rule + table[rule + RULE_SIZE] and found == 0:
         failure = table[test + TEST_FAILURE]
         if short and failure != OTHER_PAGE:
             break
-        raw = read_field(state, data, start, table[test])
+        raw = read_field(state, data, start, table[test + TEST_FIELD])
         if raw < table[test + TEST_LOWEST] or raw > table[test + TEST_HIGHEST]:
             failure ^= FAILS_INSIDE
         if failure > FAILS_INSIDE:
@@ -122,35 +145,40 @@ def failure_of(table: Ints, state: Ints, rule: int, length: int, data: Bytes, st
     return found if found else short
 
 
+@inline
+def _scaled_by_fraction(count: int, fraction: int, rounding: int) -> int:
+    """count * fraction / 2^22 + rounding / 2^11, multiplied in halves so that it stays within 31 bits."""
+    return (count >> HALF_COUNT_BITS) * (fraction >> HALF_COUNT_BITS) + (
+        (count & HALF_COUNT_MASK) * (fraction >> HALF_COUNT_BITS)
+        + (count >> HALF_COUNT_BITS) * (fraction & HALF_COUNT_MASK)
+        + ((count & HALF_COUNT_MASK) * (fraction & HALF_COUNT_MASK) >> HALF_COUNT_BITS)
+        + rounding
+        >> HALF_COUNT_BITS
+    )
+
+
 @hot
 def value_of(table: Ints, state: Ints, rule: int, data: Bytes, start: int, source: int) -> int:
-    """The rule's reading, or UNKNOWN less a problem."""
+    """The reading that the rule finds in the payload, in the core's unit. It is `faulty` if out of range."""
     count = read_field(state, data, start, table[rule + RULE_LOW]) ^ table[rule + RULE_LOW_FLIP]
     count -= table[rule + RULE_LOW_FIRST]
     if table[rule + RULE_HIGH]:
-        raw = read_field(state, data, start, table[rule + RULE_HIGH]) ^ table[rule + RULE_HIGH_FLIP]
+        high = read_field(state, data, start, table[rule + RULE_HIGH]) ^ table[rule + RULE_HIGH_FLIP]
+        high -= table[rule + RULE_HIGH_FIRST]
         drop = table[rule + RULE_DROP]
-        raw -= table[rule + RULE_HIGH_FIRST]
-        if raw < 0 or raw >> drop > 64:
-            return UNKNOWN - OUT_OF_RANGE
-        count = (raw << (16 - drop)) + (count >> drop)
-    extra = table[rule + RULE_EXTRA]
-    if table[rule + RULE_KIND] == COUNTER:
-        count = counter_step(state, count, extra, source)
-        extra = 0
+        if high < 0 or high >> drop > 1 << COUNT_BITS - PIECE_BITS:
+            return faulty(OUT_OF_RANGE)
+        count = (high << (PIECE_BITS - drop)) + (count >> drop)
+    if table[rule + RULE_WRAPS_AT]:
+        count = counter_step(state, count, table[rule + RULE_WRAPS_AT], source)
     if count < 0 or count > table[rule + RULE_MOST]:
-        return UNKNOWN - OUT_OF_RANGE
-    if extra:
-        return table[extra + count]
+        return faulty(OUT_OF_RANGE)
+    if table[rule + RULE_VALUES]:
+        return table[table[rule + RULE_VALUES] + count]
     value = table[rule + RULE_BASE] + count * table[rule + RULE_WHOLE]
-    raw = table[rule + RULE_FRACTION]
-    if raw:
-        low = (
-            (count & 2047) * (raw >> 11)
-            + (count >> 11) * (raw & 2047)
-            + ((count & 2047) * (raw & 2047) >> 11)
-        )
-        return value + (count >> 11) * (raw >> 11) + ((low + table[rule + RULE_ROUNDING]) >> 11)
+    fraction = table[rule + RULE_FRACTION]
+    if fraction:
+        value += _scaled_by_fraction(count, fraction, table[rule + RULE_ROUNDING])
     return value
 
 
@@ -161,34 +189,33 @@ def apply_rules(
     """Offer each reading that the frame's rules find in this payload, and count at most one problem."""
     problem = 0
     rule = table[frame + FRAME_RULES]
-    while table[rule]:
-        source = table[rule + RULE_RANK] | sender
+    while table[rule + RULE_SIZE]:
+        source = table[rule + RULE_SOURCE] | sender
         value = UNKNOWN
         failure = failure_of(table, state, rule, length, data, start)
         if failure == 0:
             value = value_of(table, state, rule, data, start, source)
-            failure = UNKNOWN - value
+            failure = fault_in(value)
         kind = table[rule + RULE_KIND]
-        target = table[rule + RULE_TARGET]
-        if failure > NOTHING_THERE:
+        if is_problem(failure):
             problem = failure
         if failure == OTHER_PAGE:
             pass
-        elif kind >= OBJECT_DISTANCE:
-            target += table[frame + FRAME_SLOT]
-            if table[rule + RULE_RANK]:
-                target += read_field(state, data, start, table[rule + RULE_RANK])
-            target = OBJECTS + (target & (MAX_OBJECTS - 1)) * OBJECT_SIZE
-            state[target + kind - OBJECT_DISTANCE] = value
-            state[target + OBJECT_AGE_TICKS] = 0
-            state[RADAR_HEARD] |= RADAR_DOUBT if failure > NOTHING_THERE else 1
-        elif failure > NOTHING_THERE:
+        elif kind == RADAR_OBJECT:  # an empty or unreadable slot is news too
+            slot = table[frame + FRAME_SLOT] + table[rule + RULE_SLOT]
+            if table[rule + RULE_SLOT_FIELD]:
+                slot += read_field(state, data, start, table[rule + RULE_SLOT_FIELD])
+            seen = OBJECTS + (slot & (MAX_OBJECTS - 1)) * OBJECT_SIZE
+            state[seen + table[rule + RULE_TARGET]] = value
+            state[seen + OBJECT_AGE_TICKS] = 0
+            state[RADAR_HEARD] |= FAILED_TO_READ_ONE if is_problem(failure) else READ_AN_OBJECT
+        elif is_problem(failure):
             pass
         elif kind == PLAIN:
-            offer(state, target, CLEAR if failure > 0 else value, source)
+            offer(state, table[rule + RULE_TARGET], CLEAR if failure == NOTHING_THERE else value, source)
         else:
             offer_amount(state, kind, value, source, late_ms)
-        rule += table[rule]
+        rule += table[rule + RULE_SIZE]
     if problem:
         count_problem(state, problem)
 
@@ -208,7 +235,7 @@ def on_frame(
             state[BUS_HEARD] = 1
             problem = SHORT_FRAMES
         if length >= table[frame + FRAME_LENGTH]:
-            sender = (can_id ^ table[frame + FRAME_ID]) & SENDER_MASK
+            sender = sender_of(can_id ^ table[frame + FRAME_ID])
             pid_lengths = table[frame + FRAME_PID_LENGTHS]
             payload = start
             if pid_lengths:

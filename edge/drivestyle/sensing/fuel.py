@@ -1,35 +1,19 @@
 """Fuel rate or power, worked out from what the vehicle reports in its place."""
 
 from ..arithmetic.port import Ints
-from .layout import (
-    AGE_MS,
-    AIR_FLOW,
-    BATTERY_CURRENT,
-    BURNS_PETROL,
-    CURRENT,
-    HEARD,
-    LIMIT_MS,
-    PERIOD_MS,
-    PETROL,
-    SOURCE,
-    VALUE,
-    VOLTAGE,
-)
+from .layout import AIR_FLOW, BATTERY_CURRENT, BURNS_PETROL, PETROL, VOLTAGE
 from .meter import offer_rate
+from .record import age_ms_of, ever_heard, just_heard, last_reading, period_ms_of, source_of, trusted
 from .sampled import UNKNOWN
-from .signals import FIRST_WAIT_MS, MAX_SOURCES, RANK_SHIFT, SENDER_MASK
-
-# As sources of the fuel signal, these rank below any that the profile lists.
-BATTERY_SOURCE = MAX_SOURCES << RANK_SHIFT
-AIR_FLOW_SOURCE = MAX_SOURCES + 1 << RANK_SHIFT
+from .sources import AIR_FLOW_SOURCE, BATTERY_SOURCE, FIRST_WAIT_MS, sender_of
 
 
 def _is_recent(state: Ints, signal: int) -> bool:
     """Whether its latest reading can go with one of this tick, even if it has had only one so far."""
-    if state[signal + HEARD] or state[signal + CURRENT] != UNKNOWN:
+    if just_heard(state, signal) or trusted(state, signal) != UNKNOWN:
         return True
-    has_one_reading = state[signal + LIMIT_MS] > 0 and state[signal + PERIOD_MS] == 0
-    return has_one_reading and state[signal + AGE_MS] < FIRST_WAIT_MS
+    has_one_reading = ever_heard(state, signal) and period_ms_of(state, signal) == 0
+    return has_one_reading and age_ms_of(state, signal) < FIRST_WAIT_MS
 
 
 def _burns_petrol(table: Ints, state: Ints, air_signal: int) -> bool:
@@ -40,13 +24,18 @@ def _burns_petrol(table: Ints, state: Ints, air_signal: int) -> bool:
     """
     if table[BURNS_PETROL] != UNKNOWN:
         return table[BURNS_PETROL] == 1
-    from_engine = state[PETROL + SOURCE] & SENDER_MASK <= state[air_signal + SOURCE] & SENDER_MASK
-    return from_engine and state[PETROL + VALUE] == 1
+    from_engine = sender_of(source_of(state, PETROL)) <= sender_of(source_of(state, air_signal))
+    return from_engine and last_reading(state, PETROL) == 1
 
 
 def work_out_fuel(table: Ints, state: Ints) -> None:
-    """Once a tick, so that the order of readings within a row or a frame does not matter."""
-    if state[BATTERY_CURRENT + HEARD] and _is_recent(state, VOLTAGE):
-        offer_rate(state, state[BATTERY_CURRENT + VALUE] * state[VOLTAGE + VALUE] // 100, BATTERY_SOURCE)
-    if state[AIR_FLOW + HEARD] and _burns_petrol(table, state, AIR_FLOW):
-        offer_rate(state, state[AIR_FLOW + VALUE], AIR_FLOW_SOURCE)
+    """Offer a fuel rate for each stand-in that has been heard since the last tick.
+
+    This waits for the tick, so that the order of readings within a row or a frame does not matter.
+    """
+    if just_heard(state, BATTERY_CURRENT) and _is_recent(state, VOLTAGE):
+        offer_rate(
+            state, last_reading(state, BATTERY_CURRENT) * last_reading(state, VOLTAGE) // 100, BATTERY_SOURCE
+        )
+    if just_heard(state, AIR_FLOW) and _burns_petrol(table, state, AIR_FLOW):
+        offer_rate(state, last_reading(state, AIR_FLOW), AIR_FLOW_SOURCE)

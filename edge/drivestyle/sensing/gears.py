@@ -1,6 +1,6 @@
 """The gear of a vehicle that does not report it, from peaks in a histogram of rpm over speed."""
 
-from ..arithmetic.port import Ints
+from ..arithmetic.port import Ints, inline
 from .layout import (
     LEARNT_RATIOS,
     RATIO_BIN,
@@ -21,7 +21,7 @@ LOW_GEAR_BIN = 36  # from here up, whole km/h blur a gear over more bins
 SLOWEST = 500  # 5 km/h
 IDLE_RPM = 1000  # below this the engine may be idling with the clutch open
 MAX_SECONDS = 4096  # in one bin; then all are halved
-SHIFT_S = 2
+SHIFT_S = 2  # for how long a gear is kept while the ratio matches none
 
 # A peak is a gear if its height reaches a least value, and a fraction of the commonest gear's. The low gears
 # are only passed through, and so need less.
@@ -40,8 +40,13 @@ NARROWEST_FIRST_TO_THIRD, WIDEST_FIRST_TO_THIRD = 18, 27
 UNCOUNTED = -2  # a gear whose number is not certain yet
 
 
+def restart_gears(state: Ints) -> None:
+    state[RATIO_BIN] = state[RATIO_GEAR] = UNKNOWN
+
+
 def _bin_of(engine_speed: int, speed: int) -> int:
-    ratio = engine_speed * 6400 // speed * 16
+    """The histogram's bin for this ratio of rpm to speed. Lower gears have higher bins."""
+    ratio = engine_speed * 6400 // speed * 16  # 102,400 in two steps, to stay within 31 bits
     edge, index = LONGEST_RATIO, 0
     while edge < ratio and index < RATIO_BINS - 1:
         edge = edge * BIN_STEP >> 10
@@ -49,16 +54,23 @@ def _bin_of(engine_speed: int, speed: int) -> int:
     return index
 
 
+@inline
+def _seconds_in(state: Ints, index: int) -> int:
+    return state[LEARNT_RATIOS + index]
+
+
 def _height(state: Ints, index: int) -> int:
-    at = LEARNT_RATIOS + index
-    return state[at - 1] + 2 * state[at] + state[at + 1]
+    """The histogram at this bin, smoothed with its neighbours."""
+    return _seconds_in(state, index - 1) + 2 * _seconds_in(state, index) + _seconds_in(state, index + 1)
 
 
 def _reach(index: int) -> int:
+    """A gear covers the bins that are nearer than this to its peak."""
     return 4 if index >= LOW_GEAR_BIN else 2
 
 
 def _is_peak(state: Ints, index: int, least: int) -> bool:
+    """Whether the height here is at least `least`, and the greatest within reach."""
     height = _height(state, index)
     if height < least:
         return False
@@ -82,7 +94,7 @@ def _gear_at(state: Ints, ratio_bin: int) -> int:
     """The gear whose peak is at this bin, or UNCOUNTED. UNKNOWN if there is no peak."""
     commonest = 0
     for index in range(RATIO_BINS):
-        commonest = max(commonest, state[LEARNT_RATIOS + index])
+        commonest = max(commonest, _seconds_in(state, index))
     least = max(LEAST_PEAK, 2 * commonest // LEAST_SHARE)
     least_low = max(LEAST_LOW_PEAK, 2 * commonest // LEAST_LOW_SHARE)
     gear = previous = 0
@@ -101,6 +113,7 @@ def _gear_at(state: Ints, ratio_bin: int) -> int:
 
 
 def _learn_ratio(state: Ints, index: int) -> None:
+    """Count a steady second in this bin. Old seconds fade by being halved."""
     state[LEARNT_RATIOS + index] += 1
     if state[LEARNT_RATIOS + index] >= MAX_SECONDS:
         for each in range(RATIO_BINS):
@@ -108,7 +121,10 @@ def _learn_ratio(state: Ints, index: int) -> None:
 
 
 def gear_from_ratio(table: Ints, state: Ints) -> int:
-    """Once a second. Through a shift, it keeps the gear that is being left."""
+    """Once a second: learn from the sample, and give its gear, 0 for neutral, or UNKNOWN.
+
+    Through a shift, it keeps the gear that is being left.
+    """
     speed, engine_speed = state[SAMPLE_SPEED], state[SAMPLE_ENGINE_SPEED]
     earlier_bin = state[RATIO_BIN]
     state[RATIO_BIN] = UNKNOWN

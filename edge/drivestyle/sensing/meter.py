@@ -2,8 +2,8 @@
 
 from ..arithmetic.port import Ints, hot
 from .layout import (
+    AMOUNT,
     FUEL,
-    LIMIT_MS,
     MAX_FUEL,
     METER_AGE_MS,
     METER_AMOUNT,
@@ -17,18 +17,19 @@ from .layout import (
     METERED,
     METERED_TICKS,
     OUT_OF_RANGE,
-    PERIOD_MS,
     TICK_MS,
     TRIP_GAP_TICKS,
 )
+from .record import period_ms_of, stale_after_ms
 from .sampled import UNKNOWN
 from .signals import count_problem, offer
 
-# What a reading is. The first is simply its signal's value; the last two belong to `radar`.
-PLAIN, AMOUNT, COUNTER, OBJECT_DISTANCE, OBJECT_SIDE = range(5)
-
 MAX_AMOUNT = 1 << 28  # 7.4 L
-SHORTEST_METERING_MS = 50
+SHORTEST_METERING_MS = 50  # a shorter time tells no rate
+
+
+def restart_meter(state: Ints) -> None:
+    state[METER_SOURCE] = state[METER_COUNT] = state[METER_LATE_MS] = state[METERED] = UNKNOWN
 
 
 @hot
@@ -76,7 +77,7 @@ def _covered_ms(state: Ints, elapsed_ms: int) -> int:
         state[METER_FRAME_MS] = (frame_ms + state[METER_LAST_FRAME_MS]) // 2
     state[METER_LAST_FRAME_MS] = frame_ms
     beat_ms = state[METER_FRAME_MS]
-    if beat_ms and 2 * frame_ms > 3 * beat_ms and 2 * elapsed_ms > 3 * state[FUEL + PERIOD_MS]:
+    if beat_ms and 2 * frame_ms > 3 * beat_ms and 2 * elapsed_ms > 3 * period_ms_of(state, FUEL):
         return frames * beat_ms
     return elapsed_ms
 
@@ -90,6 +91,7 @@ def read_meter(state: Ints) -> None:
     if state[METER_FRAMES] and elapsed_ms >= SHORTEST_METERING_MS and state[METER_LATE_MS] != UNKNOWN:
         if state[METER_KIND] == AMOUNT:
             elapsed_ms = _covered_ms(state, elapsed_ms)
+        # amount * TICK_MS / elapsed_ms, rounded, in two steps that stay within 31 bits
         whole = min(max(amount // elapsed_ms, -MAX_FUEL), MAX_FUEL)
         rate = whole * TICK_MS + (amount % elapsed_ms * TICK_MS + elapsed_ms // 2) // elapsed_ms
         if offer_rate(state, rate, state[METER_SOURCE]):
@@ -99,7 +101,6 @@ def read_meter(state: Ints) -> None:
         state[METER_AGE_MS] = -state[METER_LATE_MS]
     state[METER_LATE_MS] = UNKNOWN
     state[METER_AGE_MS] += TICK_MS
-    if state[METER_AGE_MS] > (
-        state[FUEL + LIMIT_MS] if state[FUEL + PERIOD_MS] else TRIP_GAP_TICKS * TICK_MS
-    ):
+    patience_ms = stale_after_ms(state, FUEL) if period_ms_of(state, FUEL) else TRIP_GAP_TICKS * TICK_MS
+    if state[METER_AGE_MS] > patience_ms:  # a silent meter starts anew, and any other may take its place
         state[METER_SOURCE] = state[METER_COUNT] = UNKNOWN

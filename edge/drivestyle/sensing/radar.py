@@ -2,46 +2,56 @@
 
 from ..arithmetic.port import Ints, hot
 from .layout import (
+    FAILED_TO_READ_ONE,
     LEAD,
     OBJECT_AGE_TICKS,
     OBJECT_AHEAD,
     OBJECT_LEFT,
     OBJECT_SIZE,
     OBJECTS,
+    OBJECTS_END,
     RADAR_BLOCKS,
-    RADAR_DOUBT,
     RADAR_EXPIRY_TICKS,
     RADAR_HEARD,
     RADAR_POLAR,
     RADAR_SLOTS,
 )
-from .sampled import CLEAR, CLOSE_FRONT, CLOSE_LEFT, CLOSE_RIGHT, UNKNOWN
+from .sampled import CLEAR, CLOSE_FRONT, CLOSE_LEFT, CLOSE_RIGHT, FAR_SHIFT, UNKNOWN
 from .signals import offer
+from .sources import RADAR_SOURCE
 
 HALF_LANE_MM = 1800
+FAR_SIDE_MM = 3 * HALF_LANE_MM  # of the next lane
 CLOSE_MM = 30_000
 FAR_MM = 100_000
 FARTHEST_LEAD_MM = 500_000
-FAR_SHIFT = 3  # from a close block's bit to the far one's
-RADAR_SOURCE = -1  # better than any distance that the bus states
 
 
 def cosine(angle_mrad: int) -> int:
-    """In thousandths, for angles within a right angle of straight ahead."""
+    """In thousandths, by its Taylor series, for angles within a right angle of straight ahead."""
     square = angle_mrad * angle_mrad // 1000
     return 1000 - square * (1000 - square * (1000 - square // 30) // 12_000) // 2000
 
 
 def sine(angle_mrad: int) -> int:
+    """In thousandths, as `cosine`."""
     square = angle_mrad * angle_mrad // 1000
     return (
         angle_mrad * (1000 - square * (1000 - square * (1000 - square // 42) // 20_000) // 6000) + 500
     ) // 1000
 
 
+def restart_radar(state: Ints) -> None:
+    for slot in range(OBJECTS, OBJECTS_END, OBJECT_SIZE):
+        state[slot + OBJECT_AHEAD] = state[slot + OBJECT_LEFT] = UNKNOWN
+
+
 @hot
 def scan_radar(table: Ints, state: Ints) -> None:
-    """Once a tick. Objects age only while the radar talks, so silence never looks like a clear road."""
+    """Once a tick: sort the objects into blocks, and offer the nearest one in our lane as the lead.
+
+    Objects age only while the radar talks, so silence never looks like a clear road.
+    """
     if state[RADAR_HEARD] == 0:
         return
     lead = CLEAR
@@ -64,10 +74,12 @@ def scan_radar(table: Ints, state: Ints) -> None:
                 left = -left
             elif ahead > 0 and ahead < lead and ahead <= FARTHEST_LEAD_MM:
                 lead = ahead
-            if left <= 3 * HALF_LANE_MM and ahead <= FAR_MM:
+            if left <= FAR_SIDE_MM and ahead <= FAR_MM:
                 blocks |= block if ahead <= CLOSE_MM else block << FAR_SHIFT
         slot += OBJECT_SIZE
-    if lead == CLEAR and state[RADAR_HEARD] & RADAR_DOUBT:  # the unreadable object may be the one ahead
+    if (
+        lead == CLEAR and state[RADAR_HEARD] & FAILED_TO_READ_ONE
+    ):  # the unreadable object may be the one ahead
         lead = UNKNOWN
     state[RADAR_BLOCKS] = blocks
     offer(state, LEAD, lead, RADAR_SOURCE)

@@ -1,16 +1,19 @@
 """Readings that were decoded elsewhere, such as the cells of a table."""
 
 from ..arithmetic.port import Ints
-from .layout import BUS_HEARD
-from .meter import COUNTER, PLAIN, offer_amount
+from .layout import BUS_HEARD, COUNTER, PLAIN
+from .meter import offer_amount
 from .sampled import UNKNOWN
-from .signals import count_problem, offer
+from .signals import count_problem, fault_in, offer
 
 
 def on_reading(table: Ints, state: Ints, kind: int, signal: int, value: int, late_ms: int) -> None:
-    """`value` is in the core's unit. UNKNOWN is no reading, and UNKNOWN less a counter counts a problem."""
+    """Take a reading in the core's unit, `late_ms` after the last tick. `kind` is PLAIN, AMOUNT or COUNTER.
+
+    A `value` of UNKNOWN is no reading, and one made by `faulty` counts its problem.
+    """
     if value < UNKNOWN:
-        count_problem(state, UNKNOWN - value)
+        count_problem(state, fault_in(value))
     elif value > UNKNOWN:
         state[BUS_HEARD] = 1
         if kind == PLAIN:

@@ -1,4 +1,4 @@
-"""What sampling hands to the two estimators: the first fields of the `state` buffer."""
+"""What sensing hands to the later stages: the scene and the sample, which are the first fields of `state`."""
 
 UNKNOWN = -(1 << 29)  # any field, anywhere in the core, that has no trustworthy value
 CLEAR = 1 << 28  # a distance to the vehicle ahead, when the sensor works and sees none
@@ -21,12 +21,14 @@ WHOLE_SHARE = 10_000  # shares and probabilities are given in parts of this
 
 NO_TURN, TURN_LEFT, TURN_RIGHT = range(3)
 
+# The obstacle blocks: six parts of the road ahead, in which the radar may see something.
 CLOSE_LEFT, CLOSE_FRONT, CLOSE_RIGHT = 1, 2, 4
-FAR_LEFT, FAR_FRONT, FAR_RIGHT = 8, 16, 32
+FAR_SHIFT = 3
+FAR_LEFT, FAR_FRONT, FAR_RIGHT = CLOSE_LEFT << FAR_SHIFT, CLOSE_FRONT << FAR_SHIFT, CLOSE_RIGHT << FAR_SHIFT
 
 # The sample: means over the last second, renewed every second.
 (
-    SAMPLE_FUEL,  # ml/h, or battery watts, within +-2,000,000
+    SAMPLE_FUEL,  # ml/h, or battery watts, within +-1,000,000
     SAMPLE_SPEED,
     SAMPLE_PEDAL,  # 0.01 % of travel beyond rest, 0 to 10,000
     SAMPLE_GEAR,  # the latest: -1 reverse, 0 neutral, up to MAX_GEAR

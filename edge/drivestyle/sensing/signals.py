@@ -1,135 +1,136 @@
 """Each signal's latest reading, and whether it can still be trusted."""
 
-from ..arithmetic.port import Ints, hot
+from ..arithmetic.port import Ints, hot, inline
 from .layout import (
     AGE_MS,
     BUS_HEARD,
     CHANGES,
-    COUNT,
     CURRENT,
     DOUBTED_SPEED,
-    ENGINE_SPEED,
     FALL,
-    FUEL,
     HEARD,
     INTERVAL_TICKS,
     INTERVALS,
     KNOWN_TICKS,
-    LEFT_LINE,
     LIMIT_MS,
-    MEANS_END,
+    MAX_READINGS,
     MISSED,
     PERIOD_MS,
     PETROL,
-    POWER_TAKE_OFF,
     PREVIOUS,
     RECORD_SIZE,
     RISE,
+    ROOM,
     SIGNAL_COUNT,
     SIGNALS,
+    SIGNALS_END,
     SOURCE,
     SPAN_TICKS,
     SPEED,
     SPEED_SPIKES,
     STALE_SIGNALS,
     STATED_PERIODS,
+    STUCK_SIGNALS,
     SUM,
     TICK_MS,
     VALUE,
 )
+from .record import (
+    age_ms_of,
+    changes_of,
+    just_heard,
+    last_reading,
+    period_ms_of,
+    reading_before,
+    source_of,
+    stale_after_ms,
+    trusted,
+)
 from .sampled import UNKNOWN
+from .sources import takes_over
 
 MAX_PROBLEMS = 1 << 29
-MAX_AGE_MS = 1 << 24
-MAX_READINGS = 1000  # in one second's mean
-SHORTEST_LIMIT_MS = 1000
+
+# A signal is stale after MISSED_PERIODS, but within these limits.
 MISSED_PERIODS = 10
-FIRST_WAIT_MS = 15_000  # for a better source's second reading, while its period is not yet known
+SHORTEST_LIMIT_MS = 1000
+LONGEST_LIMIT_MS = 1 << 21  # 35 minutes
+LONGEST_FIRST_PERIOD_MS = 1 << 18  # 4 minutes
+MAX_AGE_MS = 1 << 24
+PERIOD_WEIGHT_BITS = 3  # each interval moves the period an eighth of the way
 BRIDGED_MS = 10_000  # totals bridge a gap as long as this, however often the signal usually comes
 
 SPIKE = 3000  # no vehicle gains or loses 30 km/h between readings that come this often:
 SPIKE_PERIOD_MS = 500
+SPIKE_BORNE_OUT = 300  # unless the next reading is within 3 km/h of it
 
 STUCK_SWING = 2000  # of the signal that a stuck one is compared with: 20 km/h, or 2,000 rpm
-
-# A source is its rank in the profile, then its sender's address. A lower one is better.
-RANK_SHIFT = 8
-SENDER_MASK = 0xFF
-MAX_SOURCES = 8
-SURELY_MOVING = 500  # 5 km/h; sound senders differ in the least speed that they show
-NO_SPEED = 25_000  # from here up, a sender means that it has no speed to tell
 
 
 @hot
 def count_problem(state: Ints, problem: int) -> None:
+    """Add one to a counter of `layout`, such as SHORT_FRAMES."""
     if state[problem] < MAX_PROBLEMS:
         state[problem] += 1
 
 
-def _takes_over(state: Ints, signal: int, value: int, source: int) -> int:
-    """1 if a reading from another source than the present one is to be taken.
+@inline
+def faulty(problem: int) -> int:
+    """What stands in the place of a reading that has this problem: a number below UNKNOWN."""
+    return UNKNOWN - problem
 
-    A better source takes over at once, and a worse one when the better has gone stale. But some controllers
-    say 0 for what they do not measure: such a source never wins over one that has shown something else.
-    """
-    patience_ms = state[signal + LIMIT_MS]
-    if patience_ms | state[signal + HEARD] == 0:
-        return 1
-    worse = source - state[signal + SOURCE]
-    same_rank = 1 if source >> RANK_SHIFT == state[signal + SOURCE] >> RANK_SHIFT else 0
-    if signal == PETROL:  # it never goes stale, and its empty answer is "yes"
-        if same_rank and value != state[PETROL + VALUE]:
-            return 1 - value
-        return 1 if worse < 0 else 0
-    is_motion = signal == SPEED or signal == FUEL or signal == ENGINE_SPEED  # in whichever message
-    if is_motion or (same_rank and signal != POWER_TAKE_OFF):
-        if state[signal + VALUE] | state[signal + CHANGES]:
-            if value == 0:
-                return 0
-        elif value and (signal != SPEED or SURELY_MOVING <= value < NO_SPEED):
-            state[DOUBTED_SPEED] = value if signal == SPEED else state[DOUBTED_SPEED]  # it is no spike
-            state[signal + SUM] = state[signal + COUNT] = 0
-            if state[signal + PERIOD_MS] == 0:
-                state[signal + LIMIT_MS] = 0
-            return 1
-    if patience_ms and state[signal + PERIOD_MS] == 0:
-        patience_ms = FIRST_WAIT_MS
-        if worse < 0:  # the time between two sources' first readings is no period
-            state[signal + LIMIT_MS] = 0
-    return 0 if worse > 0 and (state[signal + HEARD] or state[signal + AGE_MS] < patience_ms) else 1
+
+@inline
+def fault_in(value: int) -> int:
+    """The problem behind a value of `faulty`. For any other value it is 0 or less."""
+    return UNKNOWN - value
+
+
+@inline
+def is_stuck(state: Ints, signal: int) -> bool:
+    """Whether it has stayed the same while the signal that it is compared with swung up and down."""
+    return state[signal + RISE] + state[signal + FALL] >= 2 * STUCK_SWING
+
+
+def restart_signals(state: Ints) -> None:
+    for signal in range(SIGNALS, SIGNALS_END, RECORD_SIZE):
+        state[signal + CURRENT] = UNKNOWN
+    state[DOUBTED_SPEED] = UNKNOWN
 
 
 @hot
 def offer(state: Ints, signal: int, value: int, source: int) -> int:
-    """Take a reading, unless a better source is still talking. 1 if it was taken."""
-    if source != state[signal + SOURCE]:
+    """Make `value` the signal's latest reading, unless it is a spike or its source is outranked. 1 if so."""
+    if source != source_of(state, signal):
         # Second senders talk all the time, so the commonest answer is given here, in machine code.
-        outranked = source > state[signal + SOURCE] and state[signal + AGE_MS] < state[signal + LIMIT_MS]
-        if outranked and signal != PETROL and (value == 0 or state[signal + CHANGES]):
+        outranked = source > source_of(state, signal) and age_ms_of(state, signal) < stale_after_ms(
+            state, signal
+        )
+        if outranked and signal != PETROL and (value == 0 or changes_of(state, signal)):
             return 0
-        if _takes_over(state, signal, value, source) == 0:
+        if takes_over(state, signal, value, source) == 0:
             return 0
-    if value < 0 and (signal == SPEED or signal >= LEFT_LINE):
-        value = -value
     if signal == SPEED:
-        jump = value - state[SPEED + VALUE]
+        if value < 0:  # reversing is speed too
+            value = -value
+        jump = value - last_reading(state, SPEED)
         if (jump > SPIKE or jump < -SPIKE) and is_speed_spike(state, value):
             return 0
         state[DOUBTED_SPEED] = UNKNOWN
     state[signal + VALUE] = value
     state[signal + SOURCE] = source
     state[signal + HEARD] = 1
-    if signal < MEANS_END and state[signal + COUNT] < MAX_READINGS:
-        state[signal + COUNT] += 1
+    if state[signal + ROOM]:
+        state[signal + ROOM] -= 1
         state[signal + SUM] += value
     return 1
 
 
 def is_speed_spike(state: Ints, speed: int) -> int:
-    """A jump is believed once the next reading bears it out."""
-    if -SPIKE // 10 < speed - state[DOUBTED_SPEED] < SPIKE // 10:
+    """1 if a speed that has jumped is not to be believed yet. It is once the next reading bears it out."""
+    if abs(speed - state[DOUBTED_SPEED]) < SPIKE_BORNE_OUT:
         return 0
-    if state[SPEED + PERIOD_MS] == 0 or state[SPEED + PERIOD_MS] > SPIKE_PERIOD_MS:
+    if period_ms_of(state, SPEED) == 0 or period_ms_of(state, SPEED) > SPIKE_PERIOD_MS:
         return 0
     state[DOUBTED_SPEED] = speed
     count_problem(state, SPEED_SPIKES)
@@ -137,70 +138,95 @@ def is_speed_spike(state: Ints, speed: int) -> int:
 
 
 @hot
+def _note_reading(state: Ints, signal: int, interval_ms: int, stated_period_ms: int) -> None:
+    """Book a reading that came `interval_ms` after the one before: its period, its span, and any change."""
+    period_ms, limit_ms = period_ms_of(state, signal), stale_after_ms(state, signal)
+    if stated_period_ms:
+        period_ms = stated_period_ms
+    elif period_ms:
+        period_ms += ((interval_ms if interval_ms < limit_ms else limit_ms) - period_ms) >> PERIOD_WEIGHT_BITS
+    elif limit_ms and interval_ms < LONGEST_FIRST_PERIOD_MS:  # the second reading
+        period_ms = limit_ms = interval_ms
+
+    if interval_ms <= limit_ms:
+        state[signal + INTERVALS] += 1
+        state[signal + INTERVAL_TICKS] += interval_ms // TICK_MS
+    elif limit_ms:
+        limit_ms = BRIDGED_MS
+    if interval_ms <= limit_ms and not is_stuck(state, signal):
+        state[signal + SPAN_TICKS] = interval_ms // TICK_MS
+
+    limit_ms = period_ms * MISSED_PERIODS
+    if limit_ms < SHORTEST_LIMIT_MS:
+        limit_ms = SHORTEST_LIMIT_MS
+    elif limit_ms > LONGEST_LIMIT_MS:
+        limit_ms = LONGEST_LIMIT_MS
+    state[signal + PERIOD_MS] = period_ms
+    state[signal + LIMIT_MS] = limit_ms
+    state[signal + MISSED] = 0
+    if last_reading(state, signal) != reading_before(state, signal):
+        state[signal + CHANGES] += 1
+        state[signal + RISE] = 0
+        state[signal + FALL] = 0
+
+
+@hot
 def age_signals(table: Ints, state: Ints) -> None:
-    """Once a tick. Periods are measured between ticks, so bursts and coarse timestamps do not mislead."""
+    """Once a tick: decide which signals can be trusted.
+
+    Periods are measured between ticks, so bursts and coarse timestamps do not mislead.
+    """
     signal = SIGNALS
-    for index in range(SIGNAL_COUNT):
-        limit_ms = state[signal + LIMIT_MS]
-        if limit_ms | state[signal + HEARD]:
-            age_ms = state[signal + AGE_MS]
+    for number in range(SIGNAL_COUNT):
+        if stale_after_ms(state, signal) | just_heard(state, signal):
+            age_ms = age_ms_of(state, signal)
             if age_ms < MAX_AGE_MS:
                 age_ms += TICK_MS
-            period_ms = state[signal + PERIOD_MS]
-            if age_ms > limit_ms and period_ms and state[BUS_HEARD] > state[signal + MISSED]:
+            # A silence counts once, and only if the bus goes on without this signal.
+            is_late = age_ms > stale_after_ms(state, signal)
+            if is_late and period_ms_of(state, signal) and state[BUS_HEARD] > state[signal + MISSED]:
                 state[signal + MISSED] = 1
                 count_problem(state, STALE_SIGNALS)
-            span_ms = 0
-            if state[signal + HEARD]:
-                if table[STATED_PERIODS + index]:
-                    period_ms = table[STATED_PERIODS + index]
-                elif period_ms:
-                    period_ms += ((age_ms if age_ms < limit_ms else limit_ms) - period_ms) >> 3
-                elif limit_ms and age_ms < MAX_AGE_MS >> 6:
-                    period_ms = limit_ms = age_ms
-                if age_ms <= limit_ms:
-                    state[signal + INTERVALS] += 1
-                    state[signal + INTERVAL_TICKS] += age_ms // TICK_MS
-                elif limit_ms:
-                    limit_ms = BRIDGED_MS
-                if age_ms <= limit_ms and state[signal + RISE] + state[signal + FALL] < 2 * STUCK_SWING:
-                    span_ms = age_ms
-                limit_ms = period_ms * MISSED_PERIODS
-                if limit_ms < SHORTEST_LIMIT_MS:
-                    limit_ms = SHORTEST_LIMIT_MS
-                elif limit_ms > MAX_AGE_MS >> 3:
-                    limit_ms = MAX_AGE_MS >> 3
-                state[signal + PERIOD_MS] = period_ms
-                state[signal + LIMIT_MS] = limit_ms
-                state[signal + MISSED] = 0
-                age_ms = 0
-                if state[signal + VALUE] != state[signal + PREVIOUS]:
-                    state[signal + CHANGES] += 1
-                    state[signal + RISE] = 0
-                    state[signal + FALL] = 0
-            state[signal + AGE_MS] = age_ms
             state[signal + SPAN_TICKS] = 0
+            if just_heard(state, signal):
+                _note_reading(state, signal, age_ms, table[STATED_PERIODS + number])
+                age_ms = 0
+            state[signal + AGE_MS] = age_ms
             state[signal + CURRENT] = UNKNOWN
-            if age_ms < limit_ms and state[signal + RISE] + state[signal + FALL] < 2 * STUCK_SWING:
-                state[signal + SPAN_TICKS] = span_ms // TICK_MS
-                state[signal + CURRENT] = state[signal + VALUE]
+            if age_ms < stale_after_ms(state, signal) and not is_stuck(state, signal):
+                state[signal + CURRENT] = last_reading(state, signal)
                 state[signal + KNOWN_TICKS] += 1
         signal += RECORD_SIZE
 
 
+def distrust(state: Ints, signal: int) -> None:
+    """Call the signal stuck, from now until it changes."""
+    state[signal + RISE] = state[signal + FALL] = STUCK_SWING
+    state[signal + CURRENT] = UNKNOWN
+    state[signal + SPAN_TICKS] = 0
+    count_problem(state, STUCK_SIGNALS)
+
+
 @hot
 def close_tick(state: Ints) -> None:
+    """End a tick: what has been heard is now the past."""
     signal = SIGNALS
     for _ in range(SIGNAL_COUNT):
-        state[signal + PREVIOUS] = state[signal + VALUE]
+        state[signal + PREVIOUS] = last_reading(state, signal)
         state[signal + HEARD] = 0
         signal += RECORD_SIZE
 
 
+def begin_mean(state: Ints, signal: int) -> None:
+    """Start to sum the signal's readings. A trip must begin with this for each signal whose mean is taken."""
+    state[signal + SUM] = 0
+    state[signal + ROOM] = MAX_READINGS
+
+
 def take_mean(state: Ints, signal: int) -> int:
-    """Of this second's readings; a signal that is slower than that keeps its last."""
-    total, count = state[signal + SUM], state[signal + COUNT]
-    state[signal + SUM] = state[signal + COUNT] = 0
-    if count and state[signal + CURRENT] != UNKNOWN:
+    """Once a second: the mean of the signal's readings since the last call, or else its trusted value."""
+    total, count = state[signal + SUM], MAX_READINGS - state[signal + ROOM]
+    begin_mean(state, signal)
+    if count and trusted(state, signal) != UNKNOWN:
         return (total + count // 2) // count
-    return state[signal + CURRENT]
+    return trusted(state, signal)

@@ -7,9 +7,7 @@ unknown until it does change.
 from ..arithmetic.port import Ints
 from .layout import (
     ACCELERATION_SENSOR,
-    CHANGES,
     CRUISE,
-    CURRENT,
     EARLIER_CHANGES,
     EARLIER_ENGINE_SPEED,
     EARLIER_SPEED,
@@ -25,22 +23,20 @@ from .layout import (
     LANE_OFFSET,
     LEAD,
     LEFT_LINE,
+    ONE_METRE_PER_SECOND,
     PEDAL,
-    PREVIOUS,
     RIGHT_LINE,
     RISE,
     SAMPLE_ACCELERATION,
     SAMPLE_ENGINE_SPEED,
-    SPAN_TICKS,
     SPEED,
     SPEED_IS_FINE,
     SPEED_JUMPED,
-    STUCK_SIGNALS,
     TRIP_DISTANCE_TICKS,
-    VALUE,
 )
+from .record import changes_of, last_reading, reading_before, trusted
 from .sampled import CLEAR, SAMPLE_PEDAL, SAMPLE_SPEED, UNKNOWN
-from .signals import SPIKE, STUCK_SWING, count_problem
+from .signals import SPIKE, STUCK_SWING, distrust, is_stuck
 from .totals import STANDING, confirm_distance, is_standing, take_back_distance
 
 LIVELY_CHANGES = 10  # a signal that has never varied is a constant, not a stuck sensor
@@ -59,13 +55,15 @@ FROZEN_TICKS = 450
 LEAST_JITTER_S = 15
 
 
+def restart_stuck_checks(state: Ints) -> None:
+    state[EARLIER_SPEED] = state[EARLIER_ENGINE_SPEED] = UNKNOWN
+
+
 def _call_stuck(state: Ints, signal: int) -> None:
-    if state[signal + CURRENT] == UNKNOWN or state[signal + CURRENT] == 0:
+    """Distrust a signal, unless it is unknown already or says 0."""
+    if trusted(state, signal) == UNKNOWN or trusted(state, signal) == 0:
         return
-    state[signal + RISE] = state[signal + FALL] = STUCK_SWING
-    state[signal + CURRENT] = UNKNOWN
-    state[signal + SPAN_TICKS] = 0
-    count_problem(state, STUCK_SIGNALS)
+    distrust(state, signal)
     if signal == SPEED:
         take_back_distance(state)
 
@@ -75,12 +73,12 @@ def _add_swing(state: Ints, signal: int, step: int) -> None:
 
     Zero and a clear road are exempt: they are what a sound sensor reports for long stretches.
     """
-    if state[signal + CURRENT] == CLEAR or state[signal + CHANGES] < LIVELY_CHANGES:
+    if trusted(state, signal) == CLEAR or changes_of(state, signal) < LIVELY_CHANGES:
         return
-    if state[signal + CURRENT] != UNKNOWN and state[signal + CURRENT] != 0:
+    if trusted(state, signal) != UNKNOWN and trusted(state, signal) != 0:
         swing = signal + (RISE if step > 0 else FALL)
         state[swing] = min(state[swing] + abs(step), STUCK_SWING)
-        if state[signal + RISE] + state[signal + FALL] == 2 * STUCK_SWING:
+        if is_stuck(state, signal):
             _call_stuck(state, signal)
 
 
@@ -89,10 +87,10 @@ def _watch_effort(state: Ints, signal: int, highest: int, speed_step: int) -> No
 
     Effort does stay the same while a vehicle rolls down a hill, and while it climbs one at full load.
     """
-    value = state[signal + CURRENT]
+    value = trusted(state, signal)
     state[highest] = max(state[highest], value)
     pressed = state[SAMPLE_PEDAL] > RESTING_PEDAL
-    let_go = not pressed and state[SAMPLE_PEDAL] != UNKNOWN and state[CRUISE + CURRENT] != 1
+    let_go = not pressed and state[SAMPLE_PEDAL] != UNKNOWN and trusted(state, CRUISE) != 1
     if speed_step > 0:
         if pressed or not (let_go or UNKNOWN < state[SAMPLE_ENGINE_SPEED] < DRIVING_RPM):
             _add_swing(state, signal, speed_step)
@@ -103,6 +101,7 @@ def _watch_effort(state: Ints, signal: int, highest: int, speed_step: int) -> No
 
 
 def _compare_with_speed(state: Ints, step: int) -> None:
+    """Check the other signals against speed, which has changed by `step` in this second."""
     _watch_effort(state, FUEL, HIGHEST_FUEL, step)
     _watch_effort(state, ENGINE_SPEED, HIGHEST_ENGINE_SPEED, step)
     if state[SAMPLE_PEDAL] > RESTING_PEDAL:
@@ -130,7 +129,7 @@ def _check_speed(state: Ints, engine_step: int) -> None:
     if LOWEST_IDLE_RPM <= engine_speed < HIGHEST_IDLE_RPM:
         state[IDLED_AT_THIS_SPEED] = 1
     if acceleration != UNKNOWN and abs(acceleration) >= ACCELERATION_STEP:
-        _add_swing(state, SPEED, acceleration * 36 // 100)
+        _add_swing(state, SPEED, acceleration * ONE_METRE_PER_SECOND // 1000)
     elif abs(engine_step) >= ENGINE_SPEED_STEP and (state[SPEED_IS_FINE] or state[IDLED_AT_THIS_SPEED]):
         _add_swing(state, SPEED, engine_step)
 
@@ -140,9 +139,9 @@ def _check_for_freeze(state: Ints) -> None:
 
     With the engine running, that is told from steady driving only if engine speed has been seen to waver.
     """
-    changes = state[SPEED + CHANGES] + state[ENGINE_SPEED + CHANGES] + state[FUEL + CHANGES]
-    engine_speed = state[ENGINE_SPEED + CURRENT]
-    if changes != state[EARLIER_CHANGES] or state[SPEED + CURRENT] < STANDING or engine_speed == UNKNOWN:
+    changes = changes_of(state, SPEED) + changes_of(state, ENGINE_SPEED) + changes_of(state, FUEL)
+    engine_speed = trusted(state, ENGINE_SPEED)
+    if changes != state[EARLIER_CHANGES] or trusted(state, SPEED) < STANDING or engine_speed == UNKNOWN:
         state[EARLIER_CHANGES] = changes
         state[FROZEN_SINCE] = state[TRIP_DISTANCE_TICKS]
     frozen = state[TRIP_DISTANCE_TICKS] - state[FROZEN_SINCE] >= FROZEN_TICKS
@@ -166,14 +165,14 @@ def look_for_stuck_signals(state: Ints) -> None:
     if speed_step == 0 and 0 < abs(engine_step) < ENGINE_SPEED_STEP:
         state[ENGINE_JITTER_S] += 1
     _compare_with_speed(state, speed_step if abs(speed_step) >= SPEED_STEP else 0)
-    if state[CRUISE + CURRENT] != 1:
+    if trusted(state, CRUISE) != 1:
         _check_speed(state, engine_step)
         _check_for_freeze(state)
 
 
 def watch_speed(state: Ints) -> None:
     """Once a tick, before the totals. With the engine off, a leap to a high speed is no reading."""
-    change = abs(state[SPEED + VALUE] - state[SPEED + PREVIOUS])
+    change = abs(last_reading(state, SPEED) - reading_before(state, SPEED))
     if change:
         confirm_distance(state)
         state[IDLED_AT_THIS_SPEED] = 0
@@ -182,7 +181,7 @@ def watch_speed(state: Ints) -> None:
             state[SPEED_IS_FINE] = 1
     if (
         state[SPEED_JUMPED]
-        and state[ENGINE_SPEED + CURRENT] == 0
-        and state[SPEED + VALUE] > FASTEST_WITHOUT_ENGINE
+        and trusted(state, ENGINE_SPEED) == 0
+        and last_reading(state, SPEED) > FASTEST_WITHOUT_ENGINE
     ):
         _call_stuck(state, SPEED)

@@ -1,24 +1,18 @@
 """Distance, fuel and idling, by the trapezoid rule between readings. A long gap adds nothing."""
 
-from ..arithmetic.port import Ints, hot
-from .fuel import AIR_FLOW_SOURCE
+from ..arithmetic.port import Ints, hot, inline
 from .layout import (
     CONFIRMED_DISTANCE,
     CONFIRMED_DISTANCE_PARTS,
     CONFIRMED_DISTANCE_TICKS,
-    CURRENT,
     ENGINE_SPEED,
     FUEL,
     METERED,
     METERED_TICKS,
     PARTS,
-    PERIOD_MS,
     POWER_TAKE_OFF,
-    PREVIOUS,
     SLOW_TICKS,
     SLOWING_TICKS,
-    SOURCE,
-    SPAN_TICKS,
     SPEED,
     TICK_MS,
     TRIP_DISTANCE,
@@ -29,39 +23,49 @@ from .layout import (
     TRIP_FUEL_TICKS,
     TRIP_IDLE_FUEL,
     TRIP_IDLE_TICKS,
-    VALUE,
 )
+from .record import joined_ticks, last_reading, period_ms_of, reading_before, source_of, trusted
 from .sampled import SLOW_MS, UNKNOWN
+from .sources import AIR_FLOW_SOURCE
 
 STANDING = 100  # 1 km/h
 RUNNING_RPM = 200
 TRACE_FUEL = 400  # ml/h; an air-flow meter reads up to this much in a hybrid whose engine has stopped
 
 
+@inline
+def _parts_of(total: int) -> int:
+    """Each total of `layout` has its parts in the next field."""
+    return total + 1
+
+
 @hot
-def _add(state: Ints, total: int, rate: int, ticks: int) -> None:
-    parts = state[total + 1] + rate % PARTS * ticks
+def _accumulate(state: Ints, total: int, rate: int, ticks: int) -> None:
+    """Add a rate per hour, kept up for so many ticks, to a total."""
+    parts = state[_parts_of(total)] + rate % PARTS * ticks
     state[total] += rate // PARTS * ticks + parts // PARTS
-    state[total + 1] = parts % PARTS
+    state[_parts_of(total)] = parts % PARTS
 
 
-@hot
-def _middle(state: Ints, signal: int) -> int:
-    return (state[signal + PREVIOUS] + state[signal + VALUE]) // 2
+@inline
+def _mean_since_last(state: Ints, signal: int) -> int:
+    """The signal's mean between its last two readings, if it moved in a straight line."""
+    return (reading_before(state, signal) + last_reading(state, signal)) >> 1
 
 
 @hot
 def is_standing(state: Ints) -> int:
-    speed = state[SPEED + CURRENT]
+    """1 if speed is known, and below 1 km/h."""
+    speed = trusted(state, SPEED)
     return 1 if speed >= 0 and speed < STANDING else 0
 
 
 @hot
 def is_idling(state: Ints) -> int:
     """1 while the vehicle stands with its engine running, and drives no power take-off."""
-    rpm = state[ENGINE_SPEED + CURRENT]
-    running = rpm >= RUNNING_RPM or state[FUEL + CURRENT] > (0 if rpm == UNKNOWN else TRACE_FUEL)
-    return is_standing(state) if running and state[POWER_TAKE_OFF + CURRENT] != 1 else 0
+    rpm = trusted(state, ENGINE_SPEED)
+    running = rpm >= RUNNING_RPM or trusted(state, FUEL) > (0 if rpm == UNKNOWN else TRACE_FUEL)
+    return is_standing(state) if running and trusted(state, POWER_TAKE_OFF) != 1 else 0
 
 
 def confirm_distance(state: Ints) -> None:
@@ -81,35 +85,36 @@ def take_back_distance(state: Ints) -> None:
 def _count_slow_time(state: Ints, ticks: int) -> None:
     """The period follows a change of rate with some delay, so the intervals that made it slow count too."""
     state[SLOWING_TICKS] = state[SLOWING_TICKS] + ticks if ticks * TICK_MS > SLOW_MS else 0
-    if state[SPEED + PERIOD_MS] > SLOW_MS:
+    if period_ms_of(state, SPEED) > SLOW_MS:
         state[SLOW_TICKS] += max(state[SLOWING_TICKS], ticks)
         state[SLOWING_TICKS] = 0
 
 
 def _add_fuel(state: Ints, rate: int, ticks: int, idling: int) -> None:
+    """Add to the fuel total, and to the idle fuel as well if `idling` is 1."""
     if rate >= 0 or is_standing(state) == 0:  # power that comes in at a standstill is from a charger
-        _add(state, TRIP_FUEL, rate, ticks)
+        _accumulate(state, TRIP_FUEL, rate, ticks)
         if idling:
-            _add(state, TRIP_IDLE_FUEL, rate, ticks)
+            _accumulate(state, TRIP_IDLE_FUEL, rate, ticks)
 
 
 @hot
 def add_to_totals(state: Ints) -> None:
     """Once a tick: add the time that each new reading of speed and fuel closes."""
-    fuel = state[FUEL + CURRENT]
+    fuel = trusted(state, FUEL)
     idling = is_idling(state)
 
-    ticks = state[SPEED + SPAN_TICKS]
+    ticks = joined_ticks(state, SPEED)
     if ticks:
-        _add(state, TRIP_DISTANCE, _middle(state, SPEED), ticks)
+        _accumulate(state, TRIP_DISTANCE, _mean_since_last(state, SPEED), ticks)
         state[TRIP_DISTANCE_TICKS] += ticks
         _count_slow_time(state, ticks)
         if idling:
             state[TRIP_IDLE_TICKS] += ticks
 
-    ticks = state[FUEL + SPAN_TICKS]
+    ticks = joined_ticks(state, FUEL)
     state[TRIP_FUEL_TICKS] += ticks
-    if state[FUEL + SOURCE] == AIR_FLOW_SOURCE:
+    if source_of(state, FUEL) == AIR_FLOW_SOURCE:
         state[TRIP_ESTIMATED_TICKS] += ticks
     if state[METERED] != UNKNOWN and fuel != UNKNOWN:
         _add_fuel(state, state[METERED], 1, idling)
@@ -117,4 +122,4 @@ def add_to_totals(state: Ints) -> None:
             state[TRIP_FUEL_TICKS] += state[METERED_TICKS]
         ticks = ticks - state[METERED_TICKS] if ticks > state[METERED_TICKS] + 1 else 0  # what the meter lost
     if ticks:
-        _add_fuel(state, _middle(state, FUEL), ticks, idling)
+        _add_fuel(state, _mean_since_last(state, FUEL), ticks, idling)

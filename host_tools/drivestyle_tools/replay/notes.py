@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from drivestyle.sensing import layout
+from drivestyle.sensing.record import ever_heard, known_ticks_of
 from drivestyle.sensing.sampled import SLOW_MS
 
 from ..vehicles.quantities import QUANTITIES
@@ -48,12 +49,12 @@ def coverage(state: NDArray[np.int32], vehicle: Vehicle) -> dict[str, Coverage]:
     other_supply = "fuel" if vehicle.electric else "power"
     return {
         name: Coverage(
-            _seconds(state[quantity.signal + layout.KNOWN_TICKS]),
+            _seconds(known_ticks_of(state, quantity.signal)),
             int(state[quantity.signal + layout.INTERVALS]),
             _seconds(state[quantity.signal + layout.INTERVAL_TICKS]),
         )
         for name, quantity in QUANTITIES.items()
-        if state[quantity.signal + layout.LIMIT_MS] and name != other_supply
+        if ever_heard(state, quantity.signal) and name != other_supply
     }
 
 

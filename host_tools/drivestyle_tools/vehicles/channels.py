@@ -14,6 +14,7 @@ UNUSED = -1
 
 
 def heard(frames: Sequence[Frame], can_ids: NDArray[np.int32]) -> list[Frame]:
+    """Those of a vehicle's frames that any of these identifiers matches."""
     return [frame for frame in frames if any((can_ids & mask == can_id).any() for can_id, mask in frame.ids)]
 
 
@@ -22,7 +23,10 @@ def gives_speed(frames: Sequence[Frame]) -> bool:
 
 
 class Wiring:
-    """Loggers name their channels as they like, so a bus is known by its frames unless the user says."""
+    """Matches a log's channels to a profile's buses.
+
+    Loggers name their channels as they like, so a bus is known by its frames unless the user says.
+    """
 
     def __init__(self, vehicle: Vehicle, source: str, channels: Sequence[str]) -> None:
         self._vehicle, self._source = vehicle, source
@@ -35,7 +39,7 @@ class Wiring:
         self._frames = [[f for f in vehicle.frames if f.bus == bus] for bus in range(len(vehicle.buses))]
 
     def buses(self, frames: Frames, names: Sequence[str]) -> NDArray[np.int32]:
-        """The bus of each of these channels."""
+        """The bus of each of these channels, or UNUSED. It learns from the frames until all are found."""
         free = [name for name in names if name not in self.channels.values()]
         if free and not self._given and (open_buses := self.missing()):
             for name in free:
@@ -52,9 +56,11 @@ class Wiring:
         return np.array([bus_of.get(name, UNUSED) for name in names], np.int32)
 
     def missing(self) -> list[int]:
+        """The buses that no channel has been found for yet."""
         return [bus for bus, frames in enumerate(self._frames) if frames and bus not in self.channels]
 
     def _fit(self, bus: int, name: str) -> int:
+        """How many of the bus's frames the channel has carried; 0 if too few to take it for that bus."""
         wanted = self._frames[bus]
         found = heard(wanted, self._seen[name])
         return (
@@ -64,6 +70,7 @@ class Wiring:
         )
 
     def _recognise(self, bus: int) -> None:
+        """Give the bus the channel that fits it best, if any does."""
         fits = {name: self._fit(bus, name) for name in self._seen if name not in self.channels.values()}
         best = [name for name, fit in fits.items() if fit and fit == max(fits.values())]
         name = self._vehicle.buses[bus].name

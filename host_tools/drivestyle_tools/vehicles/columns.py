@@ -8,9 +8,19 @@ from typing import TYPE_CHECKING
 import numpy as np
 from numpy.typing import NDArray
 
-from drivestyle.sensing.layout import GEAR, LEAD, MAX_FUEL, NOT_AVAILABLE, OUT_OF_RANGE, TICK_MS, TURN_SIGNAL
-from drivestyle.sensing.meter import AMOUNT, COUNTER
+from drivestyle.sensing.layout import (
+    AMOUNT,
+    COUNTER,
+    GEAR,
+    LEAD,
+    MAX_FUEL,
+    NOT_AVAILABLE,
+    OUT_OF_RANGE,
+    TICK_MS,
+    TURN_SIGNAL,
+)
 from drivestyle.sensing.sampled import CLEAR, UNKNOWN
+from drivestyle.sensing.signals import faulty
 
 from ..logs.batches import Readings, TripKey
 from ..tables.header import Header
@@ -59,7 +69,7 @@ def open_columns(
 
 
 class Columns:
-    """Gives a row of integers for each row of readings: a value, UNKNOWN, or UNKNOWN less a problem."""
+    """Gives a row of integers for each row of readings: a value, UNKNOWN, or a `faulty` one."""
 
     def __init__(self, bindings: list[Binding]) -> None:
         self.bindings = bindings
@@ -98,14 +108,14 @@ class Columns:
                 )
             if self.kinds[index] == AMOUNT:
                 self._check_steps(index, values, readings.time_us)
-            fallback = np.where(np.isnan(values), UNKNOWN, UNKNOWN - OUT_OF_RANGE)
+            fallback = np.where(np.isnan(values), UNKNOWN, faulty(OUT_OF_RANGE))
             converted[index] = np.where(
                 (quantity.lowest <= values) & (values <= quantity.highest), values, fallback
             )
             if quantity.signal == LEAD:
                 converted[index, (values > quantity.highest) | np.isin(cells, binding.empty)] = CLEAR
             if unavailable is not None:
-                converted[index, unavailable] = UNKNOWN - NOT_AVAILABLE
+                converted[index, unavailable] = faulty(NOT_AVAILABLE)
         return converted
 
     def _check_steps(self, index: int, amounts: NDArray[np.float64], time_us: NDArray[np.int64]) -> None:

@@ -12,12 +12,13 @@ from typing import TYPE_CHECKING, NamedTuple
 from drivestyle.sensing import decoder
 from drivestyle.sensing.frames import EXTENDED
 from drivestyle.sensing.layout import MAX_OBJECTS
+from drivestyle.sensing.sources import RANK_SHIFT
 from drivestyle_firmware.poller import REPLY_11_BIT, REPLY_29_BIT
 
 from .dbc_files import DbcFile, load_dbc
 from .keys import suggestion
 from .profile import Binding, Profile, Radar
-from .rules import HALF_BITS, Rule, check_layout, field_of, length_of, rules_for
+from .rules import Rule, check_layout, field_of, length_of, rules_for
 
 if TYPE_CHECKING:
     from cantools.database.can import Message, Signal
@@ -45,7 +46,7 @@ class Frame:
     length: int  # shorter frames are refused
     rules: list[Rule] = field(default_factory=list)
     quantities: list[str] = field(default_factory=list)  # one for each rule
-    slot: int = 0
+    slot: int = 0  # the radar slot that its rules count from
 
 
 class Found(NamedTuple):
@@ -59,10 +60,12 @@ class Found(NamedTuple):
 
 
 def identifier_of(message: Message) -> int:
+    """The message's identifier as the core writes it, with EXTENDED for 29 bits."""
     return message.frame_id | (EXTENDED if message.is_extended_frame else 0)
 
 
 def identifiers_for(message: Message, protocol: str | None) -> tuple[tuple[int, int], ...]:
+    """(identifier, mask) of the frames that carry this message. A protocol lets any controller send it."""
     return identifiers_like(identifier_of(message), protocol)
 
 
@@ -77,11 +80,15 @@ def identifiers_like(can_id: int, protocol: str | None) -> tuple[tuple[int, int]
 
 
 def _numbered(pattern: str) -> re.Pattern[str]:
+    """A regular expression in which each * of the pattern stands for a number."""
     return re.compile(r"(\d[\da-fA-F]*)".join(map(re.escape, pattern.split("*"))))
 
 
 def _in_slot(reference: str, model: str, numbers: tuple[str, ...]) -> str:
-    """Fill each * with what the one in the same part of `model` stands for, or else with the slot's first."""
+    """The name of a radar's signal in one slot, whose `numbers` the stars of `model` stand for.
+
+    Each * takes the number of the one in the same part of `model`, message or signal, or else the first.
+    """
     in_message = model.partition(".")[0].count("*")
     message, dot, signal = reference.rpartition(".")
     parts = []
@@ -93,6 +100,8 @@ def _in_slot(reference: str, model: str, numbers: tuple[str, ...]) -> str:
 
 
 class Catalogue:
+    """A profile's DBC files, and the frames and rules that its bindings come to."""
+
     def __init__(self, profile: Profile) -> None:
         self.profile = profile
         self.files = [[load_dbc(path) for path in bus.dbc] for bus in profile.buses]
@@ -103,7 +112,7 @@ class Catalogue:
         for binding in profile.bindings if profile.buses else ():
             target = binding.quantity.signal
             ranks[target] = ranks.get(target, -1) + 1
-            extras = {decoder.RULE_TARGET: target, decoder.RULE_RANK: ranks[target] << 8}
+            extras = {decoder.RULE_TARGET: target, decoder.RULE_SOURCE: ranks[target] << RANK_SHIFT}
             self._add(binding, binding.signal, binding.valid, extras)
         if profile.radar:
             self._add_radar(profile.radar)
@@ -142,14 +151,15 @@ class Catalogue:
             raise binding.error(f'{reference} is in the DBC of several buses. Add bus = "NAME".')
         return found[0]
 
-    def _companion(self, binding: Binding, message: Message, reference: str) -> Signal:
-        """A signal that is read together with the bound one."""
+    def _beside(self, binding: Binding, message: Message, reference: str) -> Signal:
+        """Find a signal that is read together with the bound one, and so must be in its message."""
         found = self.find(binding, reference if "." in reference else f"{message.name}.{reference}")
         if found.message.name != message.name:
             raise binding.error(f"{reference} must be in the message {message.name}, beside the value.")
         return found.signal
 
     def _add(self, binding: Binding, reference: str, valid: str | None, extras: dict[int, int]) -> Frame:
+        """Compile a binding, add `extras` to each of its rules, and give the frame that they went to."""
         bus_index, _, ids, message, signal = self.find(binding, reference)
         bus = self.profile.buses[bus_index]
         protocol = None if ids[0][1] == WHOLE_ID else bus.protocol
@@ -159,7 +169,7 @@ class Catalogue:
         scale = binding.scale(signal.unit) if binding.quantity.units else sorted(binding.values.items())
         if binding.name in SIGNATURE_QUANTITIES:
             self.layouts.append([binding.name, ids, *place, signal.scale, signal.offset, scale])
-        flag = self._companion(binding, message, valid) if valid else None
+        flag = self._beside(binding, message, valid) if valid else None
         for rule in rules_for(binding, message, signal, flag, protocol):
             rule.fields |= extras
             frame.rules.append(rule)
@@ -192,6 +202,7 @@ class Catalogue:
         return numbers
 
     def _add_radar(self, radar: Radar) -> None:
+        """Add the rules for both coordinates of the object in each slot."""
         numbers = self._slots(radar.distance)
         self.radar_slots = MAX_OBJECTS if radar.slot else len(numbers)
         firsts: dict[str, int] = {}  # frames that count from their own first slot can share their rules
@@ -201,11 +212,11 @@ class Catalogue:
                 reference = named(binding.signal)
                 message = self.find(binding, reference).message
                 first = firsts.setdefault(message.name, slot)
-                extras = {decoder.RULE_TARGET: slot - first, decoder.RULE_RANK: 0}
+                extras = {decoder.RULE_TARGET: binding.quantity.signal, decoder.RULE_SLOT: slot - first}
                 if radar.slot:
-                    index = self._companion(binding, message, named(radar.slot))
-                    check_layout(binding, message, index, HALF_BITS)
-                    extras[decoder.RULE_RANK] = field_of(index)
+                    index = self._beside(binding, message, named(radar.slot))
+                    check_layout(binding, message, index, decoder.PIECE_BITS)
+                    extras[decoder.RULE_SLOT_FIELD] = field_of(index)
                 frame = self._add(binding, reference, binding.valid and named(binding.valid), extras)
                 frame.slot = first
-                frame.length = max(frame.length, length_of(extras[decoder.RULE_RANK]))
+                frame.length = max(frame.length, length_of(extras.get(decoder.RULE_SLOT_FIELD, 0)))

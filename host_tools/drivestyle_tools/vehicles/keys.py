@@ -18,10 +18,13 @@ _KINDS = {
 
 
 def suggestion(name: str, names: Collection[str]) -> str:
+    """A sentence that offers the nearest of these names, or else lists them."""
     return did_you_mean(name, names) or f"Choose from {', '.join(list(names)[:30])}."
 
 
 class Keys:
+    """One table of a TOML file. `place` is its dotted name, and a key outside `known` is refused."""
+
     def __init__(self, file: str, place: str, values: Any, known: Collection[str] | None) -> None:
         self.file, self.place = file, place
         if not isinstance(values, dict):
@@ -38,6 +41,7 @@ class Keys:
         return UserError(f"{self.file}: {self.name(key)} {complaint}")
 
     def get(self, key: str, kind: type[Kind]) -> Kind | None:
+        """The value of this key, which must be of this type. None if it is absent."""
         value = self.values.get(key)
         if value is not None and type(value) is not kind:
             raise self.error(key, f"must be {_KINDS[kind]}, not {value!r}.")
@@ -64,10 +68,12 @@ class Keys:
         return self.get(key, int)
 
     def choice(self, key: str, choices: Collection[str]) -> str | None:
+        """One of these choices, in any case."""
         value = self.get(key, str)
         if value is not None and value not in choices and value.casefold() not in choices:
             raise self.error(key, f"cannot be {value!r}. {suggestion(value, choices)}")
         return value if value in choices or value is None else value.casefold()
 
     def table(self, key: str, known: Collection[str] | None) -> "Keys":
+        """The table under this key; an empty one if it is absent."""
         return Keys(self.file, self.name(key), self.values.get(key, {}), known)

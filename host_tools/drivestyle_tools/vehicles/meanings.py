@@ -6,7 +6,7 @@ from contextlib import suppress
 from typing import TYPE_CHECKING
 
 from drivestyle.sensing.layout import GEAR, NOT_AVAILABLE, OUT_OF_RANGE, TURN_SIGNAL
-from drivestyle.sensing.sampled import UNKNOWN
+from drivestyle.sensing.signals import faulty
 
 from . import quantities, value_names
 from .profile import Binding
@@ -16,6 +16,7 @@ if TYPE_CHECKING:
 
 
 def raw_limits(signal: Signal) -> tuple[int, int]:
+    """The lowest and the highest raw value that the signal's bits can hold."""
     lowest = -(1 << signal.length - 1) if signal.is_signed else 0
     return lowest, lowest + (1 << signal.length) - 1
 
@@ -85,7 +86,7 @@ def _states(binding: Binding, signal: Signal) -> list[float | None]:
 
 
 def states_of(binding: Binding, signal: Signal) -> list[int]:
-    """For each raw value from the lowest: its state, or UNKNOWN less a problem."""
+    """For each raw value from the lowest: the reading that it gives, which may be `faulty`."""
     quantity = binding.quantity
     if quantity.signal == TURN_SIGNAL and not (signal.choices or binding.values):
         raise binding.error(
@@ -109,16 +110,17 @@ def states_of(binding: Binding, signal: Signal) -> list[int]:
             'List the meanings, as in values = { 0 = "off", 1 = "on" }.'
         )
     return [
-        UNKNOWN - NOT_AVAILABLE
+        faulty(NOT_AVAILABLE)
         if state is None
         else int(state)
         if state == int(state) and quantity.lowest <= state <= quantity.highest
-        else UNKNOWN - OUT_OF_RANGE
+        else faulty(OUT_OF_RANGE)
         for state in states
     ]
 
 
 def _says_valid(name: str) -> bool | None:
+    """Whether a value of a validity flag with this name means "valid"; None if the name does not tell."""
     if value_names.SOUND.search(name):
         return True
     try:
@@ -128,7 +130,7 @@ def _says_valid(name: str) -> bool | None:
 
 
 def invalid_raws(binding: Binding, flag: Signal) -> list[int]:
-    """Where a validity flag is off. That is at 0, unless its names show it to be a fault flag."""
+    """The raw values at which a validity flag is off: 0, unless its names show it to be a fault flag."""
     named = {raw: _says_valid(str(name)) for raw, name in (flag.choices or {}).items()}
     others = {says for raw, says in named.items() if raw}
     if named.get(0) or (named.get(0) is None and named.get(1) is False and others == {False}):

@@ -24,11 +24,11 @@ _PIDS_BY_LENGTH = {
 
 def pids_of(rule: Rule) -> list[int]:
     """The PIDs that select this rule."""
-    ranges = [test[1:3] for test in rule.tests if test[0] == byte_field(obd.PID_BYTE)]
+    ranges = [(test.lowest, test.highest) for test in rule.tests if test.field == byte_field(obd.PID_BYTE)]
     return [pid for lowest, highest in ranges[:1] for pid in range(lowest, highest + 1)]
 
 
-def pid_length_words(rules: Iterable[Rule]) -> list[int]:
+def packed_pid_lengths(rules: Iterable[Rule]) -> list[int]:
     """The lengths as the core reads them. A PID that the rules take to be longer counts as not listed."""
     lengths = [0] * obd.LISTED_PIDS
     for length, spans in _PIDS_BY_LENGTH.items():

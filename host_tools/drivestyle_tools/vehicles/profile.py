@@ -32,7 +32,7 @@ class Binding:
         return UserError(f"{self.place}: {complaint}")
 
     def scale(self, stated_unit: str | None) -> float:
-        """From the signal's own numbers to the core's unit."""
+        """The factor from the signal's own numbers to the core's unit. `stated_unit` is the file's."""
         unit = self.unit or stated_unit or ""
         factor = self.quantity.factor(unit)
         if factor is None:
@@ -46,6 +46,8 @@ class Binding:
 
 @dataclass(frozen=True)
 class Bus:
+    """A [bus.NAME] section. docs/vehicles.md has the keys."""
+
     name: str
     dbc: tuple[Path, ...]
     channel: str | None
@@ -57,6 +59,8 @@ class Bus:
 
 @dataclass(frozen=True)
 class Radar:
+    """A [radar] section: the bindings of its objects' two coordinates."""
+
     distance: Binding
     side: Binding
     slot: str | None

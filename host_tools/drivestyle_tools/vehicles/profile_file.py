@@ -8,7 +8,7 @@ from typing import Any
 
 from drivestyle.sensing.frames import MAX_PAYLOAD
 from drivestyle.sensing.sampled import MAX_GEAR
-from drivestyle.sensing.signals import MAX_SOURCES
+from drivestyle.sensing.sources import MAX_SOURCES
 
 from ..errors import UserError
 from ..locations import DBC
@@ -59,10 +59,12 @@ def load_profile(name: str | Path) -> Profile:
 
 
 def parse_profile(text: str, name: str, folder: Path) -> Profile:
+    """A profile from its text. `name` is for messages, and its paths start at `folder`."""
     return profile_from(name, _merged(text, name, folder, ()))
 
 
 def _read(name: str, folder: Path, readers: tuple[Path, ...]) -> dict[str, Any]:
+    """The keys of a profile file. `readers` are the profiles whose base it is."""
     path = DBC / f"{name}.toml" if name in built_in_names() else folder / name
     if not path.is_file():
         raise UserError(
@@ -190,6 +192,7 @@ def _table(keys: Keys) -> Layout:
 
 
 def _sources(section: Keys, name: str, buses: tuple[Bus, ...]) -> list[Keys]:
+    """The keys of each source that is listed for this quantity, the best first."""
     given = section.values[name]
     sources = given if isinstance(given, list) else [given]
     if len(sources) > MAX_SOURCES:
@@ -231,6 +234,7 @@ def _binding(name: str, keys: Keys, buses: tuple[Bus, ...], fuel_type: str | Non
 
 
 def _values(keys: Keys, quantity: Quantity) -> dict[str, int | None]:
+    """A `values` table, by raw number in decimal or by name in lower case. None is "unknown"."""
     values = {}
     for key, given in keys.values.items():
         word = str(given).casefold()

@@ -17,16 +17,19 @@ REVERSE_GEARS = 8  # trucks have several
 
 @dataclass(frozen=True)
 class Quantity:
-    signal: int  # its record in the core's state
+    """Something that a vehicle can report: where the core keeps it, and what values it may have."""
+
+    signal: int  # of the core; for the radar, a field of its objects
     lowest: int  # in the core's unit, as are the next two
     highest: int
     usual: tuple[int, int] | None = None  # a DBC's range that does not cover this is a placeholder
     units: Mapping[str, float] = field(default_factory=dict)  # the core's units in each; none if discrete
     words: Words = field(default_factory=dict)  # for a gear, switch or flag
-    kind: int = meter.PLAIN
+    kind: int = layout.PLAIN
     stands_in_for: int | None = None  # the signal that the core works out from this one, if it must
 
     def factor(self, unit: str) -> float | None:
+        """How many of the core's units make one `unit`, however it is spelt. None if that is unknown."""
         return {unit_key(name): factor for name, factor in self.units.items()}.get(unit_key(unit))
 
     def meaning(self, text: str) -> int | None:
@@ -38,7 +41,8 @@ def _flag(signal: int) -> Quantity:
     return Quantity(signal, 0, 1, words=FLAG_WORDS)
 
 
-FLAG = _flag(0)
+FLAG = _flag(layout.CRUISE)  # any flag, for reading the names of its values
+# By their keys in a profile. docs/adding-a-signal.md tells how to add one.
 QUANTITIES = {
     "speed": Quantity(layout.SPEED, -10_000, 40_000, (0, 16_000), SPEEDS | {"cm/s": 3.6, "knots": 185.2}),
     "fuel": Quantity(layout.FUEL, 0, 600_000, (0, 20_000), per_time(VOLUMES) | {"lph": 1000}),
@@ -82,14 +86,18 @@ QUANTITIES = {
     "lead_distance": Quantity(layout.LEAD, 1, 500_000, (5000, 80_000), LENGTHS),
 }
 RADAR_QUANTITIES = {
-    "ahead": Quantity(0, -500_000, 700_000, units=LENGTHS, kind=meter.OBJECT_DISTANCE),
-    "left": Quantity(0, -500_000, 500_000, units=LENGTHS, kind=meter.OBJECT_SIDE),
-    "range": Quantity(0, 0, 700_000, units=LENGTHS, kind=meter.OBJECT_DISTANCE),
+    "ahead": Quantity(layout.OBJECT_AHEAD, -500_000, 700_000, units=LENGTHS, kind=layout.RADAR_OBJECT),
+    "left": Quantity(layout.OBJECT_LEFT, -500_000, 500_000, units=LENGTHS, kind=layout.RADAR_OBJECT),
+    "range": Quantity(layout.OBJECT_AHEAD, 0, 700_000, units=LENGTHS, kind=layout.RADAR_OBJECT),
     "angle": Quantity(
-        0, -1571, 1571, units={"deg": 1000 * math.pi / 180, "rad": 1000}, kind=meter.OBJECT_SIDE
+        layout.OBJECT_LEFT,
+        -1571,
+        1571,
+        units={"deg": 1000 * math.pi / 180, "rad": 1000},
+        kind=layout.RADAR_OBJECT,
     ),
 }
-METERS = {"rate": meter.PLAIN, "amount": meter.AMOUNT, "counter": meter.COUNTER}
+METERS = {"rate": layout.PLAIN, "amount": layout.AMOUNT, "counter": layout.COUNTER}
 # A larger step of a meter, over the shortest time that a rate is taken from, would be out of range.
 COARSEST_STEP = layout.MAX_FUEL * meter.SHORTEST_METERING_MS // layout.TICK_MS
 TOO_COARSE = (

@@ -6,13 +6,19 @@ import math
 import re
 from dataclasses import dataclass, field
 from fractions import Fraction
-from itertools import groupby
-from typing import TYPE_CHECKING
+from itertools import chain, groupby
+from typing import TYPE_CHECKING, NamedTuple
 
 from drivestyle.sensing import decoder
-from drivestyle.sensing.decoder import FAILS_INSIDE, NOTHING_THERE, OTHER_PAGE
-from drivestyle.sensing.layout import NOT_AVAILABLE
-from drivestyle.sensing.meter import COUNTER
+from drivestyle.sensing.decoder import (
+    COUNT_BITS,
+    FAILS_INSIDE,
+    HALF_COUNT_BITS,
+    NOTHING_THERE,
+    OTHER_PAGE,
+    PIECE_BITS,
+)
+from drivestyle.sensing.layout import COUNTER, NOT_AVAILABLE
 from drivestyle.sensing.sampled import UNKNOWN
 
 from . import quantities, value_names
@@ -22,30 +28,38 @@ from .profile import Binding
 if TYPE_CHECKING:
     from cantools.database.can import Message, Signal
 
-HALF_BITS = 16
-COUNT_BITS = 22
 MAX_BITS = 32
 MAX_MAPPED_BITS = 8
 J1939_HIGHEST_BYTE = 0xFA
 
-Test = tuple[int, int, int, int]  # as in `decoder`
+
+class Test(NamedTuple):
+    """A range that a field of the payload must be in or, with FAILS_INSIDE in its failure, must not."""
+
+    field: int
+    lowest: int
+    highest: int
+    failure: int
 
 
 @dataclass
 class Rule:
-    fields: dict[int, int] = field(default_factory=dict)  # by the decoder's offsets
+    """How the decoder gets one reading from a frame."""
+
+    fields: dict[int, int] = field(default_factory=dict)  # by the decoder's names, such as RULE_LOW
     tests: list[Test] = field(default_factory=list)
-    values: list[int] = field(default_factory=list)  # a map from count to value
+    values: list[int] = field(default_factory=list)  # the reading for each count, if they are listed
 
     def selector_length(self) -> int:
-        """The payload that is needed to tell whether this rule applies."""
-        return max((length_of(test[0]) for test in self.tests if test[3] == OTHER_PAGE), default=0)
+        """How many bytes of payload it takes to tell whether this rule applies."""
+        return max((length_of(test.field) for test in self.tests if test.failure == OTHER_PAGE), default=0)
 
-    def words(self, map_at: int) -> list[int]:
-        tests = [word for test in sorted(self.tests, key=lambda test: test[3] != OTHER_PAGE) for word in test]
+    def to_integers(self, values_at: int) -> list[int]:
+        """The rule as it stands in the table, given where its list of values does."""
+        tests = [*chain(*sorted(self.tests, key=lambda test: test.failure != OTHER_PAGE))]
         fields = self.fields | {decoder.RULE_SIZE: decoder.RULE_TESTS + len(tests)}
         if self.values:
-            fields[decoder.RULE_EXTRA] = map_at
+            fields[decoder.RULE_VALUES] = values_at
         return [fields.get(offset, 0) for offset in range(decoder.RULE_TESTS)] + tests
 
 
@@ -63,14 +77,17 @@ def field_of(signal: Signal, first: int = 0, bits: int | None = None) -> int:
 
 
 def byte_field(index: int) -> int:
+    """The decoder's field for one whole byte."""
     return index | index << 6 | index << 12 | 8 << 21
 
 
 def length_of(packed: int) -> int:
+    """How many bytes of payload a decoder's field needs."""
     return 1 + max(packed & 63, packed >> 12 & 63)
 
 
 def check_layout(binding: Binding, message: Message, signal: Signal, most_bits: int) -> None:
+    """Refuse a signal that the decoder cannot read."""
     start = signal.start if signal.byte_order == "little_endian" else signal.start ^ 7
     name = f"{message.name}.{signal.name}"
     if signal.is_float or not 0 < signal.length <= most_bits:
@@ -83,7 +100,8 @@ def check_layout(binding: Binding, message: Message, signal: Signal, most_bits: 
         )
 
 
-def _runs(numbers: list[int]) -> list[tuple[int, int]]:
+def _consecutive_runs(numbers: list[int]) -> list[tuple[int, int]]:
+    """The first and last of each run: 1, 2, 3, 7 gives (1, 3) and (7, 7)."""
     groups = groupby(enumerate(sorted(set(numbers))), lambda pair: pair[1] - pair[0])
     return [(run[0][1], run[-1][1]) for run in (list(group) for _, group in groups)]
 
@@ -93,26 +111,27 @@ def _pages(binding: Binding, message: Message, signal: Signal) -> list[list[Test
     if not signal.multiplexer_signal:
         return [[]]
     parent = message.get_signal_by_name(signal.multiplexer_signal)
-    check_layout(binding, message, parent, HALF_BITS)
+    check_layout(binding, message, parent, PIECE_BITS)
     return [
-        [(field_of(parent), lowest, highest, OTHER_PAGE), *outer]
-        for lowest, highest in _runs(signal.multiplexer_ids or [])
+        [Test(field_of(parent), lowest, highest, OTHER_PAGE), *outer]
+        for lowest, highest in _consecutive_runs(signal.multiplexer_ids or [])
         for outer in _pages(binding, message, parent)
     ]
 
 
-def _special(binding: Binding, signal: Signal, raws: list[int], failure: int) -> list[Test]:
-    """Tests for raw values that are no reading. In a wide signal, the top 16 bits decide."""
-    dropped = max(signal.length - HALF_BITS, 0)
+def _tests_against(binding: Binding, signal: Signal, raws: list[int], failure: int) -> list[Test]:
+    """Tests that fail at these raw values. In a wide signal, the top 16 bits decide."""
+    dropped = max(signal.length - PIECE_BITS, 0)
     if any(not -(1 << signal.length - 1) <= raw < 1 << signal.length for raw in raws):
         raise binding.error(
             f"{raws} does not fit the {signal.length} bits of {binding.signal}. Give raw values."
         )
-    runs = _runs([raw % (1 << signal.length) >> dropped for raw in raws])
-    return [(field_of(signal, dropped), first, last, failure + FAILS_INSIDE) for first, last in runs]
+    runs = _consecutive_runs([raw % (1 << signal.length) >> dropped for raw in raws])
+    return [Test(field_of(signal, dropped), first, last, failure + FAILS_INSIDE) for first, last in runs]
 
 
-def _named(signal: Signal, pattern: re.Pattern[str]) -> list[int]:
+def _raws_named(signal: Signal, pattern: re.Pattern[str]) -> list[int]:
+    """The raw values whose names in the DBC match the pattern."""
     lowest, highest = raw_limits(signal)
     names = list(signal.choices.items()) if signal.choices else []
     return [raw for raw, name in names if lowest <= raw <= highest and pattern.search(str(name))]
@@ -123,11 +142,12 @@ def _j1939_range(signal: Signal) -> list[Test]:
     if signal.length == 1 or signal.is_signed:
         return []
     if signal.length < 8:
-        return [(field_of(signal), 0, (1 << signal.length) - 3, NOT_AVAILABLE)]
-    return [(field_of(signal, signal.length - 8), 0, J1939_HIGHEST_BYTE, NOT_AVAILABLE)]
+        return [Test(field_of(signal), 0, (1 << signal.length) - 3, NOT_AVAILABLE)]
+    return [Test(field_of(signal, signal.length - 8), 0, J1939_HIGHEST_BYTE, NOT_AVAILABLE)]
 
 
 def _valid_raws(binding: Binding, signal: Signal, scale: Fraction) -> tuple[int, int]:
+    """The lowest and highest raw value that give a plausible reading. `scale` leads to the core's unit."""
     quantity = binding.quantity
     limits = [Fraction(quantity.lowest), Fraction(quantity.highest)]
     if quantity.usual and signal.minimum is not None and signal.maximum is not None:
@@ -147,14 +167,15 @@ def _valid_raws(binding: Binding, signal: Signal, scale: Fraction) -> tuple[int,
 
 
 def _read_counts(signal: Signal, lowest: int, highest: int, bits: int) -> dict[int, int]:
+    """The rule's fields that turn raw values from `lowest` to `highest` into counts from 0."""
     flip = 1 << signal.length - 1 if signal.is_signed and bits == signal.length else 0
     drop = max((highest - lowest).bit_length() - COUNT_BITS, 0)
-    high_first, low_first = divmod(lowest + flip, 1 << HALF_BITS)
+    high_first, low_first = divmod(lowest + flip, 1 << PIECE_BITS)
     return {
-        decoder.RULE_LOW: field_of(signal, 0, min(bits, HALF_BITS)),
-        decoder.RULE_HIGH: field_of(signal, HALF_BITS, bits - HALF_BITS) if bits > HALF_BITS else 0,
-        decoder.RULE_LOW_FLIP: flip % (1 << HALF_BITS),
-        decoder.RULE_HIGH_FLIP: flip >> HALF_BITS,
+        decoder.RULE_LOW: field_of(signal, 0, min(bits, PIECE_BITS)),
+        decoder.RULE_HIGH: field_of(signal, PIECE_BITS, bits - PIECE_BITS) if bits > PIECE_BITS else 0,
+        decoder.RULE_LOW_FLIP: flip % (1 << PIECE_BITS),
+        decoder.RULE_HIGH_FLIP: flip >> PIECE_BITS,
         decoder.RULE_LOW_FIRST: low_first,
         decoder.RULE_HIGH_FIRST: high_first,
         decoder.RULE_DROP: drop,
@@ -162,8 +183,11 @@ def _read_counts(signal: Signal, lowest: int, highest: int, bits: int) -> dict[i
     }
 
 
-def _line(first: Fraction, step: Fraction) -> dict[int, int]:
-    base, rounding = divmod(math.floor((first + Fraction(1, 2)) * 2048), 2048)
+def _straight_line(first: Fraction, step: Fraction) -> dict[int, int]:
+    """The rule's fields that turn a count into `first + count * step`, rounded."""
+    base, rounding = divmod(
+        math.floor((first + Fraction(1, 2)) * (1 << HALF_COUNT_BITS)), 1 << HALF_COUNT_BITS
+    )
     whole, fraction = divmod(round(step * (1 << COUNT_BITS)), 1 << COUNT_BITS)
     return {
         decoder.RULE_BASE: base,
@@ -174,7 +198,7 @@ def _line(first: Fraction, step: Fraction) -> dict[int, int]:
 
 
 def _counter(binding: Binding, signal: Signal, step: Fraction) -> dict[int, int]:
-    """Only a counter's steps matter, so its low bits are enough."""
+    """The rule's fields for a counter. Only its steps matter, so its low bits are enough."""
     bits = min(signal.length, COUNT_BITS)
     wraps_at = binding.wraps_at or 1 << signal.length
     if wraps_at > 1 << bits and wraps_at % (1 << bits) == 0:
@@ -185,22 +209,28 @@ def _counter(binding: Binding, signal: Signal, step: Fraction) -> dict[int, int]
         raise binding.error(f"{binding.signal} {quantities.TOO_COARSE}")
     most = min(wraps_at - 1, math.floor(binding.quantity.highest / step))
     counts = _read_counts(signal, 0, (1 << bits) - 1, bits)
-    return counts | _line(Fraction(0), step) | {decoder.RULE_MOST: most, decoder.RULE_EXTRA: wraps_at}
+    return (
+        counts
+        | _straight_line(Fraction(0), step)
+        | {decoder.RULE_MOST: most, decoder.RULE_WRAPS_AT: wraps_at}
+    )
 
 
 def _measure(binding: Binding, signal: Signal) -> dict[int, int]:
+    """The rule's fields for a signal that has a unit."""
     scale = Fraction(binding.scale(signal.unit))
     step = scale * Fraction(signal.scale)
     if binding.quantity.kind == COUNTER:
         return _counter(binding, signal, step)
     lowest, highest = _valid_raws(binding, signal, scale)
     counts = _read_counts(signal, lowest, highest, signal.length)
-    return counts | _line(
+    return counts | _straight_line(
         lowest * step + scale * Fraction(signal.offset), step * (1 << counts[decoder.RULE_DROP])
     )
 
 
 def _states(binding: Binding, signal: Signal) -> Rule:
+    """The rule for a gear, switch or flag, which lists the reading for each raw value."""
     lowest, values = raw_limits(signal)[0], states_of(binding, signal)
     usable = [index for index, value in enumerate(values) if value > UNKNOWN]
     if not usable:
@@ -219,20 +249,22 @@ def rules_for(
     rule = Rule(_measure(binding, signal)) if quantity.units else _states(binding, signal)
     sees_vehicles = binding.name == "lead_distance" or binding.name in quantities.RADAR_QUANTITIES
     # The first test that fails decides, so the profile's word goes before the DBC's.
-    tests = _special(binding, signal, list(binding.empty), NOTHING_THERE)
-    tests += _special(binding, signal, list(binding.not_available), NOT_AVAILABLE)
+    tests = _tests_against(binding, signal, list(binding.empty), NOTHING_THERE)
+    tests += _tests_against(binding, signal, list(binding.not_available), NOT_AVAILABLE)
     if valid:
-        check_layout(binding, message, valid, HALF_BITS)
-        tests += _special(binding, valid, _named(valid, value_names.FAULTY), NOT_AVAILABLE)
+        check_layout(binding, message, valid, PIECE_BITS)
+        tests += _tests_against(binding, valid, _raws_named(valid, value_names.FAULTY), NOT_AVAILABLE)
         tests += _j1939_range(valid) if protocol == "j1939" else []
         off = invalid_raws(binding, valid)
-        tests += _special(binding, valid, off, NOTHING_THERE if sees_vehicles else NOT_AVAILABLE)
+        tests += _tests_against(binding, valid, off, NOTHING_THERE if sees_vehicles else NOT_AVAILABLE)
     if sees_vehicles:
-        tests += _special(binding, signal, _named(signal, value_names.NO_VEHICLE), NOTHING_THERE)
+        tests += _tests_against(binding, signal, _raws_named(signal, value_names.NO_VEHICLE), NOTHING_THERE)
     if quantity.units:
-        tests += _special(binding, signal, _named(signal, value_names.NAMES_NO_READING), NOT_AVAILABLE)
+        tests += _tests_against(
+            binding, signal, _raws_named(signal, value_names.NAMES_NO_READING), NOT_AVAILABLE
+        )
     tests += _j1939_range(signal) if protocol == "j1939" else []
-    fields = [rule.fields[decoder.RULE_LOW], rule.fields[decoder.RULE_HIGH], *(test[0] for test in tests)]
+    fields = [rule.fields[decoder.RULE_LOW], rule.fields[decoder.RULE_HIGH], *(test.field for test in tests)]
     length = max(map(length_of, fields))
     extras = {decoder.RULE_LENGTH: length, decoder.RULE_KIND: quantity.kind}
     return [

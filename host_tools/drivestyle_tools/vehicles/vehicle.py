@@ -7,24 +7,25 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
-from drivestyle.sensing import decoder, fuel, layout
+from drivestyle.sensing import decoder, layout
 from drivestyle.sensing.frames import CLASSIC_PAYLOAD
-from drivestyle.sensing.radar import RADAR_SOURCE
 from drivestyle.sensing.sampled import UNKNOWN
-from drivestyle.sensing.signals import RANK_SHIFT
+from drivestyle.sensing.sources import AIR_FLOW_SOURCE, BATTERY_SOURCE, RADAR_SOURCE, rank_of
 
 from ..errors import UserError
 from .frames import OBD_REPLIES, WHOLE_ID, Catalogue, Found, Frame, identifier_of
-from .pids import pid_length_words, pids_of
+from .pids import packed_pid_lengths, pids_of
 from .profile import Binding, Profile
 from .profile_file import built_in_names, load_profile
 from .quantities import QUANTITIES
 
 MAX_RULES = 1024
-WORKED_OUT_FROM = {fuel.BATTERY_SOURCE: layout.BATTERY_CURRENT, fuel.AIR_FLOW_SOURCE: layout.AIR_FLOW}
+WORKED_OUT_FROM = {BATTERY_SOURCE: layout.BATTERY_CURRENT, AIR_FLOW_SOURCE: layout.AIR_FLOW}
 
 
 class Vehicle:
+    """A profile with its DBC signals found, and `table`, which is all that the core knows of the vehicle."""
+
     def __init__(self, profile: Profile) -> None:
         self.profile = profile
         self.name = profile.name
@@ -48,6 +49,7 @@ class Vehicle:
         return [profile.vehicle_class, profile.gears, profile.pedal_rest_pct, self._catalogue.layouts]
 
     def for_signal_tables(self) -> "Vehicle":
+        """The same vehicle, for when its readings come in a signal table."""
         table = load_profile("table-electric" if self.electric else "table")
         own = self.profile
         return Vehicle(
@@ -71,15 +73,14 @@ class Vehicle:
             return self.profile.radar.distance
         if signal == layout.FUEL and source in WORKED_OUT_FROM:
             signal, source = WORKED_OUT_FROM[source], 0
-        return [each for each in self.profile.bindings if each.quantity.signal == signal][
-            source >> RANK_SHIFT
-        ]
+        return [each for each in self.profile.bindings if each.quantity.signal == signal][rank_of(source)]
 
     def filters(self, bus: int) -> list[tuple[int, int]]:
         """(identifier, mask) of the frames that are used. Both carry the EXTENDED bit."""
         return [pair for frame in self.frames if frame.bus == bus for pair in frame.ids]
 
     def needs_fd(self, bus: int) -> bool:
+        """Whether this bus needs a CAN FD controller."""
         lengths = [
             max(frame.length, rule.fields[decoder.RULE_LENGTH])
             for frame in self.frames
@@ -106,6 +107,7 @@ class Vehicle:
         return [pids for pids in groups.values() if pids]
 
     def _settings(self) -> list[int]:
+        """The start of `table`, up to the frames."""
         profile, radar = self.profile, self.profile.radar
         rest_pct = profile.pedal_rest_pct
         table = [0] * layout.SETTINGS_END
@@ -125,14 +127,15 @@ class Vehicle:
 
 
 def _with_frames(table: list[int], frames: list[Frame]) -> list[int]:
+    """Append the frames and their rules to the settings, and enter each frame in its bucket."""
     places: dict[tuple[int, ...], int] = {}
 
-    def place_of(words: list[int]) -> int:
-        """Equal runs of words, such as the rules of a radar's slots, are stored once."""
-        if tuple(words) not in places:
-            places[tuple(words)] = len(table)
-            table.extend(words)
-        return places[tuple(words)]
+    def place_of(run: list[int]) -> int:
+        """Store these integers and give their place. Equal runs, as in a radar's slots, are stored once."""
+        if tuple(run) not in places:
+            places[tuple(run)] = len(table)
+            table.extend(run)
+        return places[tuple(run)]
 
     table[layout.COMMON_MASK] = WHOLE_ID
     for frame in frames:
@@ -140,7 +143,7 @@ def _with_frames(table: list[int], frames: list[Frame]) -> list[int]:
             table[layout.COMMON_MASK] &= mask
     for frame in frames:
         rules_at = place_of(
-            [*(word for rule in frame.rules for word in rule.words(place_of(rule.values))), 0]
+            [*(each for rule in frame.rules for each in rule.to_integers(place_of(rule.values))), 0]
         )
         for can_id, mask in frame.ids:
             bucket = decoder.bucket_of(can_id & table[layout.COMMON_MASK])
@@ -150,7 +153,7 @@ def _with_frames(table: list[int], frames: list[Frame]) -> list[int]:
             record[decoder.FRAME_LENGTH], record[decoder.FRAME_SLOT] = frame.length, frame.slot
             record[decoder.FRAME_RULES] = rules_at
             if frame.ids == OBD_REPLIES:
-                record[decoder.FRAME_PID_LENGTHS] = place_of(pid_length_words(frame.rules))
+                record[decoder.FRAME_PID_LENGTHS] = place_of(packed_pid_lengths(frame.rules))
             table[bucket] = place_of(record)
     return table
 
