@@ -61,7 +61,7 @@ from .sources import sender_of
     RULE_HIGH_FLIP,
     RULE_LOW_FIRST,  # the lowest valid raw value
     RULE_HIGH_FIRST,
-    RULE_DROP,  # low bits dropped to fit the count into COUNT_BITS
+    RULE_DROP,  # low bits dropped to fit the count into WIDEST_COUNT_BITS
     RULE_MOST,  # the highest valid count
     RULE_WRAPS_AT,  # the count at which a counter is 0 again
     # From a count to the reading: a list, or BASE + count * (WHOLE + FRACTION / 2^22) + ROUNDING / 2^11.
@@ -73,9 +73,9 @@ from .sources import sender_of
     RULE_TESTS,
 ) = range(22)
 PIECE_BITS = 16  # the most that one field holds
-COUNT_BITS = 22
-HALF_COUNT_BITS = COUNT_BITS // 2
-HALF_COUNT_MASK = (1 << HALF_COUNT_BITS) - 1
+WIDEST_COUNT_BITS = 22
+HALF_BITS = WIDEST_COUNT_BITS // 2
+HALF_MASK = (1 << HALF_BITS) - 1
 
 # A test compares a field with a range. The first that fails decides, so those for OTHER_PAGE come first.
 TEST_FIELD, TEST_LOWEST, TEST_HIGHEST, TEST_FAILURE, TEST_SIZE = range(5)
@@ -148,12 +148,12 @@ def failure_of(table: Ints, state: Ints, rule: int, length: int, data: Bytes, st
 @inline
 def _scaled_by_fraction(count: int, fraction: int, rounding: int) -> int:
     """count * fraction / 2^22 + rounding / 2^11, multiplied in halves so that it stays within 31 bits."""
-    return (count >> HALF_COUNT_BITS) * (fraction >> HALF_COUNT_BITS) + (
-        (count & HALF_COUNT_MASK) * (fraction >> HALF_COUNT_BITS)
-        + (count >> HALF_COUNT_BITS) * (fraction & HALF_COUNT_MASK)
-        + ((count & HALF_COUNT_MASK) * (fraction & HALF_COUNT_MASK) >> HALF_COUNT_BITS)
+    return (count >> HALF_BITS) * (fraction >> HALF_BITS) + (
+        (count & HALF_MASK) * (fraction >> HALF_BITS)
+        + (count >> HALF_BITS) * (fraction & HALF_MASK)
+        + ((count & HALF_MASK) * (fraction & HALF_MASK) >> HALF_BITS)
         + rounding
-        >> HALF_COUNT_BITS
+        >> HALF_BITS
     )
 
 
@@ -166,7 +166,7 @@ def value_of(table: Ints, state: Ints, rule: int, data: Bytes, start: int, sourc
         high = read_field(state, data, start, table[rule + RULE_HIGH]) ^ table[rule + RULE_HIGH_FLIP]
         high -= table[rule + RULE_HIGH_FIRST]
         drop = table[rule + RULE_DROP]
-        if high < 0 or high >> drop > 1 << COUNT_BITS - PIECE_BITS:
+        if high < 0 or high >> drop > 1 << WIDEST_COUNT_BITS - PIECE_BITS:
             return faulty(OUT_OF_RANGE)
         count = (high << (PIECE_BITS - drop)) + (count >> drop)
     if table[rule + RULE_WRAPS_AT]:

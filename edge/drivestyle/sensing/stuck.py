@@ -46,7 +46,7 @@ SPEED_STEP = 150
 ENGINE_SPEED_STEP = 150
 ACCELERATION_STEP = 1000
 
-RESTING_PEDAL = 100
+TOUCHED_PEDAL = 100
 LOWEST_IDLE_RPM, HIGHEST_IDLE_RPM = 400, 900
 DRIVING_RPM = 1000
 FINE_SPEED_STEP = 50  # a speed that is told in finer steps than this wavers even under cruise control
@@ -89,7 +89,7 @@ def _watch_effort(state: Ints, signal: int, highest: int, speed_step: int) -> No
     """
     value = trusted(state, signal)
     state[highest] = max(state[highest], value)
-    pressed = state[SAMPLE_PEDAL] > RESTING_PEDAL
+    pressed = state[SAMPLE_PEDAL] > TOUCHED_PEDAL
     let_go = not pressed and state[SAMPLE_PEDAL] != UNKNOWN and trusted(state, CRUISE) != 1
     if speed_step > 0:
         if pressed or not (let_go or UNKNOWN < state[SAMPLE_ENGINE_SPEED] < DRIVING_RPM):
@@ -104,7 +104,7 @@ def _compare_with_speed(state: Ints, step: int) -> None:
     """Check the other signals against speed, which has changed by `step` in this second."""
     _watch_effort(state, FUEL, HIGHEST_FUEL, step)
     _watch_effort(state, ENGINE_SPEED, HIGHEST_ENGINE_SPEED, step)
-    if state[SAMPLE_PEDAL] > RESTING_PEDAL:
+    if state[SAMPLE_PEDAL] > TOUCHED_PEDAL:
         _watch_effort(state, PEDAL, HIGHEST_PEDAL, step)
     if step:
         _add_swing(state, ACCELERATION_SENSOR, step)

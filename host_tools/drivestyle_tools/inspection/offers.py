@@ -10,11 +10,11 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from drivestyle.sensing.layout import SOURCE
+from drivestyle.sensing.record import source_of
 from drivestyle.sensing.sampled import SCENE_OBSTACLES, UNKNOWN
 
 from ..model.file import bundled_model
-from ..replay.notes import Coverage, coverage
+from ..replay.notes import INDIRECT, Coverage, coverage
 from ..replay.session import Summary
 from ..replay.source import Source
 from ..vehicles.profile import Binding
@@ -144,9 +144,18 @@ class Offers:
         for name, heard in coverage(state, self.vehicle).items():
             signal = QUANTITIES[name].signal
             if not QUANTITIES[name].stands_in_for:
-                binding = self.vehicle.binding_of(signal, int(state[signal + SOURCE]))
+                binding = self.vehicle.binding_of(signal, int(source_of(state, signal)))
                 _, earlier = self._heard.get(binding.name, (binding, Coverage(0, 0, 0)))
                 self._heard[binding.name] = binding, Coverage(*map(add, earlier, heard))
+
+    def others(self) -> list[tuple[Input, float]]:
+        """What was heard beside the inputs that have a column, each with the seconds that it was known."""
+        listed = {name for each in INPUTS for name in each.quantities}
+        return [
+            (Input(name.replace("_", " "), "", "", (name,), ""), heard.known_s)
+            for name, (_, heard) in self._heard.items()
+            if name not in listed and QUANTITIES[name].signal not in INDIRECT
+        ]
 
     def origin(self, wanted: Input) -> tuple[str, float | None]:
         """The signals that supply an input, and their mean rate: infinite if it is only known to be fast."""

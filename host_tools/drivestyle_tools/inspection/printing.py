@@ -86,9 +86,11 @@ def _abilities(offers: Offers) -> dict[str, str | None]:
 
 def print_offers(offers: Offers) -> None:
     say("", f"Read as {offers.vehicle.name}. Ranges are of one value a second.", "")
-    print_table(
-        ["Input", "Range", "Rate", "Known", "From"], (_input_row(offers, each) for each in offers.inputs)
-    )
+    rows = [_input_row(offers, each) for each in offers.inputs]
+    for other, known_s in offers.others():
+        signals, rate_hz = offers.origin(other)
+        rows.append([other.title, "", _rate(rate_hz), f"{min(known_s / offers.seconds, 1):.0%}", signals])
+    print_table(["Input", "Range", "Rate", "Known", "From"], rows)
     abilities = _abilities(offers)
     say("", "Can tell: " + ", ".join(name + got for name, got in abilities.items() if got is not None) + ".")
     if lacking := [name for name, got in abilities.items() if got is None]:

@@ -11,12 +11,12 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from drivestyle.sensing import decoder
 from drivestyle.sensing.decoder import (
-    COUNT_BITS,
     FAILS_INSIDE,
-    HALF_COUNT_BITS,
+    HALF_BITS,
     NOTHING_THERE,
     OTHER_PAGE,
     PIECE_BITS,
+    WIDEST_COUNT_BITS,
 )
 from drivestyle.sensing.layout import COUNTER, NOT_AVAILABLE
 from drivestyle.sensing.sampled import UNKNOWN
@@ -169,7 +169,7 @@ def _valid_raws(binding: Binding, signal: Signal, scale: Fraction) -> tuple[int,
 def _read_counts(signal: Signal, lowest: int, highest: int, bits: int) -> dict[int, int]:
     """The rule's fields that turn raw values from `lowest` to `highest` into counts from 0."""
     flip = 1 << signal.length - 1 if signal.is_signed and bits == signal.length else 0
-    drop = max((highest - lowest).bit_length() - COUNT_BITS, 0)
+    drop = max((highest - lowest).bit_length() - WIDEST_COUNT_BITS, 0)
     high_first, low_first = divmod(lowest + flip, 1 << PIECE_BITS)
     return {
         decoder.RULE_LOW: field_of(signal, 0, min(bits, PIECE_BITS)),
@@ -185,10 +185,8 @@ def _read_counts(signal: Signal, lowest: int, highest: int, bits: int) -> dict[i
 
 def _straight_line(first: Fraction, step: Fraction) -> dict[int, int]:
     """The rule's fields that turn a count into `first + count * step`, rounded."""
-    base, rounding = divmod(
-        math.floor((first + Fraction(1, 2)) * (1 << HALF_COUNT_BITS)), 1 << HALF_COUNT_BITS
-    )
-    whole, fraction = divmod(round(step * (1 << COUNT_BITS)), 1 << COUNT_BITS)
+    base, rounding = divmod(math.floor((first + Fraction(1, 2)) * (1 << HALF_BITS)), 1 << HALF_BITS)
+    whole, fraction = divmod(round(step * (1 << WIDEST_COUNT_BITS)), 1 << WIDEST_COUNT_BITS)
     return {
         decoder.RULE_BASE: base,
         decoder.RULE_ROUNDING: rounding,
@@ -199,7 +197,7 @@ def _straight_line(first: Fraction, step: Fraction) -> dict[int, int]:
 
 def _counter(binding: Binding, signal: Signal, step: Fraction) -> dict[int, int]:
     """The rule's fields for a counter. Only its steps matter, so its low bits are enough."""
-    bits = min(signal.length, COUNT_BITS)
+    bits = min(signal.length, WIDEST_COUNT_BITS)
     wraps_at = binding.wraps_at or 1 << signal.length
     if wraps_at > 1 << bits and wraps_at % (1 << bits) == 0:
         wraps_at = 1 << bits
