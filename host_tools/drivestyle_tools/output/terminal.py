@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from typing import Any
 
+from rich.cells import cell_len
 from rich.console import Console
 from rich.progress_bar import ProgressBar
 from rich.table import Table
@@ -24,7 +25,8 @@ Summary = Mapping[str, Any]
 
 def harmless(text: object) -> str:
     """Names come from users' files, and must not steer the terminal."""
-    return "".join(character if is_legible(character) else "?" for character in str(text))
+    text = str(text)
+    return text if text.isprintable() else "".join(each if is_legible(each) else "?" for each in text)
 
 
 def console() -> Console:
@@ -154,27 +156,30 @@ def print_trip(trip: Summary) -> None:
     console().print(grid)
 
 
+def _line_of(trip: Summary) -> list[str]:
+    styles, score, scored = trip["style_share"], trip["behaviour_score"], trip["scored_share"]
+    cells = [
+        trip["source"],
+        trip["trip"],
+        clock(trip["duration_s"]),
+        f"{trip['distance_km']:.1f}",
+        _used(trip),
+    ]
+    cells += [trip["behaviour"] or "unknown", "" if score is None else score]
+    cells += ["" if scored is None else f"{scored:.0%}", max(styles, key=styles.get) if styles else "unknown"]
+    return [*map(harmless, cells), _problems(trip)]
+
+
 def print_trips(trips: Sequence[Summary]) -> None:
+    """One trip in full, or a line for each. Those are padded here: rich takes longer than a replay does."""
     if len(trips) == 1:
         print_trip(trips[0])
         return
-    table = Table(
-        "Log", "Trip", "Time", "km", "Used", "Behaviour", "Scored", "Main style", "Problems", box=None
-    )
-    table.columns[0].overflow = "fold"
-    for trip in trips:
-        styles, scored = trip["style_share"], trip["scored_share"]
-        cells = [
-            trip["source"],
-            trip["trip"],
-            clock(trip["duration_s"]),
-            f"{trip['distance_km']:.1f}",
-            _used(trip),
-        ]
-        cells += [trip["behaviour"] or "unknown", "" if scored is None else f"{scored:.0%}"]
-        cells += [max(styles, key=styles.get) if styles else "unknown", _problems(trip)]
-        table.add_row(*map(harmless, cells))
-    console().print(table)
+    titles = ["Log", "Trip", "Time", "km", "Used", "Behaviour", "Score", "Scored", "Main style", "Problems"]
+    lines = [titles, *map(_line_of, trips)]
+    widths = [max(map(cell_len, column)) for column in zip(*lines, strict=True)]
+    padded = (zip(line, widths, strict=True) for line in lines)
+    print("\n".join("  ".join(c + " " * (w - cell_len(c)) for c, w in line).rstrip() for line in padded))
     print_notes(trips)
 
 

@@ -87,4 +87,4 @@ class Numbers:
                 "could have a decimal mark or a thousands separator. Save the numbers without "
                 'thousands separators, or put decimal = "." or decimal = "," in the profile.',
             )
-        return np.array([read_text(text, words, decimal) for text in texts], np.float64)[which]
+        return np.asarray(np.take([read_text(text, words, decimal) for text in texts], which))

@@ -79,7 +79,8 @@ def _rising(stream: Iterator[Readings]) -> Iterator[Readings]:
     """Without the rows that hold no reading, and with each restart of the clock put on a later day."""
     key, last_us, restarts = None, np.int64(0), 0
     for readings in stream:
-        if readings := _part(readings, ~np.isnan([*readings.values.values()]).all(axis=0), readings.key):
+        empty = np.asarray(np.isnan([*readings.values.values()]).all(axis=0))
+        if readings := _part(readings, ~empty, readings.key):
             if readings.key != key:
                 key, last_us, restarts = readings.key, readings.time_us[0], 0
             counts = restarts + np.cumsum(np.diff(readings.time_us, prepend=last_us) < -RESTART_US)
