@@ -27,7 +27,9 @@ PER_10_000 = 1e-4
 LABELS_A_MESSAGE = 4
 
 
-class Source(NamedTuple):
+class Field(NamedTuple):
+    """Where the core keeps the value of a status signal."""
+
     buffer: int
     at: int
     unit: float = 1  # in the DBC's unit
@@ -36,51 +38,48 @@ class Source(NamedTuple):
 
 
 SOURCES = {
-    "style": Source(IN_STYLE, style_layout.STYLE),
-    "economy_rank": Source(IN_STYLE, style_layout.ECONOMY_RANK),
-    "style_probability": Source(IN_STYLE, style_layout.STYLE_PROBABILITY, PER_10_000),
-    "economy": Source(IN_COACH, coaching.ECONOMY, PER_10_000),
-    "next_fuel_lph": Source(IN_STYLE, style_layout.NEXT_FUEL, 0.001),
-    "next_speed_kph": Source(IN_STYLE, style_layout.NEXT_SPEED, 0.01),
-    "next_pedal_pct": Source(IN_STYLE, style_layout.NEXT_PEDAL, 0.01),
-    "next_gear": Source(IN_STYLE, style_layout.NEXT_GEAR),
-    "behaviour": Source(IN_BEHAVIOUR, scoring.VERDICT),
-    "hint": Source(IN_COACH, coaching.HINT),
-    "trip_behaviour": Source(IN_BEHAVIOUR, scoring.TRIP_VERDICT),
+    "style": Field(IN_STYLE, style_layout.STYLE),
+    "economy_rank": Field(IN_STYLE, style_layout.ECONOMY_RANK),
+    "style_probability": Field(IN_STYLE, style_layout.STYLE_PROBABILITY, PER_10_000),
+    "economy": Field(IN_COACH, coaching.ECONOMY, PER_10_000),
+    "next_fuel_lph": Field(IN_STYLE, style_layout.NEXT_FUEL, 0.001),
+    "next_speed_kph": Field(IN_STYLE, style_layout.NEXT_SPEED, 0.01),
+    "next_pedal_pct": Field(IN_STYLE, style_layout.NEXT_PEDAL, 0.01),
+    "next_gear": Field(IN_STYLE, style_layout.NEXT_GEAR),
+    "behaviour": Field(IN_BEHAVIOUR, scoring.VERDICT),
+    "hint": Field(IN_COACH, coaching.HINT),
+    "trip_behaviour": Field(IN_BEHAVIOUR, scoring.TRIP_VERDICT),
     **{
-        f"{name}_{label}": Source(IN_BEHAVIOUR, first + label, PER_10_000)
+        f"{name}_{label}": Field(IN_BEHAVIOUR, first + label, PER_10_000)
         for name, first in (("share", scoring.SHARES), ("trip_share", scoring.TRIP_SHARES))
         for label in range(scoring.MAX_LABELS)
     },
-    "behaviour_score": Source(IN_BEHAVIOUR, scoring.SCORE),
-    "trip_behaviour_score": Source(IN_BEHAVIOUR, scoring.TRIP_SCORE),
-    "trip_score_uncertain": Source(IN_BEHAVIOUR, scoring.TRIP_UNCERTAIN),
+    "behaviour_score": Field(IN_BEHAVIOUR, scoring.SCORE),
+    "trip_behaviour_score": Field(IN_BEHAVIOUR, scoring.TRIP_SCORE),
+    "trip_score_uncertain": Field(IN_BEHAVIOUR, scoring.TRIP_UNCERTAIN),
     **{
-        f"lost_to_{name}": Source(IN_BEHAVIOUR, scoring.CAUSE_POINTS + at)
-        for name, at in SCORE_CAUSES.items()
+        f"lost_to_{name}": Field(IN_BEHAVIOUR, scoring.CAUSE_POINTS + at) for name, at in SCORE_CAUSES.items()
     },
-    **{f"harsh_{name}": Source(IN_BEHAVIOUR, scoring.HARSH_EVENTS + at) for name, at in EVENT_KINDS.items()},
-    "speed_kph": Source(IN_STATE, sampled.SCENE_SPEED, 0.01),
-    "cruise_active": Source(IN_STATE, sampled.SCENE_CRUISE),
-    "bad_frames": Source(
-        IN_STATE, layout.SHORT_FRAMES, entries=layout.ERROR_FRAMES + 1 - layout.SHORT_FRAMES
-    ),
-    "trip_duration_s": Source(IN_STATE, layout.TRIP_TICKS, 0.1),
-    "trip_idle_s": Source(IN_STATE, layout.TRIP_IDLE_TICKS, 0.1),
-    "trip_distance_km": Source(IN_STATE, layout.TRIP_DISTANCE, 0.01),
-    "trip_fuel_l": Source(IN_STATE, layout.TRIP_FUEL, 0.001, proof=layout.TRIP_FUEL_TICKS),
-    "trip_avoidable_share": Source(IN_COACH, coaching.TRIP_AVOIDABLE, PER_10_000),
-    "trip_advice": Source(IN_COACH, coaching.TRIP_ADVICE),
-    "trip_advice_share": Source(IN_COACH, coaching.TRIP_ADVICE_SHARE, PER_10_000),
-    "lost_frames": Source(IN_STATUS, plan.LOST_FRAMES),
-    "bus_restarts": Source(IN_STATUS, plan.BUS_RESTARTS),
-    "storage": Source(IN_STATUS, plan.STORAGE),
-    "bus_0": Source(IN_STATUS, plan.BUS_0),
-    "bus_1": Source(IN_STATUS, plan.BUS_1),
-    "electric": Source(IN_STATUS, plan.ELECTRIC),
-    "firmware_id": Source(IN_STATUS, plan.FIRMWARE_ID),
-    "model_id": Source(IN_STATUS, plan.MODEL_ID),
-    "reset_cause": Source(IN_STATUS, plan.RESET_CAUSE),
+    **{f"harsh_{name}": Field(IN_BEHAVIOUR, scoring.HARSH_EVENTS + at) for name, at in EVENT_KINDS.items()},
+    "speed_kph": Field(IN_STATE, sampled.SCENE_SPEED, 0.01),
+    "cruise_active": Field(IN_STATE, sampled.SCENE_CRUISE),
+    "bad_frames": Field(IN_STATE, layout.SHORT_FRAMES, entries=layout.ERROR_FRAMES + 1 - layout.SHORT_FRAMES),
+    "trip_duration_s": Field(IN_STATE, layout.TRIP_TICKS, 0.1),
+    "trip_idle_s": Field(IN_STATE, layout.TRIP_IDLE_TICKS, 0.1),
+    "trip_distance_km": Field(IN_STATE, layout.TRIP_DISTANCE, 0.01),
+    "trip_fuel_l": Field(IN_STATE, layout.TRIP_FUEL, 0.001, proof=layout.TRIP_FUEL_TICKS),
+    "trip_avoidable_share": Field(IN_COACH, coaching.TRIP_AVOIDABLE, PER_10_000),
+    "trip_advice": Field(IN_COACH, coaching.TRIP_ADVICE),
+    "trip_advice_share": Field(IN_COACH, coaching.TRIP_ADVICE_SHARE, PER_10_000),
+    "lost_frames": Field(IN_STATUS, plan.LOST_FRAMES),
+    "bus_restarts": Field(IN_STATUS, plan.BUS_RESTARTS),
+    "storage": Field(IN_STATUS, plan.STORAGE),
+    "bus_0": Field(IN_STATUS, plan.BUS_0),
+    "bus_1": Field(IN_STATUS, plan.BUS_1),
+    "electric": Field(IN_STATUS, plan.ELECTRIC),
+    "firmware_id": Field(IN_STATUS, plan.FIRMWARE_ID),
+    "model_id": Field(IN_STATUS, plan.MODEL_ID),
+    "reset_cause": Field(IN_STATUS, plan.RESET_CAUSE),
 }
 
 

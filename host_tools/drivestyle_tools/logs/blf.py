@@ -13,7 +13,7 @@ from .batches import Frames
 from .log import Batch, Log, wall_clock_us
 from .scan import blf
 from .scan.batch import AT, BATCH_FRAMES, FRAMES
-from .source import Source, check_expansion, zlib
+from .source import ByteReader, check_expansion, zlib
 
 _FILE_HEADER = struct.Struct("<4xI8xQ16x8H")  # its own size, the file's, and the start
 _OBJECT_HEADER = struct.Struct("<4s4xII")  # signature, size, type
@@ -31,7 +31,7 @@ class Blf(Log):
     def recognises(head: bytes) -> bool:
         return head.startswith(b"LOGG") and b"\0" in head[:8]
 
-    def _read(self, source: Source) -> Iterator[Frames]:
+    def _read(self, source: ByteReader) -> Iterator[Frames]:
         scan = kernel(blf.__name__, "scan")
         source.drop_unwritten_end(_MAX_FINAL_ZEROS)
         state = np.zeros(blf.BLF_FIELDS, np.int64)
@@ -59,7 +59,7 @@ class Blf(Log):
             self._note_cut()
         self._note_damage(int(state[blf.DAMAGED]))
 
-    def _read_header(self, source: Source) -> int:
+    def _read_header(self, source: ByteReader) -> int:
         """Returns when the log starts, or 0."""
         header = source.read(_FILE_HEADER.size).ljust(_FILE_HEADER.size, b"\0")
         size, file_size, year, month, _, day, hour, minute, second, millisecond = _FILE_HEADER.unpack(header)
@@ -73,7 +73,7 @@ class Blf(Log):
         except (ValueError, OverflowError):
             return 0
 
-    def _contents(self, source: Source) -> Iterator[bytes]:
+    def _contents(self, source: ByteReader) -> Iterator[bytes]:
         """The stream of objects, which runs on from one container into the next."""
         unpacked_bytes = 0
         while header := source.read(_OBJECT_HEADER.size):
@@ -93,7 +93,7 @@ class Blf(Log):
                 check_expansion(self.path, source.taken, unpacked_bytes)
                 yield content
 
-    def _unpack(self, container: bytes, source: Source) -> bytes:
+    def _unpack(self, container: bytes, source: ByteReader) -> bytes:
         (method,) = _CONTAINER_HEADER.unpack_from(container)
         packed = container[_CONTAINER_HEADER.size :]
         if method == _STORED:
@@ -112,7 +112,7 @@ class Blf(Log):
             self._end_early(source)
         return content
 
-    def _end_early(self, source: Source) -> None:
+    def _end_early(self, source: ByteReader) -> None:
         """What makes no sense is a cut if no object follows it, and damage if one does."""
         place = source.taken
         while rest := source.read(_CONTENT_BYTES):

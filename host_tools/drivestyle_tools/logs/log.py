@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from .batches import Frames
 from .scan.batch import BATCH_FRAMES, CHANNELS, DATA_END, FRAMES, IDS, LENGTHS, STARTS
-from .source import Source
+from .source import ByteReader
 
 _EARLIEST_DATE_US = 946_684_800_000_000  # a clock before 2000 was never set, or counts from power-on
 
@@ -30,7 +30,7 @@ class Log:
         self.dated = False  # whether `time_us` is Unix time; known after the first batch
         self.problems: dict[str, int] = {}  # this and `notes` are complete after the last batch
         self.notes: list[str] = []
-        self._source: Source | None = None
+        self._source: ByteReader | None = None
         self._begun: Iterator[Frames] | None = None
 
     @staticmethod
@@ -38,7 +38,7 @@ class Log:
         """Whether a file that begins like this is of this format."""
         return False
 
-    def _read(self, source: Source) -> Iterator[Frames]:
+    def _read(self, source: ByteReader) -> Iterator[Frames]:
         raise NotImplementedError
 
     def first_batches(self, count: int) -> list[Frames]:
@@ -57,7 +57,7 @@ class Log:
         self.channels.clear()
         self.problems.clear()
         self.notes.clear()
-        with Source(self.path) as self._source:
+        with ByteReader(self.path) as self._source:
             for index, frames in enumerate(filter(len, self._read(self._source))):
                 if index == 0:
                     self.dated = bool(frames.time_us[0] >= _EARLIEST_DATE_US)

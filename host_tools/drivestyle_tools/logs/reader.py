@@ -12,7 +12,7 @@ from .crtd import Crtd
 from .csv_logs import PythonCan, SavvyCan
 from .log import Log
 from .mf4.log import Mf4
-from .source import Source
+from .source import ByteReader
 from .trc import Trc
 
 __all__ = ["Log", "open_log"]
@@ -30,7 +30,7 @@ _WRAPPED = {
 def open_log(path: Path | str) -> Log | None:
     """None means that the file is no CAN log."""
     path = Path(path)
-    with Source(path) as source:
+    with ByteReader(path) as source:
         head = source.read(_HEAD_BYTES).removeprefix(codecs.BOM_UTF8).replace(b"\r", b"\n")
     for magic, reason in _WRAPPED.items():
         if head.startswith(magic):

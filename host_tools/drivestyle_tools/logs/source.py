@@ -14,7 +14,7 @@ if TYPE_CHECKING or not find_spec("isal"):  # it has no build for 32-bit systems
 else:
     from isal import isal_zlib as zlib
 
-__all__ = ["Source", "check_expansion", "written_size", "zlib"]
+__all__ = ["ByteReader", "check_expansion", "written_size", "zlib"]
 
 MAX_EXPANSION = 200  # real logs reach about 20
 FREE_EXPANSION_BYTES = 32 << 20
@@ -32,7 +32,9 @@ def check_expansion(path: Path, packed_bytes: int, unpacked_bytes: int) -> None:
         )
 
 
-class Source:
+class ByteReader:
+    """A file's bytes, unpacked as they are read if it is compressed."""
+
     def __init__(self, path: Path) -> None:
         status = path.stat()
         if stat.S_ISDIR(status.st_mode):

@@ -14,7 +14,7 @@ from .batches import Frames
 from .log import Batch, Log
 from .scan import lines
 from .scan.batch import AT, BATCH_FRAMES, FRAMES
-from .source import Source
+from .source import ByteReader
 
 _TEXT_BYTES = 2 << 20
 _UNNAMED_CHANNEL = "1"
@@ -40,7 +40,7 @@ class TextLog(Log):
     def _heed(self, line: str, state: NDArray[np.int64]) -> None:
         """Take in a header line. Loggers that append to a file write new ones in its middle."""
 
-    def _read(self, source: Source) -> Iterator[Frames]:
+    def _read(self, source: ByteReader) -> Iterator[Frames]:
         scan = kernel(f"{__package__}.scan.{self.scanner}", "scan")
         state = self._new_state()
         self._prepare(state)

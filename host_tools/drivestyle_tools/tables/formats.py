@@ -12,7 +12,7 @@ import numpy as np
 import pyarrow as pa
 
 from ..errors import UserError
-from ..logs.source import Source
+from ..logs.source import ByteReader
 from .grid import CHUNK_ROWS, HEAD_ROWS, Chunk, Grid, as_text, chunk_of, text_array
 from .header import Header
 from .layout import conventions
@@ -23,7 +23,7 @@ _JSON_LINES = re.compile(r'\s*+((#|//|```).*\n){0,9}\{\s*"')
 
 
 def open_grid(path: Path) -> Grid:
-    with Source(path) as source:
+    with ByteReader(path) as source:
         start = source.read(PIECE_BYTES)
     if start.startswith(b"PAR1"):
         return Parquet(path)

@@ -17,7 +17,7 @@ import pyarrow.csv as arrow_csv
 import webencodings
 
 from ..errors import UserError
-from ..logs.source import Source
+from ..logs.source import ByteReader
 from .grid import HEAD_ROWS, Chunk, CutOff, Grid, chunk_of
 from .header import MAX_LINE_BYTES, Header, too_long
 
@@ -51,7 +51,7 @@ class Delimited(Grid):
         if self._whole:
             yield self.start
             return
-        with Source(self.path) as source:
+        with ByteReader(self.path) as source:
             for text in _decoded(iter(partial(source.read, PIECE_BYTES), b"")):
                 self.progress, self._cut = source.progress(), source.cut
                 yield text

@@ -10,7 +10,7 @@ from pathlib import Path, PureWindowsPath
 from drivestyle.behaviour.layout import MAX_LABELS
 
 from ..errors import UserError
-from ..logs.source import Source
+from ..logs.source import ByteReader
 from ..model.behaviour import MAX_NAME_CHARACTERS
 from ..output.files import replacing
 from ..output.spreadsheet import as_text, from_text
@@ -107,7 +107,7 @@ def _check_name(place: str, name: str) -> None:
 
 
 def _rows(path: Path) -> Iterator[tuple[int, dict[str, str]]]:
-    with Source(path) as source:
+    with ByteReader(path) as source:
         data = source.read(MAX_FILE_BYTES + 1)
     if source.cut:
         raise UserError(f"{path} is cut off. Copy it again.")

@@ -10,7 +10,7 @@ import numpy as np
 from ..batches import Frames
 from ..log import Log
 from ..scan.batch import BATCH_FRAMES
-from ..source import Source, check_expansion
+from ..source import ByteReader, check_expansion
 from .blocks import HEADER_ADDRESS, Mdf
 from .layout import can_groups
 from .records import GroupReader, Rows, in_order
@@ -32,7 +32,7 @@ class Mf4(Log):
         size = sum(reader.size for reader in self._readers)
         return sum(reader.taken for reader in self._readers) / max(size, 1)
 
-    def _read(self, source: Source) -> Iterator[Frames]:
+    def _read(self, source: ByteReader) -> Iterator[Frames]:
         if source.gzipped:
             with tempfile.TemporaryFile() as unpacked:  # its links point anywhere
                 shutil.copyfileobj(source, unpacked)
