@@ -84,7 +84,8 @@ def _with_known(outline: Outline, name: str, guesses: list[Guess], traces: list[
     own = [each for each in guesses if each.trace.name == column]
     own = [each for each in own if each.keys.get("kind") == keys.get("kind")]
     if not own and name != "speed":
-        own = [Guess(trace, reasons=["named so"]) for trace in traces if trace.name == column]
+        live = (trace for trace in traces if trace.name == column and trace.values.any())
+        own = [Guess(trace, reasons=["named so"]) for trace in live]
         guesses = guesses + own
     for guess in own:
         guess.keys = keys | guess.keys
@@ -127,7 +128,8 @@ def draft(outline: Outline, traces: list[Trace]) -> None:
         chosen.pop("engine_speed", None)  # a motor's, from which no gear can be told
         outline.passed_over["engine_speed"] = []
     for name, guess in chosen.items():
-        outline.runners_up[name] = list(islice(_runners_up(outline, name, guess), RUNNERS_UP))
+        settled = [replace(guess, keys=guess.keys | keys) for keys in guess.other_keys]
+        outline.runners_up[name] = [*settled, *islice(_runners_up(outline, name, guess), RUNNERS_UP)]
 
 
 def _runners_up(outline: Outline, name: str, best: Guess) -> Iterator[Guess]:

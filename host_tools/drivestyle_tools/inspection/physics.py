@@ -13,6 +13,7 @@ FEWEST_SECONDS = 10  # of evidence, before a check can fail
 SPEED_CHANGE = 0.02  # in a second: enough to show in the engine speed
 LEAST_IN_STEP = 0.1
 LEAST_PEDAL_CORRELATION = 0.1
+FULL_PEDAL_PCT = 80  # above this, the hill decides
 USUAL_L_PER_100_KM = (0.5, 150)  # from a hybrid on its battery to a laden lorry in town
 USUAL_KWH_PER_100_KM = (3, 300)
 
@@ -67,7 +68,7 @@ def failed_checks(rows: Mapping[str, Series]) -> Iterator[str]:
         yield f"the gear is 0 for {share:.0%} of the time at speed, so it or the engine speed is wrong"
     acceleration = acceleration_of(speed_kph)
     pedal = np.where(rows["cruise_active"] == 1, np.nan, rows["pedal_pct"])
-    gains = np.count_nonzero((acceleration > 0.5) & np.isfinite(pedal))
+    gains = np.count_nonzero((acceleration > 0.5) & (pedal < FULL_PEDAL_PCT))
     if gains >= FEWEST_SECONDS and correlation(pedal, acceleration) < LEAST_PEDAL_CORRELATION:
         yield "the vehicle gains speed whether or not the pedal is pressed, so that may be another signal"
     for name, column, unit, (least, most) in (

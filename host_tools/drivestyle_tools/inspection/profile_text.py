@@ -160,4 +160,5 @@ def profile_text(outline: Outline) -> str:
         lines += _comment(outline.left_out(name) or "")
     if found := chosen.get("radar"):
         lines += ["", "[radar]", *_evidence("radar", found), *_pairs(bus_of(found) | found.keys)]
+        lines += [f"# Or: {pair}" for keys in found.other_keys for pair in _pairs(keys)]
     return "\n".join([*lines, *_comment(outline.left_out("radar") or ""), ""])

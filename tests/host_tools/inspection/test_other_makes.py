@@ -174,7 +174,8 @@ def test_objects_that_take_turns_on_one_identifier(tmp_path):
     values = {"M.Object_ID": ids, "M.Object_DistLong": DRIVE.lead_m - 5 * ids, "M.Object_DistLat": 3.5 * ids}
     keys, trip = try_out(tmp_path, {"M": signals}, values)
     assert keys["radar"]["slot"] == "Object_ID"
-    assert "but left is assumed" in (tmp_path / "draft.toml").read_text()
+    text = (tmp_path / "draft.toml").read_text()
+    assert "but left is assumed" in text and '# Or: left = { signal = "M.Object_DistLat", sign = -1 }' in text
     assert trip.rows["lead_distance_m"][1:110] == pytest.approx(DRIVE.lead_m[10::10], abs=1.5)
 
 

@@ -145,6 +145,13 @@ def test_any_profile_is_checked(tmp_path, capsys, column, values, failure):
     assert [failure in line for line in failures] == [True] * bool(failure)
 
 
+def test_an_assumed_unit_comes_with_the_entry_for_the_other(tmp_path):
+    path = write_table(tmp_path / "a.csv", {"time_s": DRIVE.time_s, "speed": (DRIVE.kph / 1.609344).round(2)})
+    profile, _ = drafted(tmp_path, path)
+    profile.write_text(re.sub(r"(?m)^speed = .*\n# Or: ", "", profile.read_text()))
+    assert replayed(path, profile).summary["distance_km"] == pytest.approx(DISTANCE_KM, rel=0.01)
+
+
 def test_each_runner_up_works_when_pasted(tmp_path):
     messages = {"M": [("WheelSpeed", 16, 0.01, 0, ""), ("Speed_mph", 16, 0.01, 0, "")]}
     try_out(tmp_path, messages, {"M.WheelSpeed": DRIVE.kph, "M.Speed_mph": DRIVE.kph / 1.609344})

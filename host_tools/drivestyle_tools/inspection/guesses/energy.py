@@ -127,7 +127,7 @@ def _drawn(findings: Findings, guess: Guess, kw_each: float = 1) -> Iterator[Gue
     elif findings.moved or not _is_the_batterys(guess.trace):
         guess.refuse("it neither follows the effort of driving nor adds up to what that takes")
     else:
-        guess.doubts.append("its sign is assumed to be positive while the battery gives; else add sign = -1")
+        guess.assume_positive("while the battery gives")
     if burning := findings.chosen.get("fuel") or findings.chosen.get("air_flow"):
         guess.refuse(f"{burning.trace.reference} shows an engine, and only its fuel is counted")
     elif engine := findings.chosen.get("engine_speed"):

@@ -30,6 +30,7 @@ class Guess:
     settings: dict[str, str] = field(default_factory=dict)  # what it needs at the top of the profile
     reasons: list[str] = field(default_factory=list)
     doubts: list[str] = field(default_factory=list)  # what the log could not settle
+    other_keys: list[dict[str, Any]] = field(default_factory=list)  # ways to settle those otherwise
     fault: str = ""  # why it cannot be used, although its name suggests it
     companions: list[Trace] = field(default_factory=list)  # the other slots of a radar
 
@@ -54,7 +55,12 @@ class Guess:
     def assume(self, unit: str) -> None:
         self.keys["unit"] = unit
         self.doubts.append(f"no unit is stated, and {unit} is assumed")
+        self.other_keys += [{"unit": "mph"}] * (unit == "km/h")
         self.score -= 2
+
+    def assume_positive(self, when: str) -> None:
+        self.doubts.append(f"it is assumed to be positive {when}")
+        self.other_keys.append({"sign": -1})
 
 
 @dataclass

@@ -149,7 +149,8 @@ def _guess(findings: Findings, objects: Objects) -> Guess | None:
         guess.favour(0, f"positive to the {positive}, by {evidence}")
         guess.keys[side_key] |= {"sign": -1} if positive == "right" else {}
     else:
-        guess.doubts.append(f"{side_key} is assumed to be positive to the left; else add sign = -1")
+        guess.doubts.append(f"{side_key} is assumed to be positive to the left")
+        guess.other_keys.append({side_key: guess.keys[side_key] | {"sign": -1}})
     return guess
 
 

@@ -25,9 +25,7 @@ def _lengths(findings: Findings, name: str, pattern: str, unless: str) -> Iterat
 def lane_offset(findings: Findings) -> Iterator[Guess]:
     pattern = r"lane.*(offset|position|deviation|cent(er|re)|\bc 0\b)|offset.*lane"
     for guess in _lengths(findings, "lane_offset", pattern, NOT_LANE + "|left|right"):
-        guess.doubts.append(
-            "it is assumed to be positive when the vehicle is left of the centre; else sign = -1"
-        )
+        guess.assume_positive("when the vehicle is left of the centre")
         yield guess
 
 
