@@ -131,7 +131,7 @@ def on_chip_interrupt(driver: "Any", pin: "Any") -> None:
                     length = ERROR_FRAME if suspect else read_length(spi_bytes)
                     push(ring, payloads, can_id, length, spi_bytes, FIRST_DATA, int(ticks_ms()))
         older = 1  # a frame that rolled over meanwhile came before any that is now in the first buffer
-        if not flags & NEVER_SET:
+        if flags & (RX0_FULL | RX1_FULL) and not flags & NEVER_SET:
             chip[CHIP_HEARD] = 1
         if spi_bytes[ERRORS] & OVERFLOWS:
             modify_register(spi_bytes, EFLG, OVERFLOWS, 0, port)

@@ -6,7 +6,7 @@ The operating system holds each claim, so a claim ends with its process, however
 import os
 import sys
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 
 from ..errors import UserError
@@ -57,17 +57,20 @@ def own_serial_port(channel: str) -> Iterator[None]:
 def _claimed(lock: Path, subject: str, remedy: str) -> Iterator[None]:
     try:
         lock.parent.mkdir(OWNER_ONLY_FOLDER, parents=True, exist_ok=True)
-        descriptor = _open_locked(lock)
     except OSError as error:
         raise UserError(f"{lock.parent} cannot hold {subject}: {error.strerror}. {remedy}") from error
-    if descriptor is None:
-        raise UserError(f"Another `drivestyle run` is writing {subject} in {lock.parent}. {remedy}")
-    try:
+    with ExitStack() as stack:
+        with suppress(OSError):  # a read-only or full disk must not stop the estimate; saves will say so
+            if (descriptor := _open_locked(lock)) is None:
+                raise UserError(f"Another `drivestyle run` is writing {subject} in {lock.parent}. {remedy}")
+            stack.callback(_release, lock, descriptor)
         yield
-    finally:
-        with suppress(OSError):
-            lock.unlink()
-        os.close(descriptor)
+
+
+def _release(lock: Path, descriptor: int) -> None:
+    with suppress(OSError):
+        lock.unlink()
+    os.close(descriptor)
 
 
 def _open_locked(lock: Path) -> int | None:

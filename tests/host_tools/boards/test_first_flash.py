@@ -6,9 +6,12 @@ import pytest
 
 from drivestyle_tools.boards import connection
 from drivestyle_tools.boards.board_file import load_board
+from drivestyle_tools.boards.cabin import cabin_settings, try_cabin
 from drivestyle_tools.boards.connection import connected
 from drivestyle_tools.boards.image import Target, build_image
 from drivestyle_tools.boards.wiring import Options
+from drivestyle_tools.commands.flash import pin
+from drivestyle_tools.errors import UserError
 from drivestyle_tools.model.file import bundled_model
 from drivestyle_tools.vehicles.vehicle import load_vehicle
 
@@ -54,3 +57,28 @@ def test_a_teensy_with_a_card_is_flashed_in_its_flash_and_starts_from_there(flas
     assert (tmp_path / "flash/main.py").exists() and not any((tmp_path / "sdcard").iterdir())
     parts = load_board("teensy-4.1"), load_vehicle("demo"), bundled_model("car"), Options(), Target("")
     assert "SKIPSD" in build_image(*parts).files
+
+
+MACHINE = """
+class Pin:
+    OUT = 1
+    def __init__(self, number, *_, **__):
+        if number > 29:
+            raise ValueError('invalid pin')
+class I2C:
+    def __init__(self, *_, **__): pass
+    def writeto(self, address, data):
+        if address != {address}:
+            raise OSError(19)
+"""
+
+
+@pytest.mark.parametrize(("address", "news"), [(0x3D, "The screen answers"), (0x50, "No screen answers")])
+def test_the_screen_and_the_pins_are_tried_before_flashing(address, news, port, tmp_path):
+    (tmp_path / "board/machine.py").write_text(MACHINE.format(address=address))
+    options = Options(screen="ssd1306", buzzer=pin("gp22"))
+    settings = cabin_settings(load_board("pico-mcp2515"), bundled_model("car"), options)
+    with connected(port) as link:
+        assert news in try_cabin(link, settings)
+        with pytest.raises(UserError, match=r"no output pin 40\. Check --warning-led"):
+            try_cabin(link, settings | {"warning_led": 40})

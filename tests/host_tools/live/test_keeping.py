@@ -8,6 +8,7 @@ from urllib.parse import urlsplit
 import pytest
 
 from drivestyle_tools.cli import main
+from drivestyle_tools.live.claims import own_recording
 from drivestyle_tools.locations import DATA
 from tests.host_tools.live.running import eventually, motion, process, status_at
 
@@ -70,3 +71,9 @@ def test_a_played_log_ends_when_its_reader_has_gone():
     with process("run", "--log", DATA / "demo.log.gz", "--speed", "5") as child:
         child.stdout.close()
         assert child.wait(20) == 1 and "Broken pipe" in child.stderr.read()
+
+
+def test_a_folder_that_takes_no_lock_stops_nothing(tmp_path):
+    (tmp_path / ".recording.lock").mkdir()
+    with own_recording(tmp_path):
+        assert (tmp_path / ".recording.lock").is_dir()
