@@ -6,7 +6,6 @@ The trips are copies of the simulated demo drive's summary, with their figures v
 import subprocess
 import sys
 import tempfile
-import time
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
@@ -45,17 +44,19 @@ def make_history(path, trips, drivers):
 
 
 def seconds_until_usable(page_path):
-    """From asking for the page until its drivers have been sorted once."""
+    """The CPU time of the page's process, from asking for the page until its drivers have been sorted."""
     from playwright.sync_api import sync_playwright
 
     from tests.host_tools.browser import launch
 
     with sync_playwright() as playwright:
         page = launch(playwright).new_page()
-        started = time.perf_counter()
+        tools = page.context.new_cdp_session(page)
+        tools.send("Performance.enable")
         page.goto(page_path.as_uri())
         page.evaluate("document.querySelector('#drivers thead button').click(), document.body.offsetHeight")
-        return time.perf_counter() - started
+        metrics = {each["name"]: each["value"] for each in tools.send("Performance.getMetrics")["metrics"]}
+        return metrics["ProcessTime"]
 
 
 def main():

@@ -127,7 +127,7 @@ class Scorer:
         equal_trips = ratio(total**2, groups.sums(words**2))  # so many of one length would tell as much
         departures = groups.sums(words * (trip_means - groups.spread(ratio(evidence, total))) ** 2)
         squares, freedom = equal_trips * ratio(departures, total), equal_trips - 1
-        pooled = np.nansum(squares) / np.nansum(freedom) if np.nansum(freedom) >= 1 else np.inf
+        pooled = np.nansum(squares) / np.nansum(freedom) if np.nansum(freedom) > 0.5 else np.inf
         error = np.sqrt((squares + POOLED_TRIPS * pooled) / (freedom + POOLED_TRIPS) / equal_trips)
         return _Means(total, evidence, groups.sums(numbers["blind_words"]), groups.sums(words > 0), error)
 

@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 from ..errors import UserError
 from ..output.wording import count_of, tidy_name
 from . import schema
-from .identity import Identity
+from .identity import LIVE, Identity
 
 Row = dict[str, Any]
 LOCK_WAIT_S = 60.0
@@ -21,11 +21,17 @@ def _agrees(column: str) -> str:
     return f"({column} = :{column} OR {column} IS NULL OR :{column} IS NULL)"
 
 
+_IS_LIVE = f"LIKE '{LIVE}%'"
+_SAME_DRIVING = (
+    "fingerprint = :fingerprint",
+    f"opening = :opening AND {_agrees('driver')}",
+    # A live trip that key-off has cut short, and its recording.
+    f"started = :started AND vehicle_id IS :vehicle_id AND (opening {_IS_LIVE}) != (:opening {_IS_LIVE})",
+)
 # A day alone agrees with any time of that day.
 FIND = f"""
     SELECT id, duration_s, {", ".join(NAMES)} FROM trips
-    WHERE (fingerprint = :fingerprint OR (opening = :opening AND {_agrees("driver")}))
-        AND {_agrees("vehicle_id")}
+    WHERE ({" OR ".join(_SAME_DRIVING)}) AND {_agrees("vehicle_id")}
         AND ({_agrees("started")} OR started = substr(:started, 1, 10) OR substr(started, 1, 10) = :started)
     ORDER BY started IS :started DESC, vehicle_id IS :vehicle_id DESC LIMIT 1
 """
@@ -67,7 +73,7 @@ def opened(path: Path, *, creates: bool = False) -> Iterator[sqlite3.Connection]
             _check_version(history, path)
             yield history
     except sqlite3.DatabaseError as error:
-        if error.sqlite_errorcode == sqlite3.SQLITE_NOTADB:
+        if getattr(error, "sqlite_errorcode", None) == sqlite3.SQLITE_NOTADB:
             raise _no_history(path) from error
         raise UserError(f"{path} cannot be used: {error}. It is as it was before.") from error
 

@@ -11,6 +11,7 @@ import numpy as np
 # Stored hashes rest on these two, so neither may change.
 SIGNALS = ("speed_kph", "fuel_lph", "power_kw", "pedal_pct", "engine_rpm", "lead_distance_m")
 OPENING_ROWS = 120
+LIVE = "live-"  # begins the opening of a live trip, which is random, since the trip is saved as it grows
 
 
 class Identity(NamedTuple):
@@ -50,10 +51,10 @@ class Fingerprinter:
 
     def so_far(self, summary: Mapping[str, Any]) -> Identity:
         """`summary` holds only the names that the log itself gives."""
-        driver = summary.get("driver")
+        driver, name = summary.get("driver"), PurePath(summary["source"]).name.removesuffix(".gz")
         return Identity(
             digest(self._signals.hexdigest(), driver),
-            digest(PurePath(summary["source"]).name, summary["trip"], self._first_speeds, driver),
+            digest(name, summary["trip"], self._first_speeds, driver),
         )
 
     def end_trip(self, summary: Mapping[str, Any]) -> Identity:

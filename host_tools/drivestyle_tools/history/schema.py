@@ -49,8 +49,9 @@ COLUMNS = {
 
 STATEMENTS = (
     f"CREATE TABLE trips (id INTEGER PRIMARY KEY, {', '.join(map(' '.join, COLUMNS.items()))})",
-    "CREATE INDEX trips_by_fingerprint ON trips (fingerprint, started)",
-    "CREATE INDEX trips_by_opening ON trips (opening, started)",
+    "CREATE INDEX trips_by_fingerprint ON trips (fingerprint)",
+    "CREATE INDEX trips_by_opening ON trips (opening)",
+    "CREATE INDEX trips_by_start ON trips (started)",
     "CREATE TABLE models (id TEXT PRIMARY KEY, trained_on TEXT, scale TEXT NOT NULL)",
     f"PRAGMA application_id = {int.from_bytes(APPLICATION_ID)}",
     f"PRAGMA user_version = {VERSION}",

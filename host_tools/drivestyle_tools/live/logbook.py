@@ -9,11 +9,12 @@ from typing import Any
 from ..display.status import STANDING_KPH
 from ..errors import UserError
 from ..history.file import add_trips
-from ..history.identity import SIGNALS, Fingerprinter, Identity, Names, identity_of_totals
+from ..history.identity import LIVE, SIGNALS, Fingerprinter, Identity, Names, identity_of_totals
 from ..replay.rows import Row
 from ..replay.session import Piece, Session
 
 SAVE_AT_STOP_AFTER_S, SAVE_ANYWAY_AFTER_S = 10, 60
+EARLIEST_START = "2000"  # an earlier one comes from a clock that was never set
 
 Job = Callable[[], object]
 
@@ -54,13 +55,15 @@ class Logbook:
 
     def _begin_trip(self) -> None:
         self._unsaved_s, self._moved_unsaved = 0, False
-        self._live_opening = os.urandom(12).hex()  # by which each save replaces the one before
+        self._live_opening = LIVE + os.urandom(12).hex()
 
     def _save(self, summary: Mapping[str, Any], identity: Identity) -> None:
         self._unsaved_s, self._moved_unsaved = 0, False
         if self._live:
             if not summary["distance_km"] and not summary["idle_s"]:  # a door has woken the bus
                 return
+            if (summary["started"] or "") < EARLIEST_START:
+                summary = {**summary, "started": None}
             identity = identity._replace(opening=self._live_opening)
         self._submit(partial(self._write, [(self._names.given_to(summary), identity)]))
 

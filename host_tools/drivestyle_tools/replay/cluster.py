@@ -45,6 +45,10 @@ def replay_on_cluster(
 class _Backend(DaskDistributedBackend):  # type: ignore[misc]
     """Gives Dask's error as a job's result. joblib alone waits for ever for a job that kills every worker."""
 
+    def effective_n_jobs(self, n_jobs: int) -> int:
+        """At least 2, since joblib would do the work of a lone worker here."""
+        return max(2, int(super().effective_n_jobs(n_jobs)))
+
     def submit(self, job: Any, callback: Any = None) -> Any:
         future = super().submit(job, callback)
         future.add_done_callback(lambda done: done.exception() and callback([done.exception()]))

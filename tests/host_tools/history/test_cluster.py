@@ -7,6 +7,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
+from drivestyle_tools.locations import DATA
 from drivestyle_tools.replay import cluster
 from tests.host_tools.history.drives import MONDAY_S, drive, run, stored, write_log
 from tests.host_tools.live.running import eventually
@@ -70,6 +71,16 @@ def test_a_worker_killed_midway_leaves_the_same_trips_each_once(client, tmp_path
         assert replay("there", "--scheduler", client.scheduler.address) == expected
         killed.result()
     assert len(expected[1]) == 12 and capsys.readouterr().err.count("bad.csv") >= 2
+
+
+def test_a_profile_and_a_model_travel_to_the_workers(client, tmp_path):
+    words = ("replay", DATA / "demo.log.gz", "--vehicle", "demo", "--model", DATA / "car.model", "--summary")
+    assert (
+        run(*words, tmp_path / "here")
+        == run(*words, tmp_path / "there", "--scheduler", client.scheduler.address)
+        == 0
+    )
+    assert (tmp_path / "there").read_bytes() == (tmp_path / "here").read_bytes()
 
 
 def test_a_log_that_kills_every_worker_is_named_and_stops_no_other(client, tmp_path, capsys):

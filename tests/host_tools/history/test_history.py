@@ -69,7 +69,9 @@ def test_the_same_trip_counts_once_however_it_comes(tmp_path, history, add, star
 def test_a_log_that_has_grown_or_is_read_anew_renews_its_trip(tmp_path, history, add):
     log = tmp_path / "a.csv"
     add(write_log(log, drive(150)))
-    add(write_log(log, drive(300), drive(start_s=MONDAY_S + 5000)))
+    write_log(log, drive(300), drive(start_s=MONDAY_S + 5000))
+    (rotated := tmp_path / "a.csv.gz").write_bytes(gzip.compress(log.read_bytes()))
+    add(rotated)
     add(write_log(log, drive(150)))
     assert stored(history, "duration_s") == [299, 199]
     before_l = stored(history, "fuel_l")[0]
@@ -175,7 +177,7 @@ def test_writers_take_turns(history):
     assert len(stored(history, "id")) == 6
 
 
-def test_a_live_trip_is_there_at_each_stop_and_counts_once(history):
+def test_a_live_trip_is_there_at_each_stop_and_counts_once(history, add, tmp_path):
     session = Session(load_vehicle("demo"), bundled_model("car"), source="can0", channels=["can0"])
     session.dated = True
     unit = Unit(session, None, lambda _: None, Logbook(history, Names("Ann"), lambda job: job(), live=True))
@@ -194,6 +196,9 @@ def test_a_live_trip_is_there_at_each_stop_and_counts_once(history):
     assert stored(history, "distance_km") == pytest.approx([0.1], abs=0.002)  # as a power cut would leave it
     hear(322, 412, 20)
     assert 0.35 < stored(history, "distance_km")[0] < 0.5
+    (cut_short := tmp_path / "cut.sqlite").write_bytes(history.read_bytes())
+    add(write_log(tmp_path / "recording.csv", drive(112, start_s=MONDAY_S + 300)), into=cut_short)
+    assert stored(cut_short, "duration_s", "driver") == [(111, "Ann")]
     unit.take(session.finish())
     assert stored(history, "distance_km", "driver", "started") == [
         (pytest.approx(0.6, abs=0.003), "Ann", "2024-03-04T08:05:00+00:00")

@@ -7,8 +7,10 @@ from dataclasses import replace
 import pytest
 from playwright.sync_api import expect
 
+from drivestyle.sensing.sampled import SCENE_SPEED
 from drivestyle_tools.boards.status import DEFAULT_ID
 from drivestyle_tools.boards.status_plan import StatusWriter, status_plan
+from drivestyle_tools.display.server import serving
 from drivestyle_tools.live import board_feed
 from drivestyle_tools.live.board_feed import BoardFeed
 from drivestyle_tools.locations import DATA
@@ -17,7 +19,7 @@ from drivestyle_tools.replay.source import Source
 from drivestyle_tools.vehicles.vehicle import load_vehicle
 from tests.firmware.drives import steady
 from tests.firmware.rig import Rig
-from tests.host_tools.live.running import frames_of, process, status_at
+from tests.host_tools.live.running import eventually, frames_of, process, status_at
 from tests.host_tools.rows import each_row
 
 # Added to the rig's world, whose clock would else run as fast as it can.
@@ -55,12 +57,15 @@ def test_firmware_in_micropython_drives_the_page_through_a_serial_line(serial_po
         assert child.wait(30) == 0
 
 
-def one_round(vehicle, model):
+def one_round(vehicle, model, standing=False):
     """Four seconds of status frames from late in the demo drive, with its last row and its totals."""
     source = Source(DATA / "demo.log.gz", load_vehicle(vehicle))
     session = source.session(model)
     row = list(each_row(next(source.play(session)).rows))[-1]
     writer, buffers = StatusWriter(status_plan(DEFAULT_ID, model, 0)), session.buffers
+
+    if standing:
+        session.buffers.state[SCENE_SPEED] = 0
 
     def frames():
         sent = filter(None, (writer.next_frame(buffers) for _ in range(40)))
@@ -110,3 +115,28 @@ def test_what_was_heard_before_a_silence_does_not_come_back(monkeypatch):
     status = feed.status.current()
     assert status["speed_kph"] is not None
     assert status["behaviour"] is None and status["trip_so_far"]["distance_km"] is None
+
+
+def test_the_page_keeps_a_boards_trip_with_its_score_and_advice_through_a_silence(page, monkeypatch):
+    frames, _, totals = one_round("demo", bundled_model("car"), standing=True)
+    feed = BoardFeed(DEFAULT_ID, [bundled_model("car")])
+    feed.take(frames())
+    with serving(feed.status, "127.0.0.1", 0) as url:
+        page.goto(url)
+        expect(page.locator("#heading")).to_have_text("Trip finished")
+        monkeypatch.setattr(board_feed, "FORGET_AFTER_S", 0)
+        page.evaluate(
+            "new MutationObserver(() => (window.redrawn = true)).observe(distance, {childList: true})"
+        )
+
+        def wakes():
+            later = frames()
+            feed.take(frames_of([(0, DEFAULT_ID, later.data[later.start[0] :][:8].tobytes())]))
+            return page.get_attribute("body", "data-state") == "parked"
+
+        eventually(wakes)
+        assert not page.evaluate("window.redrawn")
+        expect(page.locator("#distance")).to_have_text(f"{totals['distance_km']:.1f}km")
+        expect(page.locator("#score b")).to_have_text(str(totals["behaviour_score"]))
+        expect(page.locator("#causes")).to_contain_text("Points lost")
+        expect(page.locator("#advice")).to_contain_text(totals["advice"][0]["text"].partition(" cost")[0])

@@ -14,7 +14,7 @@ function showDrivers() {
     row.hidden = !fits || matches > shownRows;
   }
   more.hidden = matches <= shownRows;
-  more.textContent = `Show ${Math.min(matches - shownRows, MORE_ROWS)} more`;
+  more.textContent = `Show ${Math.min(matches - shownRows, MORE_ROWS)} more of ${matches.toLocaleString("en")}`;
 }
 
 more.addEventListener("click", () => {
