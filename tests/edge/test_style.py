@@ -153,7 +153,7 @@ def test_float32_gives_the_same_styles(paper):
         state[SAMPLE_FUEL:] = sample
         step(state.data, style_fields.data, single)  # numpy's own scalars, so the arithmetic is single too
         outputs.append(style_fields[: layout.STYLE_OUTPUTS].copy())
-    alike = np.abs(outputs - run(TRIP[:1000], model=trained(paper))) <= [0, 50, 0, 50, 5, 1, 1, 0]
+    alike = np.abs(outputs - run(TRIP[:1000], model=trained(paper))) <= [0, 50, 0, 5, 1, 1, 0]
     assert alike.all(axis=1).mean() > 0.99
     trained(paper).with_learnt(single, GEARS, fixed=False)
 

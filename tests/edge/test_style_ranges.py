@@ -93,7 +93,7 @@ def test_long_runs_leave_a_model_that_loads_and_outputs_in_range(fixed):
         assert np.isfinite(mixture).all()
         model.with_learnt(mixture, gears, fixed)
         styles = len(model.names)
-        limits = [(0, styles - 1), (10_000 // styles - 1, 10_000), (1, styles), (0, 10_000), *FIELD_LIMITS]
+        limits = [(0, styles - 1), (10_000 // styles - 1, 10_000), (1, styles), *FIELD_LIMITS]
         for output, (low, high) in zip(outputs.T, limits, strict=True):
             assert np.all((output == UNKNOWN) | ((low <= output) & (output <= high)))
 
