@@ -70,7 +70,6 @@ def name_fits(model, trip, outputs):
     kph = np.where(trip[:, SPEED] == UNKNOWN, np.nan, trip[:, SPEED] / 100)
     mps2 = np.diff(kph, prepend=np.nan) / 3.6
     meanings = {
-        "idling": kph < 6,
         "standing": kph < 6,
         "hard acceleration": mps2 > 0.5,
         "accelerating": mps2 > 0.1,

@@ -37,7 +37,8 @@ class Buffers(NamedTuple):
 
 
 def styles_checksum(model: Model) -> int:
-    return zlib.crc32(json.dumps(model.style.to_json()).encode())
+    """Of what the styles are. Their names may change without loss of what was learnt."""
+    return zlib.crc32(json.dumps(model.style.to_json() | {"names": None}).encode())
 
 
 def state_identity(vehicle: Vehicle, model: Model, *, fixed: bool) -> int:

@@ -60,9 +60,9 @@ BUILT_IN_VEHICLES = {
 }
 # The bundled models as they were: the checksum of each file, and that of its styles.
 BUNDLED_MODELS = {
-    "car": ("ee9f4368dbaafbb55a5423b380d8c3c3ca1e2d6cd66dc0d12ea0eceec8850499", 0xD3978AD6),
-    "heavy": ("b04c2e234957d3b71a094423af0b84e78e8481d18ed726a159371a185d62eaed", 0x8BF95BEC),
-    "electric": ("751e867027f7bc019e1f42f5f8b0437d53635c72ef665c4dbf85060c20d9a797", 0xABD973CF),
+    "car": ("ee9f4368dbaafbb55a5423b380d8c3c3ca1e2d6cd66dc0d12ea0eceec8850499", 0x7EC41E18),
+    "heavy": ("b04c2e234957d3b71a094423af0b84e78e8481d18ed726a159371a185d62eaed", 0x6DCD3D1B),
+    "electric": ("751e867027f7bc019e1f42f5f8b0437d53635c72ef665c4dbf85060c20d9a797", 0xAB89C586),
 }
 BUNDLED_LABELS = ("aggressive", "careful", "moderate")
 
