@@ -68,10 +68,11 @@ def test_the_recursion_reaches_the_non_negative_least_squares_solution():
         np.array([coach[at(0, i)] for i in terms]) / 4096 for at in (class_coefficient, coefficient)
     )
     weight = np.sqrt(fuel_model.PRIOR << fuel_model.PRODUCT_BITS)
+    usual[np.arange(len(terms)) != layout.INERTIA] *= found[layout.INERTIA] / usual[layout.INERTIA]
     x, y = np.vstack([blocks[:, terms], weight * np.eye(len(terms))]), [*blocks[:, -1], *weight * usual]
     best, _ = nnls(x, y)
     assert found == pytest.approx(best, abs=0.03)
-    assert np.abs(usual - best).max() > 0.2
+    assert np.abs(usual - best).max() > 0.1
 
 
 def test_an_estimate_needs_ten_minutes_of_this_vehicle_s_fuel():

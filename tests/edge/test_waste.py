@@ -125,3 +125,30 @@ def test_a_logger_that_repeats_old_readings_gives_no_gauge_no_hint_and_no_more_b
 
 def test_speed_that_misses_whole_stops_is_not_judged():
     assert Coach().drive(50, 15, period_s=0).drive(HURRIED, period_s=15)[TRIP_AVOIDABLE] == UNKNOWN
+
+
+def test_revs_cost_most_of_what_a_low_gear_burns_more():
+    low, high = (Coach().drive(45, 100, rpm=rpm, lph=lph) for rpm, lph in ((5800, 12), (1400, 2.2)))
+    assert low.share(REVVING) == pytest.approx(1 - 2.2 / 12, rel=0.3) and high.share(REVVING) == 0
+
+
+def test_racing_the_engine_at_a_standstill_is_avoidable_idling():
+    racing, cold = (Coach().drive(0, 40, rpm=rpm, lph=lph) for rpm, lph in ((4500, 7), (1500, 2)))
+    assert racing.gauges[-1] < 0.1 and racing.avoidable(IDLING) > 0.5
+    assert cold.gauges[-1] == 1 and cold.avoidable(IDLING) == 0
+
+
+def test_a_long_stand_has_no_gauge_if_the_engine_cannot_be_heard():
+    gauges = Coach().drive(0, 100).gauges
+    assert gauges[85] == 1 and np.isnan(gauges[-1])
+
+
+def test_short_dashes_are_not_excused_by_their_stops():
+    assert (
+        Coach().drive(stop_and_go(top_kph=32, gain=3, loss=5, cruise_s=5, times=10)).avoidable(BRAKING) > 0.04
+    )
+
+
+def test_a_vehicle_far_smaller_than_its_class_still_pays_for_braking():
+    coach = Coach("heavy").drive(HURRIED, lph=used_by(HURRIED, base=0.4, price=0.2))
+    assert coach.share(BRAKING) > 0.2

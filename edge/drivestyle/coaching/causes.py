@@ -10,6 +10,7 @@ from .layout import (
     CAUSE_SUMS,
     CAUSES,
     DRAG,
+    HAS_ENGINE,
     IDLING,
     INERTIA,
     MOTION_TERMS,
@@ -26,13 +27,14 @@ from .layout import (
     TRIP_AVOIDABLE_CAUSES,
     TRIP_CAUSES,
     TRIP_JUDGED_S,
+    TRIP_MEASURED_S,
     USED,
 )
-from .symbols import COEFFICIENT_ONE, coefficient, is_hybrid, ratio, times
+from .symbols import COEFFICIENT_ONE, clamp, coefficient, is_hybrid, ratio, times
 
 LARGEST_TRIP_SUM = 1 << 27  # a day or more; then all are halved, which keeps their shares
 Y_PRICE = COEFFICIENT_ONE >> 3  # of what is fuel already
-LEAST_ADVICE, ADVICE_FROM_S = 100, 30
+LEAST_ADVICE, ADVICE_FROM_S = 200, 30
 
 
 def _price(coach: Ints, cause: int) -> int:
@@ -43,8 +45,9 @@ def _price(coach: Ints, cause: int) -> int:
         return coach[coefficient(OF_MOTION, DRAG)]
     if cause == BRAKING:
         braked = coach[coefficient(OF_MOTION, BRAKED)]
-        # A hybrid spends what it wins back long after the block in which it braked, so the model misses it.
-        return min(braked, work * 5 >> 3) if is_hybrid(coach) else braked
+        if is_hybrid(coach):  # it spends what it wins back long after the block, so the model misses that
+            return clamp(braked, work >> 2, work * 5 >> 3)
+        return max(braked, work * 3 >> 2 if coach[HAS_ENGINE] else work >> 3)  # the least that it can cost
     return 0 if is_hybrid(coach) else work
 
 
@@ -68,7 +71,9 @@ def share_out(coach: Ints) -> None:
             cost = max(cost + times(coach[TERM_SUMS + RIPPLE], coach[coefficient(OF_MOTION, RIPPLE)]), 0)
         coach[TRIP_CAUSES + cause] = cost
         named += cost
-    expected = weighted_sum(coach, OF_MOTION, TERM_SUMS, MOTION_TERMS, 0) + coach[TRIP_CAUSES + REVVING]
+    expected = weighted_sum(coach, OF_MOTION, TERM_SUMS, MOTION_TERMS, 0)
+    if 2 * coach[TRIP_MEASURED_S] < coach[TRIP_JUDGED_S]:  # then the model knows nothing of these revs
+        expected += coach[TRIP_CAUSES + REVVING]
     whole = max(max(times(coach[USED], Y_PRICE), expected), named)
     coach[TRIP_AVOIDABLE] = 0
     coach[TRIP_ADVICE] = coach[TRIP_ADVICE_SHARE] = UNKNOWN

@@ -1,10 +1,11 @@
 """The fuel rate y as a sum of terms x, with coefficients c that are learnt recursively.
 
-    y = sum of c[i] x[i]        c >= 0 minimises |y - c x|² + PRIOR |c - the class's c|²
+    y = sum of c[i] x[i]        c >= 0 minimises |y - c x|² + PRIOR |c - the usual c|²
 
-Readings of fuel lag, so x and y are first averaged over blocks. Each block adds to the sums S of their
-products. In turn, each coefficient moves to its best value given the others: projected Gauss-Seidel.
-There are two such models. That of motion needs only speed; that of the engine also takes its speed.
+The usual c comes from the vehicle's class. Readings of fuel lag, so x and y are first averaged over blocks.
+Each block adds to the sums S of their products. In turn, each coefficient moves to its best value given the
+others: projected Gauss-Seidel. There are two such models. That of motion needs only speed; that of the engine
+also takes the engine's speed.
 """
 
 from ..arithmetic.port import Ints, inline
@@ -15,6 +16,7 @@ from .layout import (
     ENGINE_OFF_SCORE,
     FUEL_TERM,
     FUEL_UNIT,
+    INERTIA,
     MODEL_SIZE,
     MOTION_TERMS,
     OF_ENGINE,
@@ -78,11 +80,14 @@ def _add_block(coach: Ints, model: int) -> None:
 
 
 def _refine(coach: Ints, model: int, i: int) -> None:
-    """c[i] += (S[y, i] - sum of S[i, j] c[j] + PRIOR (class c[i] - c[i])) / (S[i, i] + PRIOR)"""
+    """c[i] += (S[y, i] - sum of S[i, j] c[j] + PRIOR (usual c[i] - c[i])) / (S[i, i] + PRIOR)"""
     at = coefficient(model, i)
     # The shift matches y to `times`, which drops three more bits than a coefficient's fraction has.
     residual = coach[product_sum(model, FUEL_TERM, i)] >> 3
-    residual += times(coach[class_coefficient(model, i)] - coach[at], PRIOR)
+    usual = coach[class_coefficient(model, i)]
+    if model == OF_MOTION and i != INERTIA:  # the price of inertia tells how large the vehicle is
+        usual = usual * coach[coefficient(model, INERTIA)] // coach[class_coefficient(model, INERTIA)]
+    residual += times(usual - coach[at], PRIOR)
     for j in range(TERMS):
         pair = product_sum(model, i, j) if j <= i else product_sum(model, j, i)
         residual -= times(coach[pair], coach[coefficient(model, j)])

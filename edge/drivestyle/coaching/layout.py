@@ -46,7 +46,7 @@ TRIP_AVOIDABLE_CAUSES = TRIP_CAUSES + CAUSES
     WHEEL_POWER,  # negative while braking
     STOOD_S,
     IDLED_S,  # in this stop
-    UNDER_WAY,  # 1 from pulling away until the next stop
+    PEAK_SPEED,  # since the last stop
     BRAKE_S,  # counts down after the brake is let go
     SPARE_RPM,  # above a good driver's
     LAST_LEAD,
@@ -79,7 +79,7 @@ SUMS_END = AVOIDABLE_SUMS + CAUSES
     ROLLING_RESISTANCE,  # mm/s²
     DRAG_AT_100_KPH,  # mm/s²
     BASE_LOAD,  # the power that would cost as much as standing still does
-    FRICTION,  # the power lost for each 1,000 rpm
+    FRICTION,  # the power that 1,000 rpm more cost, at 2,000 rpm
     EASY_RPM,  # usual with no load
     RPM_PER_POWER,  # usual for each W/kg
     RPM_MARGIN,  # a good driver stays within this of the usual

@@ -19,6 +19,7 @@ from .layout import (
     MOTION_TERMS,
     NO_HINT,
     OF_MOTION,
+    STOOD_S,
     SUMS_END,
     TERM_SUMS,
     TRIP_AVOIDABLE,
@@ -30,7 +31,7 @@ from .layout import (
 )
 from .motion import HELD_JUMPS, follow_speed, set_terms
 from .symbols import blocks_learnt, term
-from .waste import weigh_waste
+from .waste import GOOD_IDLE_S, weigh_waste
 
 FRESH_MS = 3000  # older readings say nothing about this moment
 USABLE_MS = 12_000  # older readings of speed miss whole stops
@@ -95,7 +96,8 @@ def coach_step(state: Ints, coach: Ints, at_work: int) -> None:
         weigh_waste(
             state, coach, rpm if fresh and _age_ms(state, ENGINE_SPEED) <= FRESH_MS else UNKNOWN, idling
         )
-        can_judge = fresh and coach[JUMPS] < HELD_JUMPS
+        may_be_idling = coach[STOOD_S] > GOOD_IDLE_S and rpm == UNKNOWN and fuel == UNKNOWN
+        can_judge = fresh and coach[JUMPS] < HELD_JUMPS and not may_be_idling
     coach[TURN] = (coach[TURN] + 1) % RENEWAL_S
     if coach[TRIP_JUDGED_S] and (coach[TURN] == 0 or coach[TRIP_AVOIDABLE] == UNKNOWN):
         share_out(coach)

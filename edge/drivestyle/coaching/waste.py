@@ -25,6 +25,7 @@ from .layout import (
     IDLING,
     INERTIA,
     OF_MOTION,
+    PEAK_SPEED,
     REVVING,
     RPM_MARGIN,
     RPM_PER_POWER,
@@ -34,17 +35,18 @@ from .layout import (
     SPEEDING,
     STOOD_S,
     TOP_RATIO,
-    UNDER_WAY,
     WHEEL_POWER,
 )
 from .motion import HIGHEST_RPM, drag_at
-from .symbols import clamp, coefficient, is_hybrid, power_of, ratio, term
+from .symbols import COEFFICIENT_ONE, clamp, coefficient, is_hybrid, power_of, ratio, term, times
 
 GOOD_IDLE_S = 90  # 95 % of real stops are shorter
+RACING_RPM = 2000  # above any cold idle
 COASTING = 250  # what the engine, or a slight hill, takes from a driver who has lifted off
-# Beyond that, a good driver brakes away 0.035 J/kg for each metre, and 30 J/kg for each stop.
-GOOD_BRAKING, GOOD_STOP = 35, 3000
-STOP_SPEED, UNDER_WAY_SPEED = 1000, 2000
+# Beyond that, a good driver brakes away 30 J/kg for each kilometre, and 39 J/kg for each stop. A stop from
+# under 37 km/h is allowed three quarters of its energy of motion, which is speed² / STOP_DIVISOR.
+GOOD_BRAKING, GOOD_STOP, STOP_DIVISOR = 30, 3900, 3500
+STOP_SPEED, UNDER_WAY_SPEED, FAST_STOP_SPEED = 1000, 2000, 4000
 BRAKE_LAG_S = 3  # the smooth speed goes on falling for this long
 STEEPEST_HILL = 1500  # slowing faster is braking, whatever the brake signal says
 PRESSED_PEDAL, HEAVY_PEDAL = 1000, 6000
@@ -57,19 +59,29 @@ def usual_acceleration(speed: int) -> int:
     return max(2200 - speed // 7, 600)
 
 
+def _friction(coach: Ints, rpm: int) -> int:
+    """The power that the engine loses. Each turn costs more at higher speed."""
+    return coach[FRICTION] * rpm // 1000 * (1000 + rpm) // 5000
+
+
 def _book(coach: Ints, cause: int, cost: int, avoidable: int) -> int:
     coach[CAUSE_SUMS + cause] += cost
     coach[AVOIDABLE_SUMS + cause] += avoidable
     return avoidable
 
 
-def _idling_waste(coach: Ints, idling: int) -> int:
+def _idling_waste(coach: Ints, rpm: int, idling: int) -> int:
+    """All of a long wait is avoidable, and of a short one what goes on racing the engine."""
     coach[IDLED_S] = coach[IDLED_S] + idling if coach[STOOD_S] else 0
-    too_long = idling and coach[IDLED_S] > GOOD_IDLE_S
-    if idling:
-        fuel = max(coach[term(FUEL_TERM)], 0)
-        _book(coach, IDLING, fuel, fuel if too_long else 0)
-    return coach[BASE_LOAD] if too_long else 0
+    if not idling:
+        return 0
+    fuel, wasted = max(coach[term(FUEL_TERM)], 0), 0
+    if coach[IDLED_S] > GOOD_IDLE_S:
+        wasted = COEFFICIENT_ONE - 1
+    elif rpm > RACING_RPM and not is_hybrid(coach):
+        wasted = ratio(rpm - RACING_RPM, rpm, COEFFICIENT_ONE - 1)
+    _book(coach, IDLING, fuel, times(fuel, wasted))
+    return times(coach[BASE_LOAD], wasted)
 
 
 def _braking_waste(state: Ints, coach: Ints) -> int:
@@ -86,11 +98,10 @@ def _braking_waste(state: Ints, coach: Ints) -> int:
     if not coach[BRAKE_S] or state[SAMPLE_PEDAL] > PRESSED_PEDAL:
         braked = 0
     allowed = power_of(speed, GOOD_BRAKING)
-    if speed > UNDER_WAY_SPEED:
-        coach[UNDER_WAY] = 1
-    elif speed < STOP_SPEED and coach[UNDER_WAY]:
-        coach[UNDER_WAY] = 0
-        allowed += GOOD_STOP
+    peak = coach[PEAK_SPEED]
+    if speed < STOP_SPEED and peak > UNDER_WAY_SPEED:
+        allowed += min(peak * peak // STOP_DIVISOR, GOOD_STOP)
+    coach[PEAK_SPEED] = 0 if speed < STOP_SPEED else clamp(speed, peak, FAST_STOP_SPEED)
     _book(coach, BRAKING, braked, 0 if cruising else max(braked - power_of(speed, COASTING), 0) - allowed)
     return max(braked - power_of(speed, usual_acceleration(speed) * 2 // 3), 0)
 
@@ -111,9 +122,9 @@ def _rpm_above_usual(state: Ints, coach: Ints, rpm: int) -> int:
         return 0
     if state[SAMPLE_FUEL] != UNKNOWN:
         # Speed does not show a hill, but fuel does.
-        friction = coach[FRICTION] * rpm // 1000
+        friction = _friction(coach, rpm)
         burnt = ratio(coach[term(FUEL_TERM)], coach[coefficient(OF_MOTION, INERTIA)], 1 << 12)
-        if burnt < friction >> 1:
+        if burnt < friction // 3:
             return 0
         load = max(load, burnt - friction)
     usual = coach[EASY_RPM] + coach[RPM_PER_POWER] * min(load, GREATEST_LOAD) // 100
@@ -121,18 +132,20 @@ def _rpm_above_usual(state: Ints, coach: Ints, rpm: int) -> int:
 
 
 def _revving_waste(state: Ints, coach: Ints, rpm: int) -> int:
-    above = 0
-    if rpm > 0 and state[SCENE_SPEED] >= STOP_SPEED:
-        above = _rpm_above_usual(state, coach, min(rpm, HIGHEST_RPM))
+    above = _rpm_above_usual(state, coach, rpm) if rpm and state[SCENE_SPEED] >= STOP_SPEED else 0
     spare = coach[SPARE_RPM] = max(above - coach[RPM_MARGIN], 0)
-    return _book(coach, REVVING, coach[FRICTION] * above // 1000, coach[FRICTION] * spare // 1000)
+    if not above:
+        return 0
+    lost = _friction(coach, rpm)
+    return _book(coach, REVVING, lost - _friction(coach, rpm - above), lost - _friction(coach, rpm - spare))
 
 
 def weigh_waste(state: Ints, coach: Ints, rpm: int, idling: int) -> None:
     """Add this second to the trip's causes, and move the gauge, which is 0 where half the power is waste."""
     speed, power = coach[SMOOTH_SPEED], coach[WHEEL_POWER]
+    rpm = clamp(rpm, 0, HIGHEST_RPM)
     revving = _revving_waste(state, coach, rpm)
-    waste = revving + _idling_waste(coach, idling) + _braking_waste(state, coach)
+    waste = revving + _idling_waste(coach, rpm, idling) + _braking_waste(state, coach)
     waste += _book(
         coach, SPEEDING, _cost_of_speed(coach, coach[EASY_SPEED]), _cost_of_speed(coach, coach[GOOD_SPEED])
     )

@@ -6,7 +6,7 @@ LEAST_AMOUNT = 0.005  # less would print as 0.00
 
 # What cost the fuel, and what would save it.
 _SENTENCES = {
-    "idling": ("Long idling", "Switch off when you wait for more than a minute or two."),
+    "idling": ("Needless idling", "Switch off when you wait for more than a minute or two."),
     "braking": ("Braking late", "Lift off sooner before stops and slower traffic."),
     "speed": ("High speed", "Cruise more slowly: drag rises with the square of speed."),
     "revs": ("High revs", "Shift up sooner; in an automatic, select D or Eco and press the pedal less."),
