@@ -43,8 +43,8 @@ class SpeedReading(NamedTuple):
 class Status:
     """One thread writes and another reads; an update replaces a whole dictionary, so needs no lock."""
 
-    def __init__(self, labels: Sequence[str]) -> None:
-        self.name_labels(labels)
+    def __init__(self, labels: Sequence[str], order: Sequence[str] = ()) -> None:
+        self.name_labels(labels, order)
         self._freshness = Freshness()
         self._shown: dict[str, Any] = {}
         self._trip: dict[str, Any] | None = None  # the latest one that covered any distance
@@ -52,8 +52,8 @@ class Status:
         self._moved_s: float | None = None  # None while parked
         self._row_s = self._unjudged_s = 0.0
 
-    def name_labels(self, labels: Sequence[str]) -> None:
-        self._labels = [{"name": name, "tone": tone} for name, tone in tones(labels).items()]
+    def name_labels(self, labels: Sequence[str], order: Sequence[str] = ()) -> None:
+        self._labels = [{"name": name, "tone": tone} for name, tone in tones(labels, order).items()]
 
     def heard(self, trusted_s: float = 0) -> None:
         """Note that the vehicle is still talking. Rows alone do not show it: they go on when it is quiet."""

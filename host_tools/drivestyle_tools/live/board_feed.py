@@ -64,7 +64,8 @@ class BoardFeed:
         elif self._model_id is not None:
             log.warning("The board runs a model whose names are not known here. Give its file with --model.")
             self._labels = [f"label {number}" for number in range(1, MAX_LABELS + 1)]
-        self.status.name_labels(self._labels)
+        ranking = model.behaviour.ranking if model else None
+        self.status.name_labels(self._labels, ranking.order if ranking else ())
 
     def _name(self, signal: str, names: Sequence[str | None]) -> str | None:
         index = self._reader.status.get(signal)

@@ -19,7 +19,8 @@ from ..replay.session import Piece, Session
 class Follower:
     def __init__(self, session: Session) -> None:
         assert session.model
-        self.status = Status(session.model.behaviour.labels)
+        behaviour = session.model.behaviour
+        self.status = Status(behaviour.labels, behaviour.ranking.order if behaviour.ranking else ())
         self.session = session
         self._heard_us = 0
         self._held: list[Row] = []

@@ -16,7 +16,7 @@ CAUSES = {
     "cornering": "Cornering",
     "weaving": "Weaving",
     "speed": "Speed",
-    "other": "Other",
+    "other": "Too little seen",
     "idling": "Idling",
     "revs": "High revs",
     "needed": "Covering the distance",

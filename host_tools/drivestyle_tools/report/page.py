@@ -22,7 +22,8 @@ class Trip(Protocol):
 def write_report(path: Path, trips: Sequence[Trip], failures: Sequence[str] = ()) -> None:
     """`failures` says, for each log that could not be read, which it was and why."""
     columns = (name for trip in trips for name in trip.rows if name.startswith("share_"))
-    numbered = tones(dict.fromkeys(name.removeprefix("share_") for name in columns))
+    order = trips[0].summary["behaviour_model"]["order"] or ()
+    numbered = tones(dict.fromkeys(name.removeprefix("share_") for name in columns), order)
     plotly = distribution("plotly").locate_file("plotly/package_data/plotly.min.js")
     write_page(
         path,

@@ -73,3 +73,5 @@ def test_a_taken_port_is_one_clear_message():
 
 def test_only_known_labels_get_a_judging_tone():
     assert tones(["drowsy", "Aggressive", "aggressive"]) == {"drowsy": 3, "Aggressive": 2, "aggressive": 4}
+    assert tones(["wild", "x", "calm"], ["calm", "x", "wild"]) == {"wild": 2, "x": 1, "calm": 0}
+    assert tones(["a", "b", "c", "d"], ["a", "b", "c", "d"]) == {"a": 0, "b": 3, "c": 4, "d": 2}

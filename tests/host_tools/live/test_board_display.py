@@ -61,10 +61,12 @@ def one_round(vehicle, model, standing=False):
     """Four seconds of status frames from late in the demo drive, with its last row and its totals."""
     source = Source(DATA / "demo.log.gz", load_vehicle(vehicle))
     session = source.session(model)
-    row = list(each_row(next(source.play(session)).rows))[-1]
+    pieces = source.play(session)
+    row = list(each_row(next(pieces).rows))[-1]
     writer, buffers = StatusWriter(status_plan(DEFAULT_ID, model, 0)), session.buffers
 
-    if standing:
+    if standing:  # at the end of the whole drive
+        next(piece for piece in pieces if piece.summary)
         session.buffers.state[SCENE_SPEED] = 0
 
     def frames():

@@ -321,7 +321,7 @@ def test_names_stay_text_in_the_report_and_the_rows(page, tmp_path):
     show(page, report)
     expect(page.locator("h1")).to_have_text(log.name)
     unfold(page)
-    assert sorted(page.locator(".shares bdi").all_inner_texts()) == sorted(names)
+    assert page.locator(".shares bdi").all_inner_texts() == names
     expect(page.locator("[data-plot=timelines] text", has_text="</script><b id=made>").first).to_be_visible()
     assert page.locator("#made, svg a").count() == 0
     with rows.open(newline="", encoding="utf-8") as file:
