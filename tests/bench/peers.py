@@ -51,16 +51,19 @@ def table(path):
 
 
 def fleet(*paths):
-    """One model for each car, given every second of its trips."""
+    """One model for each car, given every second of its trips. One without a row repeats the last."""
+    import numpy
     import pandas
     from river import cluster
 
     for path in paths:
         rows = pandas.read_csv(path)
         signals = [name for name in ("speed_kph", "engine_rpm", "fuel_lph", "power_kw") if name in rows]
-        seconds = rows.groupby(["trip", rows["time_s"].astype(int)])[signals].mean().ffill().fillna(0)
+        means = rows.groupby(["trip", rows["time_s"].astype(int)], sort=False)[signals].mean()
+        held_s = -means.index.get_level_values(1).diff(-1).to_numpy()
+        held_s = numpy.where((held_s > 0) & (held_s < 180), held_s, 1).astype(int)
         model = cluster.KMeans(n_clusters=7, seed=0)
-        for values in seconds.to_numpy().tolist():
+        for values in means.ffill().fillna(0).to_numpy().repeat(held_s, axis=0).tolist():
             model.learn_predict_one(dict(zip(signals, values, strict=True)))
 
 

@@ -30,7 +30,7 @@ class Asc(TextLog):
 
     @staticmethod
     def recognises(head: bytes) -> bool:
-        return bool(_SIGN.search(head))
+        return (b" " in head or b"\t" in head) and bool(_SIGN.search(head))
 
     def _prepare(self, state: NDArray[np.int64]) -> None:
         self._block_start_us = 0

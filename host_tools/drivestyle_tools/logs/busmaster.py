@@ -19,7 +19,7 @@ class BusMaster(TextLog):
 
     @staticmethod
     def recognises(head: bytes) -> bool:
-        return bool(re.search(rb"^\*\*\*(BUSMASTER|<Time><)", head, re.MULTILINE))
+        return b"*" in head and bool(re.search(rb"^\*\*\*(BUSMASTER|<Time><)", head, re.MULTILINE))
 
     def _prepare(self, state: NDArray[np.int64]) -> None:
         self._start_us = 0

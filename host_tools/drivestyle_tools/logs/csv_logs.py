@@ -17,7 +17,7 @@ _SHORTEST_PERIOD_US = 2500  # of a bus's typical identifier; real ones have 10 t
 
 
 def _has_header(head: bytes, *names: bytes) -> bool:
-    return bool(re.search(rb'[",;\t ]{1,8}'.join(names), head, re.IGNORECASE))
+    return b"extended" in head.lower() and bool(re.search(rb'[",;\t ]{1,8}'.join(names), head, re.IGNORECASE))
 
 
 class CsvLog(TextLog):

@@ -13,6 +13,9 @@ from ..output.terminal import progress_bar
 from .jobs import Replayed, Settings, for_each, replay_file
 from .row_files import format_for
 from .rows import Rows
+from .session import Summary
+
+MOST_TRIPS_INDENTED = 100
 
 
 class Outputs(NamedTuple):
@@ -79,12 +82,19 @@ def replay_to_files(
     trips = [trip for each in replayed for trip in each.trips]
     if outputs.summary and trips:
         with replacing(outputs.summary) as stream:
-            stream.write(json.dumps({"trips": [trip.summary for trip in trips]}, indent=2).encode() + b"\n")
+            stream.write(_as_json([trip.summary for trip in trips]).encode() + b"\n")
     if outputs.report and trips:
         from ..report.page import write_report
 
         write_report(outputs.report, trips, list(map(str, errors)))
     return replayed, errors
+
+
+def _as_json(summaries: list[Summary]) -> str:
+    """Many trips get one line each, since indenting takes four times as long."""
+    if len(summaries) <= MOST_TRIPS_INDENTED:
+        return json.dumps({"trips": summaries}, indent=2)
+    return '{"trips": [\n' + ",\n".join(map(json.dumps, summaries)) + "\n]}"
 
 
 def _replay_here(

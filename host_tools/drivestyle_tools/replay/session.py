@@ -56,8 +56,8 @@ class Piece:
 class _Tally:
     """What the summary tells beyond the core's own totals."""
 
-    def __init__(self, model: Model, vehicle: Vehicle) -> None:
-        self.reasons = Reasons(model.behaviour, vehicle.profile.harsh)
+    def __init__(self, model: Model, vehicle: Vehicle, explains: bool) -> None:
+        self.reasons = Reasons(model.behaviour, vehicle.profile.harsh) if explains else None
         self.seconds = self.cruise_s = 0
         self.style_s = np.zeros(len(model.style.names))
         self.style_fuel = np.zeros(len(model.style.names))
@@ -79,7 +79,8 @@ class _Tally:
             self._count(*arrays)
 
     def _count(self, time_s: NDArray[np.float64], traces: NDArray[np.int32], rows: NDArray[np.int32]) -> None:
-        self.reasons.add(time_s, rows, traces)
+        if self.reasons:
+            self.reasons.add(time_s, rows, traces)
         styles, fuel = rows[:, ROW_STYLE + STYLE], rows[:, SAMPLE_FUEL]
         styled = styles != UNKNOWN
         fuelled = styled & (fuel != UNKNOWN)
@@ -100,7 +101,10 @@ class Session:
         fixed: bool = False,
         source: str = "",
         channels: Sequence[str] = (),
+        explains: bool = True,
     ) -> None:
+        """Unless it `explains`, its summaries have no events and no frequent words."""
+        self._explains = explains
         self.vehicle, self.model, self.fixed, self.source = vehicle, model, fixed, source
         self.buffers = make_buffers(vehicle, model, fixed=fixed)
         self.intake = Intake(vehicle, source, channels)
@@ -113,7 +117,7 @@ class Session:
         self._start = self.intake.mark()
         self._started_us: int | None = None  # of this trip, by the source's clock
         self._first_us: int | None = None
-        self._tally = _Tally(model, vehicle) if model else None
+        self._tally = _Tally(model, vehicle, explains) if model else None
 
     @cached_property
     def row_names(self) -> RowNames:
@@ -184,7 +188,7 @@ class Session:
                 for name, field in PROBLEMS.items():
                     self.unused_problems[name] += int(self.buffers.state[field])
             self._start, self._started_us = end, end.time_us if more else None
-            self._tally = _Tally(self.model, self.vehicle) if self.model else None
+            self._tally = _Tally(self.model, self.vehicle, self._explains) if self.model else None
 
     def _summary(self, end: Mark) -> Summary:
         assert self.model and self._tally
@@ -208,8 +212,8 @@ class Session:
             "style_share": dict(zip(names, shares, strict=True)) if tally.style_s.any() else None,
             by_style: None if totals[total] is None else used,
             "economy_ranks": dict(zip(names, self.model.style.economy_ranks, strict=True)),
-            "events": tally.reasons.events(totals),
-            "frequent_words": tally.reasons.frequent_words(),
+            "events": tally.reasons.events(totals) if tally.reasons else [],
+            "frequent_words": tally.reasons.frequent_words() if tally.reasons else [],
             "problems": problems,
             "notes": notes,
         }

@@ -98,9 +98,12 @@ class Source:
             self.table = TableSource(path, vehicle)
             self.vehicle = self.table.vehicle
 
-    def session(self, model: Model | None, *, fixed: bool = False, channels: Sequence[str] = ()) -> Session:
+    def session(
+        self, model: Model | None, *, fixed: bool = False, channels: Sequence[str] = (), explains: bool = True
+    ) -> Session:
+        channels = channels if self.log else ()
         return Session(
-            self.vehicle, model, fixed=fixed, source=self.name, channels=channels if self.log else ()
+            self.vehicle, model, fixed=fixed, source=self.name, channels=channels, explains=explains
         )
 
     def play(

@@ -58,6 +58,8 @@ class Numbers:
 
     def observe(self, columns: Sequence[pa.Array]) -> None:
         """Call this with each chunk, before reading its columns."""
+        if self._usual == "." and not self._proven and not any(holds(cells, ",") for cells in columns):
+            return
         for slot, cells in enumerate(columns):
             proven = self._proven.setdefault(slot, set())
             for mark in {".", ","} - proven:
@@ -70,7 +72,7 @@ class Numbers:
     def read(
         self, slot: int, cells: pa.Array, words: Mapping[str, float], fault: Fault
     ) -> NDArray[np.float64]:
-        marks = self._proven[slot] or set().union(*self._proven.values())
+        marks = self._proven.get(slot) or set().union(*self._proven.values())
         decimal = self._stated or (min(marks) if len(marks) == 1 else None if marks else self._usual)
         with suppress(pa.ArrowInvalid):
             if decimal == "." or not holds(cells, "."):
