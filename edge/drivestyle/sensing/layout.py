@@ -133,10 +133,11 @@ REPLIES_END = REPLIES + MAX_REPLIES * REPLY_SIZE
     METER_LATE_MS,  # when in this tick the latest amount came; UNKNOWN if none did
     METER_FRAME_MS,  # the sender's beat, once two rates in a row have agreed on it
     METER_LAST_FRAME_MS,
+    METER_DROPOUT,  # 1 if speed too has had a gap since the last rate
     METERED,  # the amount that gave this tick's rate, or UNKNOWN
     METERED_TICKS,  # the time that it covers
     METER_END,
-) = range(SAMPLING_END, SAMPLING_END + 12)
+) = range(SAMPLING_END, SAMPLING_END + 13)
 
 # `gears`
 (
@@ -156,21 +157,21 @@ REPLIES_END = REPLIES + MAX_REPLIES * REPLY_SIZE
     HIGHEST_FUEL,
     HIGHEST_PEDAL,
     HIGHEST_ENGINE_SPEED,
-    SPEED_IS_FINE,  # 1 once speed has changed by less than half a km/h
+    ENGINE_TREND_S,  # for how long engine speed has been rising, or if negative, falling
+    WITHHELD_SINCE,  # while a freeze lasts, speed's INTERVAL_TICKS at its start; else UNKNOWN
+    FINE_SPEED_CHANGES,  # of less than half a km/h
+    SPEED_CHANGED_AT,  # TRIP_DISTANCE_TICKS when speed last changed
     SPEED_JUMPED,  # 1 if its last change was a leap
     IDLED_AT_THIS_SPEED,  # 1 if the engine has idled since that change
     STUCK_END,
-) = range(GEARS_END, GEARS_END + 12)
+) = range(GEARS_END, GEARS_END + 15)
 
 # `totals`
 (
-    CONFIRMED_DISTANCE,  # the trip's distance before speed last changed
-    CONFIRMED_DISTANCE_PARTS,
-    CONFIRMED_DISTANCE_TICKS,
     SLOW_TICKS,  # how much of the trip had speed too seldom for more than totals
     SLOWING_TICKS,  # a run of long intervals that has not yet made the period slow
     TRIP,
-) = range(STUCK_END, STUCK_END + 6)
+) = range(STUCK_END, STUCK_END + 3)
 
 # What a board stores of a trip. Each total is two fields: whole units, and the rest in PARTS of one.
 PARTS = TICKS_PER_HOUR  # so that a rate per hour adds just its own value in each tick

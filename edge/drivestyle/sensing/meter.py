@@ -8,6 +8,7 @@ from .layout import (
     METER_AGE_MS,
     METER_AMOUNT,
     METER_COUNT,
+    METER_DROPOUT,
     METER_FRAME_MS,
     METER_FRAMES,
     METER_KIND,
@@ -17,15 +18,17 @@ from .layout import (
     METERED,
     METERED_TICKS,
     OUT_OF_RANGE,
+    SPEED,
     TICK_MS,
     TRIP_GAP_TICKS,
 )
-from .record import period_ms_of, stale_after_ms
+from .record import age_ms_of, period_ms_of, stale_after_ms
 from .sampled import UNKNOWN
 from .signals import count_problem, offer
 
 MAX_AMOUNT = 1 << 28  # 7.4 L
 SHORTEST_METERING_MS = 50  # a shorter time tells no rate
+DROPOUT_PERIODS = 3
 
 
 def restart_meter(state: Ints) -> None:
@@ -69,10 +72,14 @@ def offer_rate(state: Ints, rate: int, source: int) -> int:
 def _covered_ms(state: Ints, elapsed_ms: int) -> int:
     """How much of the elapsed time the amounts account for. A lost frame takes its amount with it.
 
-    Frames count as lost only where the sender has kept a regular beat, and then missed it.
+    Frames count as lost where the sender has missed its beat, and that is either rare or came with a gap in
+    speed as well. 0 if there was such a gap before any beat was known.
     """
     frames = state[METER_FRAMES]
     frame_ms = elapsed_ms // frames
+    if state[METER_DROPOUT]:
+        beat_ms = state[METER_FRAME_MS] if state[METER_FRAME_MS] else state[METER_LAST_FRAME_MS]
+        return frames * beat_ms if 2 * frame_ms > 3 * beat_ms else elapsed_ms
     if 4 * abs(frame_ms - state[METER_LAST_FRAME_MS]) < frame_ms:
         state[METER_FRAME_MS] = (frame_ms + state[METER_LAST_FRAME_MS]) // 2
     state[METER_LAST_FRAME_MS] = frame_ms
@@ -82,22 +89,28 @@ def _covered_ms(state: Ints, elapsed_ms: int) -> int:
     return elapsed_ms
 
 
+def _offer_metered(state: Ints, amount: int, covered_ms: int) -> None:
+    # amount * TICK_MS / covered_ms, rounded, in two steps that stay within 31 bits
+    whole = min(max(amount // covered_ms, -MAX_FUEL), MAX_FUEL)
+    rate = whole * TICK_MS + (amount % covered_ms * TICK_MS + covered_ms // 2) // covered_ms
+    if offer_rate(state, rate, state[METER_SOURCE]):
+        state[METERED] = amount
+        state[METERED_TICKS] = (covered_ms + TICK_MS // 2) // TICK_MS
+
+
 def read_meter(state: Ints) -> None:
     """Once a tick: turn the amounts that have come since the last rate into a rate."""
     state[METERED] = UNKNOWN
     if state[METER_SOURCE] == UNKNOWN:
         return
-    amount, elapsed_ms = state[METER_AMOUNT], state[METER_AGE_MS] + state[METER_LATE_MS]
-    if state[METER_FRAMES] and elapsed_ms >= SHORTEST_METERING_MS and state[METER_LATE_MS] != UNKNOWN:
-        if state[METER_KIND] == AMOUNT:
-            elapsed_ms = _covered_ms(state, elapsed_ms)
-        # amount * TICK_MS / elapsed_ms, rounded, in two steps that stay within 31 bits
-        whole = min(max(amount // elapsed_ms, -MAX_FUEL), MAX_FUEL)
-        rate = whole * TICK_MS + (amount % elapsed_ms * TICK_MS + elapsed_ms // 2) // elapsed_ms
-        if offer_rate(state, rate, state[METER_SOURCE]):
-            state[METERED] = amount
-            state[METERED_TICKS] = (elapsed_ms + TICK_MS // 2) // TICK_MS
-        state[METER_AMOUNT] = state[METER_FRAMES] = 0
+    if 0 < DROPOUT_PERIODS * period_ms_of(state, SPEED) <= age_ms_of(state, SPEED):
+        state[METER_DROPOUT] = 1
+    elapsed_ms = state[METER_AGE_MS] + state[METER_LATE_MS]
+    if state[METER_FRAMES] and state[METER_LATE_MS] != UNKNOWN and elapsed_ms >= SHORTEST_METERING_MS:
+        covered_ms = _covered_ms(state, elapsed_ms) if state[METER_KIND] == AMOUNT else elapsed_ms
+        if covered_ms:
+            _offer_metered(state, state[METER_AMOUNT], covered_ms)
+        state[METER_AMOUNT] = state[METER_FRAMES] = state[METER_DROPOUT] = 0
         state[METER_AGE_MS] = -state[METER_LATE_MS]
     state[METER_LATE_MS] = UNKNOWN
     state[METER_AGE_MS] += TICK_MS

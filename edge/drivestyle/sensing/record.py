@@ -6,6 +6,7 @@ from .layout import (
     CHANGES,
     CURRENT,
     HEARD,
+    INTERVAL_TICKS,
     KNOWN_TICKS,
     LIMIT_MS,
     PERIOD_MS,
@@ -80,6 +81,12 @@ def changes_of(state: Ints, signal: int) -> int:
 def known_ticks_of(state: Ints, signal: int) -> int:
     """For how many ticks of this trip it has been trusted."""
     return state[signal + KNOWN_TICKS]
+
+
+@inline
+def interval_ticks_of(state: Ints, signal: int) -> int:
+    """For how many ticks of this trip its readings have come without a gap, trusted or not."""
+    return state[signal + INTERVAL_TICKS]
 
 
 @inline

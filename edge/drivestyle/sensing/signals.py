@@ -30,14 +30,12 @@ from .layout import (
     SPEED_SPIKES,
     STALE_SIGNALS,
     STATED_PERIODS,
-    STUCK_SIGNALS,
     SUM,
     TICK_MS,
     VALUE,
 )
 from .record import (
     age_ms_of,
-    changes_of,
     just_heard,
     last_reading,
     period_ms_of,
@@ -106,7 +104,7 @@ def offer(state: Ints, signal: int, value: int, source: int) -> int:
         outranked = source > source_of(state, signal) and age_ms_of(state, signal) < stale_after_ms(
             state, signal
         )
-        if outranked and signal != PETROL and (value == 0 or changes_of(state, signal)):
+        if outranked and signal != PETROL and (value == 0 or last_reading(state, signal)):
             return 0
         if takes_over(state, signal, value, source) == 0:
             return 0
@@ -204,7 +202,11 @@ def distrust(state: Ints, signal: int) -> None:
     state[signal + RISE] = state[signal + FALL] = STUCK_SWING
     state[signal + CURRENT] = UNKNOWN
     state[signal + SPAN_TICKS] = 0
-    count_problem(state, STUCK_SIGNALS)
+
+
+def trust_again(state: Ints, signal: int) -> None:
+    """Undo `distrust`, from the next tick."""
+    state[signal + RISE] = state[signal + FALL] = 0
 
 
 @hot

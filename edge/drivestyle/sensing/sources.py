@@ -15,6 +15,7 @@ from .layout import (
     POWER_TAKE_OFF,
     ROOM,
     SPEED,
+    SPEED_JUMPED,
     SUM,
 )
 from .record import (
@@ -39,7 +40,8 @@ BATTERY_SOURCE = MAX_SOURCES << RANK_SHIFT
 AIR_FLOW_SOURCE = MAX_SOURCES + 1 << RANK_SHIFT
 
 FIRST_WAIT_MS = 15_000  # for a source's second reading, while its period is not yet known
-SURELY_MOVING = 500  # 5 km/h; sound senders differ in the least speed that they show
+LIVELY_CHANGES = 10  # a signal that has changed less often may be a constant
+SURELY_MOVING = 300  # 3 km/h; sound senders differ in the least speed that they show
 NO_SPEED = 25_000  # from 250 km/h up, a sender means that it has no speed to tell
 
 
@@ -70,10 +72,10 @@ def takes_over(state: Ints, signal: int, value: int, source: int) -> int:
 
     is_motion = signal == SPEED or signal == FUEL or signal == ENGINE_SPEED  # compared across messages too
     if is_motion or (same_rank and signal != POWER_TAKE_OFF):
-        if last_reading(state, signal) or changes_of(state, signal):
-            if value == 0:
+        if value == 0:
+            if last_reading(state, signal) or changes_of(state, signal):
                 return 0
-        elif value and (signal != SPEED or SURELY_MOVING <= value < NO_SPEED):
+        elif _is_idle(state, signal) and (signal != SPEED or SURELY_MOVING <= value < NO_SPEED):
             _forget_zeros(state, signal, value)
             return 1
 
@@ -84,6 +86,12 @@ def takes_over(state: Ints, signal: int, value: int, source: int) -> int:
         _restart_period(state, signal)
         return 1
     return 0 if just_heard(state, signal) or age_ms_of(state, signal) < patience_ms else 1
+
+
+def _is_idle(state: Ints, signal: int) -> bool:
+    """Whether the present source says 0, and has hardly varied or else has dropped to it in one leap."""
+    has_failed = signal == SPEED and state[SPEED_JUMPED] == 1
+    return last_reading(state, signal) == 0 and (changes_of(state, signal) < LIVELY_CHANGES or has_failed)
 
 
 def _forget_zeros(state: Ints, signal: int, value: int) -> None:

@@ -13,7 +13,9 @@ from .layout import (
     EARLIER_SPEED,
     ENGINE_JITTER_S,
     ENGINE_SPEED,
+    ENGINE_TREND_S,
     FALL,
+    FINE_SPEED_CHANGES,
     FROZEN_SINCE,
     FUEL,
     HIGHEST_ENGINE_SPEED,
@@ -30,16 +32,27 @@ from .layout import (
     SAMPLE_ACCELERATION,
     SAMPLE_ENGINE_SPEED,
     SPEED,
-    SPEED_IS_FINE,
+    SPEED_CHANGED_AT,
     SPEED_JUMPED,
+    STUCK_SIGNALS,
+    TICK_MS,
+    TICKS_PER_SECOND,
     TRIP_DISTANCE_TICKS,
+    WITHHELD_SINCE,
 )
-from .record import changes_of, last_reading, reading_before, trusted
+from .record import (
+    age_ms_of,
+    changes_of,
+    interval_ticks_of,
+    joined_ticks,
+    last_reading,
+    reading_before,
+    trusted,
+)
 from .sampled import CLEAR, SAMPLE_PEDAL, SAMPLE_SPEED, UNKNOWN
-from .signals import SPIKE, STUCK_SWING, distrust, is_stuck
-from .totals import STANDING, confirm_distance, is_standing, take_back_distance
-
-LIVELY_CHANGES = 10  # a signal that has never varied is a constant, not a stuck sensor
+from .signals import SPIKE, STUCK_SWING, count_problem, distrust, is_stuck, trust_again
+from .sources import LIVELY_CHANGES
+from .totals import STANDING, correct_distance, is_standing
 
 # Smaller changes in a second may be noise, or a slope.
 SPEED_STEP = 150
@@ -51,21 +64,26 @@ LOWEST_IDLE_RPM, HIGHEST_IDLE_RPM = 400, 900
 DRIVING_RPM = 1000
 FINE_SPEED_STEP = 50  # a speed that is told in finer steps than this wavers even under cruise control
 FASTEST_WITHOUT_ENGINE = 16_000  # for a hybrid
-FROZEN_TICKS = 450
+FASTEST_AT_ONCE = 24_000  # no trip begins at this speed
+FROZEN_TICKS = 600
+SMOOTH_SPEED_STEP = 300
+RAMP_S = 3  # longer than a shift takes
+RAMP_STEP = 50
 LEAST_JITTER_S = 15
 
 
 def restart_stuck_checks(state: Ints) -> None:
-    state[EARLIER_SPEED] = state[EARLIER_ENGINE_SPEED] = UNKNOWN
+    state[EARLIER_SPEED] = state[EARLIER_ENGINE_SPEED] = state[WITHHELD_SINCE] = UNKNOWN
 
 
 def _call_stuck(state: Ints, signal: int) -> None:
-    """Distrust a signal, unless it is unknown already or says 0."""
-    if trusted(state, signal) == UNKNOWN or trusted(state, signal) == 0:
-        return
+    """Distrust a signal. The distance that a stuck speed has added since it last changed was made up."""
     distrust(state, signal)
+    count_problem(state, STUCK_SIGNALS)
     if signal == SPEED:
-        take_back_distance(state)
+        correct_distance(
+            state, last_reading(state, SPEED), min(state[SPEED_CHANGED_AT] - state[TRIP_DISTANCE_TICKS], 0)
+        )
 
 
 def _add_swing(state: Ints, signal: int, step: int) -> None:
@@ -114,23 +132,33 @@ def _compare_with_speed(state: Ints, step: int) -> None:
         _add_swing(state, RIGHT_LINE, step)
 
 
+def _is_ramp(state: Ints, engine_step: int) -> bool:
+    """Whether engine speed has been moving one way for longer than a shift takes."""
+    if age_ms_of(state, ENGINE_SPEED) < TICKS_PER_SECOND * TICK_MS:
+        trend = state[ENGINE_TREND_S]
+        if engine_step >= RAMP_STEP:
+            state[ENGINE_TREND_S] = max(trend, 0) + 1
+        else:
+            state[ENGINE_TREND_S] = min(trend, 0) - 1 if engine_step <= -RAMP_STEP else 0
+    return abs(state[ENGINE_TREND_S]) >= RAMP_S
+
+
 def _check_speed(state: Ints, engine_step: int) -> None:
     """Compare speed with the accelerometer, or else with the engine.
 
-    At a steady speed the engine still swings, with each shift or with a variable gearbox. So it tells against
-    a speed in whole km/h only once it has also idled, which cannot hold a speed.
+    A sound speed in whole km/h can stay the same while the engine jumps with each shift, or ramps with a
+    variable gearbox. Against such a speed, the engine must both ramp and have idled, which holds no speed.
     """
-    acceleration = state[SAMPLE_ACCELERATION]
-    engine_speed = state[SAMPLE_ENGINE_SPEED]
-    if (
-        min(engine_speed, engine_speed - engine_step) < DRIVING_RPM
-    ):  # a hybrid's starts and stops at any speed
-        engine_step = 0
+    acceleration, engine_speed = state[SAMPLE_ACCELERATION], state[SAMPLE_ENGINE_SPEED]
     if LOWEST_IDLE_RPM <= engine_speed < HIGHEST_IDLE_RPM:
         state[IDLED_AT_THIS_SPEED] = 1
+    is_driving = min(engine_speed, engine_speed - engine_step) >= DRIVING_RPM  # and not starting or stopping
+    engine_tells = _is_ramp(state, engine_step) and state[IDLED_AT_THIS_SPEED] == 1
+    if state[FINE_SPEED_CHANGES] >= LIVELY_CHANGES:
+        engine_tells = abs(engine_step) >= ENGINE_SPEED_STEP
     if acceleration != UNKNOWN and abs(acceleration) >= ACCELERATION_STEP:
         _add_swing(state, SPEED, acceleration * ONE_METRE_PER_SECOND // 1000)
-    elif abs(engine_step) >= ENGINE_SPEED_STEP and (state[SPEED_IS_FINE] or state[IDLED_AT_THIS_SPEED]):
+    elif engine_tells and is_driving:
         _add_swing(state, SPEED, engine_step)
 
 
@@ -144,11 +172,28 @@ def _check_for_freeze(state: Ints) -> None:
     if changes != state[EARLIER_CHANGES] or trusted(state, SPEED) < STANDING or engine_speed == UNKNOWN:
         state[EARLIER_CHANGES] = changes
         state[FROZEN_SINCE] = state[TRIP_DISTANCE_TICKS]
-    frozen = state[TRIP_DISTANCE_TICKS] - state[FROZEN_SINCE] >= FROZEN_TICKS
-    if frozen and (engine_speed == 0 or state[ENGINE_JITTER_S] >= LEAST_JITTER_S):
+    ticks = state[TRIP_DISTANCE_TICKS] - state[FROZEN_SINCE]
+    if ticks >= FROZEN_TICKS and (engine_speed == 0 or state[ENGINE_JITTER_S] >= LEAST_JITTER_S):
+        state[SPEED_CHANGED_AT] = state[FROZEN_SINCE]
+        state[WITHHELD_SINCE] = interval_ticks_of(state, SPEED) - ticks
         _call_stuck(state, SPEED)
-        _call_stuck(state, ENGINE_SPEED)
-        _call_stuck(state, FUEL)
+        if engine_speed:
+            distrust(state, ENGINE_SPEED)
+        if trusted(state, FUEL) != UNKNOWN and trusted(state, FUEL):
+            distrust(state, FUEL)
+
+
+def _watch_for_thaw(state: Ints, speed_change: int) -> None:
+    """If the values go on smoothly from where they stood, it was steady driving after all, and it counts."""
+    engine_change = abs(last_reading(state, ENGINE_SPEED) - reading_before(state, ENGINE_SPEED))
+    if 0 < speed_change <= SMOOTH_SPEED_STEP or (speed_change == 0 and 0 < engine_change < RAMP_STEP):
+        ticks = interval_ticks_of(state, SPEED) - state[WITHHELD_SINCE]
+        correct_distance(state, reading_before(state, SPEED), ticks)
+        trust_again(state, SPEED)
+        state[STUCK_SIGNALS] -= 1
+        state[WITHHELD_SINCE] = UNKNOWN
+    elif speed_change:
+        state[WITHHELD_SINCE] = UNKNOWN
 
 
 def _change(state: Ints, now: int, earlier: int) -> int:
@@ -170,18 +215,29 @@ def look_for_stuck_signals(state: Ints) -> None:
         _check_for_freeze(state)
 
 
+def _check_leap(state: Ints, rise: int) -> None:
+    """Speed's last change was a leap, by `rise` if in this tick. Without the engine, that cannot be."""
+    speed, engine_speed = trusted(state, SPEED), trusted(state, ENGINE_SPEED)
+    seconds = joined_ticks(state, SPEED) // TICKS_PER_SECOND
+    too_quick = joined_ticks(state, SPEED) > 0 and rise > SPIKE * max(seconds, 1)
+    if engine_speed == 0:
+        if speed > FASTEST_WITHOUT_ENGINE or (too_quick and speed != UNKNOWN):
+            _call_stuck(state, SPEED)
+    elif engine_speed == UNKNOWN and speed >= FASTEST_AT_ONCE:
+        _call_stuck(state, SPEED)
+
+
 def watch_speed(state: Ints) -> None:
-    """Once a tick, before the totals. With the engine off, a leap to a high speed is no reading."""
-    change = abs(last_reading(state, SPEED) - reading_before(state, SPEED))
+    """Once a tick, before the totals: follow each change of speed."""
+    rise = last_reading(state, SPEED) - reading_before(state, SPEED)
+    change = abs(rise)
+    if state[WITHHELD_SINCE] != UNKNOWN:
+        _watch_for_thaw(state, change)
     if change:
-        confirm_distance(state)
+        state[SPEED_CHANGED_AT] = state[TRIP_DISTANCE_TICKS] + joined_ticks(state, SPEED)
         state[IDLED_AT_THIS_SPEED] = 0
         state[SPEED_JUMPED] = 1 if change > SPIKE else 0
         if change < FINE_SPEED_STEP:
-            state[SPEED_IS_FINE] = 1
-    if (
-        state[SPEED_JUMPED]
-        and trusted(state, ENGINE_SPEED) == 0
-        and last_reading(state, SPEED) > FASTEST_WITHOUT_ENGINE
-    ):
-        _call_stuck(state, SPEED)
+            state[FINE_SPEED_CHANGES] += 1
+    if state[SPEED_JUMPED]:
+        _check_leap(state, rise)

@@ -2,9 +2,6 @@
 
 from ..arithmetic.port import Ints, hot, inline
 from .layout import (
-    CONFIRMED_DISTANCE,
-    CONFIRMED_DISTANCE_PARTS,
-    CONFIRMED_DISTANCE_TICKS,
     ENGINE_SPEED,
     FUEL,
     METERED,
@@ -16,7 +13,6 @@ from .layout import (
     SPEED,
     TICK_MS,
     TRIP_DISTANCE,
-    TRIP_DISTANCE_PARTS,
     TRIP_DISTANCE_TICKS,
     TRIP_ESTIMATED_TICKS,
     TRIP_FUEL,
@@ -30,6 +26,7 @@ from .sources import AIR_FLOW_SOURCE
 
 STANDING = 100  # 1 km/h
 RUNNING_RPM = 200
+LONGEST_STEP_TICKS = 20_000  # that `_accumulate` takes within 31 bits
 TRACE_FUEL = 400  # ml/h; an air-flow meter reads up to this much in a hybrid whose engine has stopped
 
 
@@ -68,18 +65,13 @@ def is_idling(state: Ints) -> int:
     return is_standing(state) if running and trusted(state, POWER_TAKE_OFF) != 1 else 0
 
 
-def confirm_distance(state: Ints) -> None:
-    """Speed has changed, so the distance up to here did not come from a stuck sensor."""
-    state[CONFIRMED_DISTANCE] = state[TRIP_DISTANCE]
-    state[CONFIRMED_DISTANCE_PARTS] = state[TRIP_DISTANCE_PARTS]
-    state[CONFIRMED_DISTANCE_TICKS] = state[TRIP_DISTANCE_TICKS]
-
-
-def take_back_distance(state: Ints) -> None:
-    """Speed has turned out to be stuck: what it added since it last changed was made up."""
-    state[TRIP_DISTANCE] = state[CONFIRMED_DISTANCE]
-    state[TRIP_DISTANCE_PARTS] = state[CONFIRMED_DISTANCE_PARTS]
-    state[TRIP_DISTANCE_TICKS] = state[CONFIRMED_DISTANCE_TICKS]
+def correct_distance(state: Ints, speed: int, ticks: int) -> None:
+    """Add so many ticks at this speed to the distance or, if `ticks` is negative, take them back."""
+    state[TRIP_DISTANCE_TICKS] += ticks
+    while ticks:
+        some = min(max(ticks, -LONGEST_STEP_TICKS), LONGEST_STEP_TICKS)
+        _accumulate(state, TRIP_DISTANCE, speed, some)
+        ticks -= some
 
 
 def _count_slow_time(state: Ints, ticks: int) -> None:

@@ -16,7 +16,7 @@ from .survey import Survey
 from .traces import Series
 
 # Each quantity's unit, and the difference in it that sound sources may have beside TOLERANCE.
-COMPARED = {"speed": ("km/h", 5), "fuel": ("L/h", 0.5), "engine_speed": ("rpm", 100)}
+COMPARED = {"speed": ("km/h", 3), "fuel": ("L/h", 0.5), "engine_speed": ("rpm", 100)}
 TOLERANCE = 0.1
 FEWEST_SECONDS = 5
 

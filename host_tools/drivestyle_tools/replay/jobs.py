@@ -11,6 +11,7 @@ from ..errors import UserError
 from ..history.identity import Fingerprinter, Identity, Names
 from ..model.file import Model, bundled_model
 from ..vehicles.vehicle import Vehicle
+from .phantoms import fold_into, is_only_a_stuck_speed
 from .rows import Rows, joined
 from .session import Summary
 from .source import Source
@@ -66,7 +67,10 @@ def replay_file(
         if piece.summary:
             identity = fingerprinter.end_trip(piece.summary) if fingerprinter else None
             summary = settings.names.given_to(piece.summary)
-            replayed.trips.append(Trip(summary, joined(parts) if parts else {}, identity))
+            if replayed.trips and is_only_a_stuck_speed(summary):
+                fold_into(replayed.trips[-1].summary, summary, source.notes)
+            else:
+                replayed.trips.append(Trip(summary, joined(parts) if parts else {}, identity))
             parts = []
     return replayed
 

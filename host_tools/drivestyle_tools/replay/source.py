@@ -85,6 +85,7 @@ def _detect(path: Path, log: Log) -> Vehicle:
 class Source:
     def __init__(self, path: Path, vehicle: Vehicle | None, name: str | None = None) -> None:
         self.path, self.name = path, name or path.name or path.resolve().name
+        self.notes: list[str] = []  # on the file as a whole, once it has been played
         self.log = open_recording(path)
         if self.log:
             self.vehicle = vehicle or _detect(path, self.log)
@@ -134,6 +135,7 @@ class Source:
                     yield from trips.named(session.readings(readings, table.columns))
                     progress(table.progress)
             problems, notes = dict(table.problems), table.notes
+        self.notes = notes
         for piece in trips.named(session.finish()):
             if piece.summary:
                 piece.summary["problems"] |= problems

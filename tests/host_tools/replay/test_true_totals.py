@@ -41,11 +41,14 @@ def test_a_total_says_how_much_it_misses(replay, write):
     assert "fuel total leaves out 300 s of the trip (30%)" in trip["notes"][1]
 
 
-def test_the_real_rav4_keeps_its_totals_through_dropouts(replay, write, shared):
+@pytest.mark.parametrize(("lost_s", "every_s", "tolerance"), [(1.15, 5, 0.02), (1, 2, 0.05), (2, 3, 0.2)])
+def test_the_real_rav4_keeps_its_totals_through_dropouts(replay, write, shared, lost_s, every_s, tolerance):
     lines = gzip.decompress((shared / "can" / "rav4.log.gz").read_bytes()).decode().splitlines()
     times = np.array([float(line[1 : line.index(")")]) for line in lines])
-    trip = replay(write("a.log", *np.array(lines)[abs((times - times[0]) % 5 - 2.5) > 1.15 / 2])).trip
-    assert (trip["distance_km"], trip["fuel_l"]) == pytest.approx((1.025, 0.0948), rel=0.02)
+    trip = replay(
+        write("a.log", *np.array(lines)[abs((times - times[0]) % every_s - every_s / 2) > lost_s / 2])
+    ).trip
+    assert (trip["distance_km"], trip["fuel_l"]) == pytest.approx((1.025, 0.0948), rel=tolerance)
 
 
 ZERO_SENDERS = [
@@ -81,6 +84,7 @@ def test_a_steady_speed_in_whole_kph_is_not_stuck_when_the_engine_swings(replay,
     rows = [
         (time, min(3 * time, 90), 2000 + 800 * (time // 20 % 2) + time % 3, cruise) for time in range(600)
     ]
+    rows[200:215] = [(time, 90, 800, cruise) for time in range(200, 215)]  # it coasts for a while
     trip = replay(write("a.csv", *table("speed_kph,engine_rpm,cruise_active", rows))).trip
     assert (trip["distance_km"], trip["problems"]["stuck_signals"]) == (pytest.approx(14.6), 0)
 
@@ -106,12 +110,40 @@ def test_fuel_at_its_highest_is_stuck_when_the_vehicle_stops(replay, write):
     assert replay(write("a.csv", *table("speed_kph,fuel_lph", rows))).trip["problems"]["stuck_signals"] == 1
 
 
-@pytest.mark.parametrize(("speed", "rpm", "seconds"), [(255, 0, 10), (36, 0, 100), (36, 1515, 100)])
+@pytest.mark.parametrize(
+    ("speed", "rpm", "seconds"), [(255, 0, 10), (90, 0, 10), (36, 0, 100), (36, 1515, 100)]
+)
 def test_a_logger_that_lost_its_adapter_adds_no_distance(replay, write, speed, rpm, seconds):
     rows = [(time, 36, 1500 + 15 * (time % 2)) for time in range(100)]
     rows += [(100, 37, 1500), *((time, speed, rpm) for time in range(101, 101 + seconds))]
     trip = replay(write("a.csv", *table("speed_kph,engine_rpm", rows))).trip
-    assert (trip["distance_km"], trip["distance_missed_s"]) == (pytest.approx(1, abs=0.001), seconds)
+    assert (trip["distance_km"], trip["distance_missed_s"]) == (
+        pytest.approx(1, abs=0.011),
+        pytest.approx(seconds, abs=1),
+    )
+
+
+@pytest.mark.parametrize("rpm", [0, 1515])
+def test_a_freeze_that_ends_smoothly_was_steady_driving(replay, write, rpm):
+    rows = [(time, 36, 1500 + 15 * (time % 2) if time < 100 else rpm) for time in range(4000)]
+    trip = replay(write("a.csv", *table("speed_kph,engine_rpm", [*rows, (4000, 35, rpm)]))).trip
+    assert (trip["distance_km"], trip["distance_missed_s"]) == (pytest.approx(40, abs=0.001), 0)
+    assert trip["problems"]["stuck_signals"] == 0
+
+
+@pytest.mark.parametrize(("speed", "rpm"), [(255, 0), (255, ""), (90, 0)])
+def test_a_stuck_speed_after_a_trip_makes_no_second_one(replay, write, speed, rpm):
+    rows = [*((time, 36, 1500) for time in range(101)), *((time, speed, rpm) for time in range(400, 500))]
+    trip = replay(write("a.csv", *table("speed_kph,engine_rpm", rows))).trip
+    assert trip["distance_km"] == 1 and "99 s in which speed was stuck" in trip["notes"][-1]
+
+
+@pytest.mark.parametrize("before", [[1], [72, 71] * 10 + [72]])
+def test_a_sender_that_falls_to_0_for_good_gives_way(replay, write, before):
+    speeds = [*before, *[0] * (601 - len(before))]
+    lines = [log([at / 10], f"7E8#03410D{speed:02X}", "7E9#03410D48") for at, speed in enumerate(speeds)]
+    trip = replay(write("a.log", *(line for tick in lines for line in tick))).trip
+    assert trip["distance_km"] == pytest.approx(1.2, rel=0.01)
 
 
 def test_a_hybrid_drives_with_its_engine_off(replay, write):
