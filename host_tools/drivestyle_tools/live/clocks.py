@@ -19,6 +19,8 @@ class ArrivalClock:
     The stamp only refines that, so a wrong or stepping clock costs at most one round's precision.
     """
 
+    # Waking for every frame would cost more than the whole pipeline; drivers buffer far longer than this.
+    ROUND_S = 0.02
     LONGEST_DRAIN_S = 0.05  # so that one flooded bus cannot starve the other
 
     def __init__(self) -> None:
@@ -44,7 +46,8 @@ class SenderClock:
 
     LONGEST_STEP_S = 10.0  # a step between frames that is longer than this was a jump, if no time passed
     LATENESS_S = 0.5  # how far a sender may fall behind before the bus counts as quiet
-    LONGEST_ROUND_S = 0.1  # a longer one was a stall of this process, and so of the sender too
+    ROUND_S = 0.1  # its queue has no bound, and its stamps need no refining
+    LONGEST_ROUND_S = 0.2  # a longer one was a stall of this process, and so of the sender too
     LONGEST_DRAIN_S = math.inf  # a frame left waiting could be older than another bus's newest
 
     def __init__(self) -> None:

@@ -20,8 +20,6 @@ from .link import Link
 from .packing import packed, record_frame
 
 log = logging.getLogger(__name__)
-# Waking for every frame would cost more than the whole pipeline; drivers buffer far longer than this.
-ROUND_S = 0.02
 BATCH_S = 0.1
 BACKLOG_BATCHES = 300
 
@@ -94,7 +92,7 @@ def _batches(links: Sequence[Link], stop: threading.Event) -> Iterator[Heard]:
         if stopping:
             return
         if emptied:
-            time.sleep(ROUND_S)
+            time.sleep(clock.ROUND_S)
 
 
 def _frames(timed: Sequence[Timed]) -> Frames:
