@@ -4,7 +4,7 @@ import subprocess
 import sys
 import time
 
-DESKTOP = ("replay", "tables", "startup", "training", "style", "gibbs", "live", "fleet")
+DESKTOP = ("replay", "tables", "startup", "training", "style", "gibbs", "live", "fleet", "coaching")
 ON_REQUEST = {
     "board": "board --port PORT --log LOG",  # needs a flashed board
     "behaviour": "behaviour",  # accuracy, on newly simulated drives

@@ -8,8 +8,8 @@ from .layout import (
     BRAKED,
     BRAKING,
     CAUSE_SUMS,
-    CAUSES,
     DRAG,
+    FUEL_CAUSES,
     HAS_ENGINE,
     IDLING,
     INERTIA,
@@ -65,7 +65,7 @@ def share_out(coach: Ints) -> None:
     downhill or on a plug-in battery is not blamed for fuel that it never burnt.
     """
     named = 0
-    for cause in range(CAUSES):
+    for cause in range(FUEL_CAUSES):
         cost = times(coach[CAUSE_SUMS + cause], _price(coach, cause))
         if cause == BRAKING and cost:
             cost = max(cost + times(coach[TERM_SUMS + RIPPLE], coach[coefficient(OF_MOTION, RIPPLE)]), 0)
@@ -77,7 +77,7 @@ def share_out(coach: Ints) -> None:
     whole = max(max(times(coach[USED], Y_PRICE), expected), named)
     coach[TRIP_AVOIDABLE] = 0
     coach[TRIP_ADVICE] = coach[TRIP_ADVICE_SHARE] = UNKNOWN
-    for cause in range(CAUSES):
+    for cause in range(FUEL_CAUSES):
         share = coach[TRIP_CAUSES + cause] = ratio(coach[TRIP_CAUSES + cause], whole, WHOLE_SHARE)
         cost = times(max(coach[AVOIDABLE_SUMS + cause], 0), _price(coach, cause))
         share = min(min(ratio(cost, whole, WHOLE_SHARE), share), WHOLE_SHARE - coach[TRIP_AVOIDABLE])

@@ -49,7 +49,7 @@ PRIOR = 2500  # the class counts as much as one block in which a term is 2 W/kg
 LARGEST_SUM, MOST_BLOCKS = 1 << 26, 2048
 LEARNT_BLOCKS = 22  # ten minutes
 
-MOVING_SPEED, MOTORWAY_SPEED = 2000, 8000
+DRIVING_SPEED, MOTORWAY_SPEED = 2000, 8000
 ENGINE_OFF_STEP, HIGHEST_OFF_SCORE = 64, 1 << 16
 
 
@@ -115,7 +115,7 @@ def learn_vehicle(coach: Ints, rpm: int, fuel: int) -> None:
         if rpm != UNKNOWN:
             _learn(coach, OF_ENGINE, _engine_terms(rpm))
     speed = coach[SMOOTH_SPEED]
-    if rpm != UNKNOWN and speed >= MOVING_SPEED:
+    if rpm != UNKNOWN and speed >= DRIVING_SPEED:
         step = ENGINE_OFF_STEP if rpm < RUNNING_RPM else -1
         coach[ENGINE_OFF_SCORE] = clamp(coach[ENGINE_OFF_SCORE] + step, 0, HIGHEST_OFF_SCORE)
         if speed >= MOTORWAY_SPEED and coach[SMOOTH_ACCELERATION] >= 0 and rpm >= RUNNING_RPM:

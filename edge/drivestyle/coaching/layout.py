@@ -4,7 +4,7 @@ Speeds are in 0.01 km/h and accelerations in mm/s². A power is per kilogram of 
 """
 
 NO_HINT, LEAVE_ROOM, EASE_OFF, SHIFT_UP, LIFT_OFF, SLOW_DOWN, SWITCH_OFF = range(7)
-IDLING, BRAKING, SPEEDING, REVVING, CAUSES = range(5)
+IDLING, BRAKING, SPEEDING, REVVING, FUEL_CAUSES = range(5)
 
 # The terms x of a fuel model. The model of motion has the first seven, and that of the engine has all.
 BASE, INERTIA, ROLLING, DRAG, BRAKED, RIPPLE, HARD, RPM_SQUARED, DRIVEN_RPM, TERMS = range(10)
@@ -23,13 +23,13 @@ ECONOMY, HINT, COACH_OUTPUTS = range(3)  # the gauge is per 10,000, and 10,000 i
 # What the trip gives. Shares are per 10,000 of its fuel, and UNKNOWN until a second has been judged.
 COACH_TRIP = COACH_OUTPUTS
 TRIP_AVOIDABLE, TRIP_ADVICE, TRIP_ADVICE_SHARE, TRIP_CAUSES = range(COACH_TRIP, COACH_TRIP + 4)
-TRIP_AVOIDABLE_CAUSES = TRIP_CAUSES + CAUSES
+TRIP_AVOIDABLE_CAUSES = TRIP_CAUSES + FUEL_CAUSES
 (
     TRIP_ESTIMATE,  # ml or Wh of the seconds without a reading; UNKNOWN until the vehicle is learnt
     TRIP_JUDGED_S,
     TRIP_MEASURED_S,  # of those, the seconds with a fuel reading
     COACH_TRIP_END,
-) = range(TRIP_AVOIDABLE_CAUSES + CAUSES, TRIP_AVOIDABLE_CAUSES + CAUSES + 4)
+) = range(TRIP_AVOIDABLE_CAUSES + FUEL_CAUSES, TRIP_AVOIDABLE_CAUSES + FUEL_CAUSES + 4)
 
 # Working state, all zero at the start of a trip.
 (
@@ -68,8 +68,8 @@ OPEN_BLOCKS = X + TERMS + 1
 SUMS = OPEN_BLOCKS + 2 * BLOCK_SIZE
 USED, TERM_SUMS = SUMS, SUMS + 1
 CAUSE_SUMS = TERM_SUMS + MOTION_TERMS
-AVOIDABLE_SUMS = CAUSE_SUMS + CAUSES
-SUMS_END = AVOIDABLE_SUMS + CAUSES
+AVOIDABLE_SUMS = CAUSE_SUMS + FUEL_CAUSES
+SUMS_END = AVOIDABLE_SUMS + FUEL_CAUSES
 
 # The settings of the vehicle and its class.
 (

@@ -65,7 +65,7 @@ def cabin_settings(board: Board, model: Model, options: Options) -> dict[str, An
         settings["screen_words"] = {
             "labels": screen_labels(labels),
             "hints": [hint or "" for hint in HINTS],
-            "advice": [ADVICE_WORDS[cause] for cause in range(coaching.CAUSES)],
+            "advice": [ADVICE_WORDS[cause] for cause in range(coaching.FUEL_CAUSES)],
         }
     if pins:
         # Only a label whose meaning is known may pass a judgement.

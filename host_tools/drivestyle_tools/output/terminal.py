@@ -14,7 +14,7 @@ from rich.table import Table
 from drivestyle.behaviour.verdicts import FEWEST_TRIP_WORDS
 from drivestyle.sensing.layout import TICKS_PER_SECOND
 
-from .wording import clock, counted, date, is_legible, supply_of
+from .wording import CAUSES, clock, counted, date, is_legible, supply_of, whole_percents
 
 EVENTS_SHOWN = 5
 BAR_WIDTH = 24
@@ -70,9 +70,34 @@ def progress_bar(title: str, parts: int) -> Iterator[Callable[[int, float], None
 def _used(trip: Summary) -> str:
     supply = supply_of(trip)
     if supply.used is None:
-        return "unknown"
+        return (
+            "unknown"
+            if supply.estimated is None
+            else f"about {supply.estimated:.2f} {supply.unit} (estimated)"
+        )
     average = "" if supply.per_100_km is None else f" ({supply.per_100_km:.1f} {supply.unit}/100 km)"
-    return f"{supply.used:.3f} {supply.unit}{average}"
+    return f"{supply.used:.3f} {supply.unit}{average}" + ", estimated" * bool(trip.get("fuel_is_estimate"))
+
+
+def _avoidable(trip: Summary) -> str:
+    if trip.get("avoidable_share") is None:
+        return ""
+    return f"{trip['avoidable_share']:.0%}" + " (estimated)" * trip["avoidable_is_estimate"]
+
+
+def _coaching(trip: Summary) -> Iterator[tuple[str, str]]:
+    """Titled lines on where the fuel went, and the first piece of advice."""
+    if not trip.get("share_by_cause"):
+        return
+    causes = ", ".join(
+        f"{CAUSES[cause].lower()} {percent}%"
+        for cause, percent in whole_percents(trip["share_by_cause"]).items()
+        if percent
+    )
+    yield "Spent on", causes + " (estimated)" * trip["avoidable_is_estimate"]
+    yield "Avoidable", f"{_avoidable(trip)}, beside a good driver on a like trip"
+    if trip["advice"]:
+        yield "Advice", trip["advice"][0]["text"]
 
 
 def _scored(trip: Summary) -> str:
@@ -128,6 +153,8 @@ def print_trip(trip: Summary) -> None:
     idling = f", idling for {clock(trip['idle_s'])}" if trip["idle_s"] else ""
     grid.add_row("Distance", f"{trip['distance_km']:.3f} km in {clock(trip['duration_s'])}{idling}")
     grid.add_row(supply_of(trip).name, _used(trip))
+    for title, line in _coaching(trip):
+        grid.add_row(title, line)
     grid.add_row("Behaviour", f"{harmless(trip['behaviour'] or 'unknown')}; {_scored(trip)}")
     if trip["behaviour_share"]:
         order = (trip.get("behaviour_model") or {}).get("order") or trip["behaviour_share"]
@@ -164,6 +191,7 @@ def _line_of(trip: Summary) -> list[str]:
         clock(trip["duration_s"]),
         f"{trip['distance_km']:.1f}",
         _used(trip),
+        _avoidable(trip),
     ]
     cells += [trip["behaviour"] or "unknown", "" if score is None else score]
     cells += ["" if scored is None else f"{scored:.0%}", max(styles, key=styles.get) if styles else "unknown"]
@@ -175,7 +203,19 @@ def print_trips(trips: Sequence[Summary]) -> None:
     if len(trips) == 1:
         print_trip(trips[0])
         return
-    titles = ["Log", "Trip", "Time", "km", "Used", "Behaviour", "Score", "Scored", "Main style", "Problems"]
+    titles = [
+        "Log",
+        "Trip",
+        "Time",
+        "km",
+        "Used",
+        "Avoidable",
+        "Behaviour",
+        "Score",
+        "Scored",
+        "Main style",
+        "Problems",
+    ]
     lines = [titles, *map(_line_of, trips)]
     widths = [max(map(cell_len, column)) for column in zip(*lines, strict=True)]
     padded = (zip(line, widths, strict=True) for line in lines)

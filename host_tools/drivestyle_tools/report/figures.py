@@ -134,10 +134,10 @@ def _styles(
                     "used_share": (used.get(name) or 0) / spent if spent else 0,
                 }
             )
-    for style, percent in zip(
-        styles, whole_percents({s["name"]: s["share"] for s in styles}).values(), strict=True
-    ):
-        style["time_percent"] = percent
+    of_time = whole_percents({style["name"]: style["share"] for style in styles})
+    of_used = whole_percents({style["name"]: max(style["used_share"], 0) for style in styles})
+    for style in styles:
+        style["time_percent"], style["used_percent"] = of_time[style["name"]], of_used[style["name"]]
     return styles, index
 
 

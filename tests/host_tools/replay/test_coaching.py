@@ -136,3 +136,20 @@ def test_the_profile_says_whether_the_driver_shifts(replay, table, write, manual
     profile = write("own.toml", 'base = "obd2"', f"manual_gearbox = {manual}")
     log = table("trip.csv", ramp(20, 90, 0.9), engine_rpm=4200)
     assert set(replay(log, "--vehicle", profile).column("hint")) == hints
+
+
+def test_the_terminal_gives_the_first_advice_and_marks_estimates(replay, table):
+    measured = replay(table("trip.csv", WASTEFUL, fuel_lph=used_by(WASTEFUL)))
+    first, second, _ = (each["text"] for each in measured.trip["advice"])
+    assert first in measured.printed and second not in measured.printed
+    assert f"{measured.trip['avoidable_share']:.0%}, beside a good driver" in measured.printed
+    assert "estimated" not in measured.printed
+    assert "% (estimated), beside" in replay(table("blind.csv", WASTEFUL)).printed
+
+
+def test_an_electric_trip_s_shares_add_up_in_the_report(replay, table, tmp_path):
+    log = table("trip.csv", WASTEFUL, power_kw=used_by(WASTEFUL, price=2, regained=0.6))
+    assert min(replay(log, "--report", tmp_path / "trip.html").trip["energy_by_style_kwh"].values()) < 0
+    styles = (tmp_path / "trip.html").read_text().partition('<table class="bars styles">')[2]
+    cells = re.findall(r'<td class="number">([^<]*)</td>', styles.partition("</table>")[0])[::2]
+    assert "won back" in cells and sum(int(cell[:-1]) for cell in cells if cell != "won back") == 100
