@@ -5,6 +5,7 @@ It has no clock and no bus, and allocates nothing once made, so a board and a Pi
 
 from drivestyle.arithmetic.port import Bytes
 from drivestyle.sensing.frames import ERROR_FRAME, EXTENDED
+from drivestyle.sensing.obd import CURRENT_DATA_REPLY
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -17,7 +18,6 @@ REQUEST_29_BIT = EXTENDED | 0x18DB33F1
 REPLY_29_BIT = EXTENDED | 0x18DAF100
 REPLY_29_BIT_MASK = 0x1FFFFF00
 
-CURRENT_DATA_REPLY = 0x41
 PID_ENGINE_SPEED = 0x0C
 PID_VEHICLE_SPEED = 0x0D
 PIDS_PER_LIST = 32  # PIDs 00, 20, 40... each list which of the next 32 are supported
