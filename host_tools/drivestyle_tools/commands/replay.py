@@ -29,6 +29,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
+    from dataclasses import replace
+
     from ..history.file import add_trips, check_history
     from ..history.identity import Names
     from ..model.file import load_model
@@ -46,13 +48,19 @@ def run(args: argparse.Namespace) -> int:
     expect_replay(fixed=args.as_board)
     model = load_model(args.model) if args.model else None
     names = Names(args.driver, args.vehicle_id)
+    explains = len(args.logs) == 1 or bool(
+        args.summary or args.report or args.history
+    )  # a list has no reasons
     settings = Settings(
-        vehicle, model, args.as_board, args.channel, bool(args.report), names, bool(args.history)
+        vehicle, model, args.as_board, args.channel, bool(args.report), names, bool(args.history), explains
     )
     replayed, errors = replay_to_files(
         args.logs, settings, Outputs(args.out, args.summary, args.report), args.scheduler
     )
     trips = [trip for each in replayed for trip in each.trips]
+    if len(trips) == 1 and not explains:  # the other logs failed, so this trip is shown in full
+        settings = replace(settings, explains=True)
+        trips = replay_to_files(args.logs, settings, Outputs(), args.scheduler)[0][0].trips
     entries = [(trip.summary, trip.identity) for trip in trips if trip.identity]
     added = add_trips(args.history, entries) if entries else None
     for name, kind in dict.fromkeys((each.vehicle_name, each.vehicle_class) for each in replayed):

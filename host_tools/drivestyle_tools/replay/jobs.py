@@ -35,6 +35,7 @@ class Settings:
     keeps_rows: bool = True
     names: Names = field(default_factory=Names)
     identifies: bool = False  # each trip, for a history
+    explains: bool = True  # finding the reasons takes a quarter of the time
 
 
 @dataclass
@@ -54,7 +55,9 @@ def replay_file(
 ) -> Replayed:
     source = Source(path, settings.vehicle, name)
     model = settings.model or bundled_model(source.vehicle.profile.vehicle_class)
-    session = source.session(model, fixed=settings.as_board, channels=settings.channels)
+    session = source.session(
+        model, fixed=settings.as_board, channels=settings.channels, explains=settings.explains
+    )
     replayed, parts = Replayed(source.vehicle.name, source.vehicle.profile.vehicle_class), []
     fingerprinter = Fingerprinter() if settings.identifies else None
     for piece in source.play(session, progress):

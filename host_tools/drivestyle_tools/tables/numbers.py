@@ -14,7 +14,10 @@ from numpy.typing import NDArray
 from ..errors import UserError
 from .grid import distinct, to_numpy
 
-UNREADABLE = -1.2345e300  # in place of a cell that is neither a number nor empty
+_UNREADABLE_BITS = 0x7FF8_0000_0000_0001  # a NaN that no text gives
+UNREADABLE = float(
+    np.int64(_UNREADABLE_BITS).view(np.float64)
+)  # for a cell that is neither a number nor empty
 Fault = Callable[[int, str], UserError]
 """Makes the error for one of a column's cells, given its index and the cause."""
 
@@ -25,6 +28,10 @@ _GROUPED = re.compile(r"[-+]?[1-9]\d{0,2}([., '\u2019])\d{3}(?:\1\d{3})*+(?:(?!\
 _DOUBTFUL = re.compile(r"[-+]?[1-9]\d{0,2}([.,])\d{3}", re.ASCII)
 # Numbers in which M can only be a decimal mark.
 _PROOF = r"^\W*(\d*M(\d\d?|\d{4,}|\d+[eE].*)|(0|\d{4,}|\d+[^\dM]\d{3}.*)M\d{3})\W*$"
+
+
+def are_unreadable(values: NDArray[np.float64]) -> NDArray[np.bool_]:
+    return np.asarray(values.view(np.int64) == _UNREADABLE_BITS)
 
 
 def folded(text: str) -> str:

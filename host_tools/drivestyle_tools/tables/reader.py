@@ -12,7 +12,7 @@ from .formats import open_grid
 from .grid import Chunk, CutOff, Grid, as_text, distinct
 from .header import Column, Header, key, near, shown
 from .layout import Layout
-from .numbers import UNREADABLE, Fault, Numbers, folded
+from .numbers import Fault, Numbers, are_unreadable, folded
 from .shape import chunks_of, find_header
 from .times import NO_TIME, Times
 from .trips import TripCutter, merged
@@ -139,8 +139,8 @@ class _Stream:
 
     def _rows_of_readings(self, chunk: Chunk, cells: NDArray[np.float64]) -> NDArray[np.intp]:
         """Leave out units, comments and repeated headers, and refuse any other row that cannot be read."""
-        unreadable, empty = cells == UNREADABLE, np.isnan(cells)
-        faulty, filled = unreadable.any(axis=0), ~(unreadable | empty).all(axis=0)
+        unreadable, empty = are_unreadable(cells), np.isnan(cells)
+        faulty, filled = unreadable.any(axis=0), ~empty.all(axis=0)
         if chunk.unended and (np.any(chunk.short) or (faulty.any() and self.rows)):
             raise CutOff(int(chunk.lines[0]))
         kept = ~faulty

@@ -64,8 +64,8 @@ class Times:
             second = pc.replace_substring(second, mark, ".") if holds(second, mark) else second
         times_s = np.array(starts_s, np.float64)[which] + to_numpy(second.cast(pa.float64()))
         for row in np.flatnonzero(np.isnan(times_s)).tolist():
-            if not np.isnan(read_text(cells[row].as_py() or "", {}, ".")):
-                times_s[row] = UNREADABLE
+            value = read_text(cells[row].as_py() or "", {}, ".")
+            times_s[row] = value if np.isnan(value) else UNREADABLE
         return np.asarray(times_s)
 
     def _minute_s(self, text: str, after: str) -> float | None:

@@ -15,7 +15,7 @@ from ..logs.batches import Readings
 from ..tables.formats import open_grid
 from ..tables.grid import Grid
 from ..tables.header import Column, Header, shown
-from ..tables.numbers import UNREADABLE
+from ..tables.numbers import are_unreadable
 from ..tables.reader import Table
 from ..tables.shape import best_header
 from .column_names import OWN_NAME, Candidate, app_of, candidates, known
@@ -92,7 +92,7 @@ def recognise(source: Path | Grid, header: Header | None = None) -> Recognition:
             found.signals[quantity] = _fullest(usable, sample)[0].source()
         elif quantity == "air_flow" and "fuel" in found.signals:
             continue
-        elif faulty := [each for each in options if np.nan_to_num(sample.values[each.column.name]).any()]:
+        elif faulty := [each for each in options if _has_cells(sample, each.column.name)]:
             found.notes.append(f"The column {shown(faulty[0].column.name)} {_fault(faulty[0], sample)}")
     _settle_energy(found, sample, speed_kph)
     return found
@@ -213,6 +213,10 @@ def _has_readings(sample: Readings, name: str) -> bool:
     return bool(np.nan_to_num(_values(sample, name)).any())
 
 
+def _has_cells(sample: Readings, name: str) -> bool:
+    return _has_readings(sample, name) or bool(are_unreadable(sample.values[name]).any())
+
+
 def _fullest(options: list[Candidate], sample: Readings) -> list[Candidate]:
     """Those that have readings other than 0 for nearly as much of the time as any, in the same order."""
     stretches = sample.time_us // 10_000_000
@@ -244,7 +248,7 @@ def _fault(candidate: Candidate, sample: Readings) -> str | None:
     if not candidate.has_unit:
         unit = f"its unit {shown(candidate.unit)} is not known" if candidate.unit else "it states no unit"
         return f"was not used, as {unit} for {candidate.quantity}. A profile can give its unit and a factor."
-    junk = np.count_nonzero(values == UNREADABLE)
+    junk = np.count_nonzero(are_unreadable(values))
     if junk > np.count_nonzero(np.isfinite(values)) / 100:
         return f"was not used, as it holds text that is not known for {candidate.quantity}."
     if "kind" in candidate.keys:

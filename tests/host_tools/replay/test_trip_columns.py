@@ -4,6 +4,8 @@ import math
 
 import pytest
 
+from drivestyle_tools.cli import main
+
 HEADER = "vehicle_id,driver,trip,time_s,speed_kph,engine_rpm,fuel_lph"
 
 
@@ -57,3 +59,16 @@ def test_interleaved_vehicles_are_refused(replay, write):
     outcome = replay(write("a.csv", HEADER, *rows))
     assert (outcome.status, outcome.trips) == (1, [])
     assert "Sort the rows by vehicle" in outcome.printed
+
+
+def test_many_trips_are_listed_and_summed_up_alike(replay, write, capsys):
+    logs = [write(name, HEADER, *(row for n in range(60) for row in steady(f"a,,{n}"))) for name in "ab"]
+    outcome = replay(*logs)
+    assert len(outcome.trips) == 120 and outcome.trips[0]["frequent_words"]
+    assert main(["replay", *map(str, logs)]) == 0
+    assert capsys.readouterr().out in outcome.printed
+
+
+def test_the_only_log_that_can_be_read_is_shown_with_its_reasons(write, capsys):
+    assert main(["replay", str(write("a", HEADER, *steady("a,,1"))), str(write("b", ""))]) == 1
+    assert "Kept a steady pace" in capsys.readouterr().out
