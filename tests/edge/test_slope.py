@@ -22,7 +22,7 @@ def slopes(speeds, period_ms=100, lag=15, behaviour=None):
 def test_it_is_the_rounded_difference_of_two_means(lag):
     chance = random.Random(lag)
     speeds = [chance.randrange(38_000, 40_000) for _ in range(500)]  # the running sum wraps
-    for held, found in enumerate(slopes(speeds, lag=lag)[5:], 6):
+    for held, found in enumerate(slopes(speeds, lag=lag)[lag + 12 :], lag + 13):
         past = speeds[:held][-lag - 10 :]
         ticks = min(10, held // 2)
         rise_mm_s = Fraction(sum(past[-ticks:]) - sum(past[:ticks]), ticks) * Fraction(100, 36)

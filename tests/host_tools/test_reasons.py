@@ -75,10 +75,9 @@ def test_a_speed_that_the_logger_held_is_nothing_harsh(drive):
 
 
 def test_a_slow_climb_is_no_steady_pace(drive):
-    summary, _ = drive(through((0, 70), (80, 100), (150, 103)))
-    (steady,) = texts(summary, "steady_pace")
-    low, high = map(int, re.findall(r"(\d+) to (\d+)", steady)[0])
-    assert low >= 95 and high - low <= 6
+    assert texts(drive(through((0, 70), (240, 100)))[0]) == []
+    summary, _ = drive(through((0, 70), (80, 100), (200, 100)))
+    assert re.fullmatch(r"Kept a steady pace for \d+ (s|min) at (9[4-9] to )?100 km/h", *texts(summary))
 
 
 def test_what_was_not_scored_is_no_reason(drive):
@@ -127,13 +126,11 @@ def test_each_figure_is_in_the_rows(drive):
     sentences = [event for event in summary["events"] if event["kind"].startswith("hard_")]
     assert len(sentences) > 10
     for event in sentences:
-        before, after, seconds, peak = map(float, re.findall(r"\d+\.?\d*", event["text"]))
+        before, after, seconds, *peaks = map(float, re.findall(r"\d+\.?\d*", event["text"]))
         at = np.flatnonzero(rows["time_s"] == event["time_s"])[0]
         assert rows["speed_kph"][[at, at + int(seconds)]].tolist() == [before, after]
-        assert peak in [
-            float(f"{abs(each):.1f}") for each in rows["accel_mps2"][at:][: int(event["duration_s"])]
-        ]
-        assert abs(after - before) / 3.6 / seconds <= 1.5 * peak
+        shown = [float(f"{abs(each):.1f}") for each in rows["accel_mps2"][at:][: int(event["duration_s"])]]
+        assert all(peak in shown and abs(after - before) / 3.6 / seconds < peak + 0.15 for peak in peaks)
 
 
 def test_only_what_the_model_goes_by_is_a_reason(drive):

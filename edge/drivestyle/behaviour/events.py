@@ -1,6 +1,6 @@
 """Harsh events: spells beyond the vehicle's limits, counted once each. They need no model."""
 
-from ..arithmetic.port import Ints
+from ..arithmetic.port import Ints, hot
 from ..sensing.sampled import SCENE_LATERAL_ACCELERATION, SCENE_LEAD, SCENE_SPEED, UNKNOWN
 from .layout import (
     ACCELERATION,
@@ -22,6 +22,7 @@ OVER_TICKS = 20
 CORNERING_SPEED, CLOSE_FOLLOWING_SPEED = 1000, 5000  # 0.01 km/h; slower than this, neither counts
 
 
+@hot
 def follow_spell(behaviour: Ints, kind: int, excess: int, needed_ticks: int) -> None:
     """`excess` is by how much this tick's measure is worse than the kind's limit."""
     if behaviour[HARSH_EVENTS + kind] == UNKNOWN:

@@ -6,7 +6,7 @@
 MAX_LABELS = 8
 
 # How many values each feature of a word can take. A feature that the vehicle cannot tell is ABSENT.
-SPEED_BANDS, ACCELERATION_BANDS, FRONT_VALUES, SIDE_VALUES, SIGNAL_VALUES, LANE_VALUES = 12, 24, 8, 17, 6, 4
+SPEED_BANDS, ACCELERATION_BANDS, FRONT_VALUES, SIDE_VALUES, SIGNAL_VALUES, LANE_VALUES = 8, 24, 8, 17, 6, 4
 ABSENT = 0
 STRAIGHT, LEFT_TURN, RIGHT_TURN, LEFT_CHANGE, RIGHT_CHANGE = range(1, 6)
 LEFT_OF_CENTRE, CENTRED, RIGHT_OF_CENTRE = range(1, 4)
@@ -17,7 +17,9 @@ OF_ACCELERATION, OF_FRONT, OF_SIDES, OF_SIGNAL, OF_LANE, FACTORS_A_WORD = range(
 OF_RECENT, OF_TRIP, DOCUMENTS = range(3)
 
 # What evidence can be owed to. BY_OTHER is what is assumed for lack of evidence.
-BY_ACCELERATION, BY_BRAKING, BY_FOLLOWING, BY_SPEED, BY_CORNERING, BY_WEAVING, BY_OTHER, CAUSES = range(8)
+BY_ACCELERATION, BY_BRAKING, BY_FOLLOWING, BY_SPEED, BY_CORNERING, BY_WEAVING, BY_OTHER, CAUSE_COUNT = range(
+    8
+)
 HARSH_ACCELERATION, HARSH_BRAKING, HARSH_CORNERING, HARSH_FOLLOWING, HARSH_KINDS = range(5)
 # The signals beside speed that a trip's words have had, as bits.
 SAW_LEAD, SAW_SIDES, SAW_TURN, SAW_LANE, SAW_LATERAL, SAW_SENSOR = 1, 2, 4, 8, 16, 32
@@ -42,11 +44,11 @@ TRIP_SCORE = HARSH_EVENTS + HARSH_KINDS
 TRIP_UNCERTAIN = TRIP_SCORE + 1  # 1 while the score rests on few words
 CAUSE_POINTS = TRIP_UNCERTAIN + 1  # what each cause took off the score; UNKNOWN where the vehicle cannot tell
 # The evidence. A cause's sum is its mean times WEIGHED_WORDS, plus its remainder.
-WEIGHED_WORDS = CAUSE_POINTS + CAUSES  # these include the USUAL_WORDS
+WEIGHED_WORDS = CAUSE_POINTS + CAUSE_COUNT  # these include the USUAL_WORDS
 BLIND_WORDS = WEIGHED_WORDS + 1  # those without a front
 CAUSE_MEANS = BLIND_WORDS + 1
-CAUSE_REMAINDERS = CAUSE_MEANS + CAUSES
-TRIP_SCORES_END = CAUSE_REMAINDERS + CAUSES
+CAUSE_REMAINDERS = CAUSE_MEANS + CAUSE_COUNT
+TRIP_SCORES_END = CAUSE_REMAINDERS + CAUSE_COUNT
 
 # `behaviour`: the model's settings.
 (
@@ -65,12 +67,15 @@ TRIP_SCORES_END = CAUSE_REMAINDERS + CAUSES
     ACCELERATION_EDGE_COUNT,
     USUAL_EVIDENCE,  # of a word in ordinary driving
     BELIEVED_PCT,  # how much of the recent departure from that is believed; minutes vary more than trips
+    MOST_RECENT_EVIDENCE,  # a cap on RECENT_EVIDENCE, so that the worst spell too fades within a minute
     BLIND_EVIDENCE,  # the least that driving is given when the front is not seen
+    FREE_SPEED,  # 0.01 km/h that count for nothing
+    SPEED_WEIGHT,  # the evidence for each further 10 km/h
     FREE_CORNERING,  # mm/s² of lateral acceleration that count for nothing at the lowest speeds
     CORNERING_WEIGHT,  # the evidence for each further m/s²
     WEAVING_WEIGHT,  # and for each m/s of weaving
     SPEED_EDGES,  # each list of edges ascends, and ends with NO_EDGE
-) = range(TRIP_SCORES_END, TRIP_SCORES_END + 20)
+) = range(TRIP_SCORES_END, TRIP_SCORES_END + 23)
 ACCELERATION_EDGES = SPEED_EDGES + SPEED_BANDS
 HEADWAY_EDGES = ACCELERATION_EDGES + ACCELERATION_BANDS  # ms; without any, the front is two obstacle blocks
 HARSH_LIMITS = HEADWAY_EDGES + FRONT_VALUES - 1  # the vehicle's, for each kind: mm/s², or ms of headway
@@ -82,18 +87,23 @@ NO_EDGE = 1 << 29
     SPEEDS_HELD,  # how many ticks of speed the ring of sums holds
     LAST_SPEED,
     SUM_HEAD,  # the ring's latest entry
+    LAST_STEP,  # the latest change of speed
     STILL_TICKS,  # since the speed last changed
     STEP_TICKS,  # how long that change is taken to have lasted
     LATERAL,  # mm/s², smoothed, without its sign
     SMOOTH_LATERAL,
-    SMOOTH_OFFSET,  # mm from the lane's centre
+    LAST_OFFSET,  # mm from the lane's centre
+    SMOOTH_OFFSET,
     TRAILING_OFFSET,  # follows that with some play
+    NEW_LANE_TICKS,  # counts down from the last jump in the offset
     LEFT_TRAVEL,  # mm moved to each side of late
     RIGHT_TRAVEL,
     WORD_SPEED,  # the speed and the acceleration that the word was made from
     WORD_ACCELERATION,
     SPEED_BAND,  # of the word
     RECENT_EVIDENCE,  # a fading mean, times RECENT_UNIT
+    TRIP_EVIDENCE,  # the trip's mean once that is sure, and the usual until then
+    PENDING_WORDS,  # weighed, but not yet in the trip's means
     SHARE_SECONDS,  # how many recent shares the trip's are the mean of
     CODED_WORD,  # the word that CODE stands for, or UNKNOWN
     CODE,
@@ -106,11 +116,12 @@ NO_EDGE = 1 << 29
     LEADER,  # the label that holds the verdict, or UNKNOWN
     CHALLENGE_TICKS,  # for how long another label has been clearly ahead of it
     WORD_ROWS,  # for each feature of the word but speed, its row among the factors
-) = range(WORKING, WORKING + 27)
+) = range(WORKING, WORKING + 32)
 SUM_RING = 64
 SPEED_SUMS = WORD_ROWS + FACTORS_A_WORD  # running sums of speed, one a tick
 HARSH_TICKS = SPEED_SUMS + SUM_RING  # for each kind: how long it has lasted, or below 0 once it is counted
-SHARE_MEANS = HARSH_TICKS + HARSH_KINDS  # these five have an entry for each label,
+PENDING_EVIDENCE = HARSH_TICKS + HARSH_KINDS  # of the pending words, for each cause
+SHARE_MEANS = PENDING_EVIDENCE + CAUSE_COUNT  # these five have an entry for each label,
 SHARE_REMAINDERS = SHARE_MEANS + MAX_LABELS
 WORD_PHI = SHARE_REMAINDERS + MAX_LABELS
 JOINT = WORD_PHI + MAX_LABELS
@@ -144,6 +155,5 @@ SCALE_AT = 0  # the mean evidence that loses 0, 5, ... 100 points
 RANKED_AT = SCALE_AT + SCALE_KNOTS  # the labels, calmest first
 # For each rank but the last: the mean evidence at which the ranks above it hold none, half and all.
 RAMPS_AT = RANKED_AT + MAX_LABELS
-SPEED_EVIDENCE_AT = RAMPS_AT + (MAX_LABELS - 1) * RAMP_KNOTS  # for each band
-FRONT_EVIDENCE_AT = SPEED_EVIDENCE_AT + SPEED_BANDS  # for each value of the front
+FRONT_EVIDENCE_AT = RAMPS_AT + (MAX_LABELS - 1) * RAMP_KNOTS  # for each value of the front
 EDGE_EVIDENCE_AT = FRONT_EVIDENCE_AT + FRONT_VALUES  # for each band of speed and each edge of acceleration

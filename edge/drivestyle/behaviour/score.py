@@ -2,7 +2,7 @@
 
 from ..arithmetic.port import Bytes, Ints
 from ..sensing.sampled import SCENE_LEAD, UNKNOWN, WHOLE_SHARE
-from .evidence import add_to_mean
+from .evidence import add_to_mean, take_pending
 from .layout import (
     BELIEVED_PCT,
     BLIND_EVIDENCE,
@@ -11,10 +11,10 @@ from .layout import (
     BY_FOLLOWING,
     BY_OTHER,
     BY_WEAVING,
+    CAUSE_COUNT,
     CAUSE_MEANS,
     CAUSE_POINTS,
     CAUSE_REMAINDERS,
-    CAUSES,
     CODE_COUNT,
     INFERS_SHARES,
     LABEL_COUNT,
@@ -36,6 +36,7 @@ from .layout import (
     SHARES,
     SIGNALS_SEEN,
     TOP_SCORE,
+    TRIP_EVIDENCE,
     TRIP_SCORE,
     TRIP_SHARES,
     TRIP_UNCERTAIN,
@@ -81,7 +82,10 @@ def evidence_decides(lexicon: Bytes, behaviour: Ints, evidence: int) -> bool:
 def publish_recent(state: Ints, lexicon: Bytes, behaviour: Ints) -> None:
     """Set SCORE, and the SHARES that the evidence gives."""
     usual = behaviour[USUAL_EVIDENCE]
-    evidence = usual + (behaviour[RECENT_EVIDENCE] // RECENT_UNIT - usual) * behaviour[BELIEVED_PCT] // 100
+    recent = behaviour[RECENT_EVIDENCE] // RECENT_UNIT
+    # A minute's departure from the usual is believed in part, or as far as the whole trip bears it out.
+    believed = usual + (recent - usual) * behaviour[BELIEVED_PCT] // 100
+    evidence = min(max(behaviour[TRIP_EVIDENCE], min(believed, recent)), max(believed, recent))
     if state[SCENE_LEAD] == UNKNOWN:
         evidence = max(evidence, behaviour[BLIND_EVIDENCE])
     behaviour[SCORE] = TOP_SCORE - position(lexicon, SCALE_AT, SCALE_KNOTS, POINTS_A_KNOT, evidence)
@@ -97,20 +101,19 @@ def add_shares_to_trip(behaviour: Ints) -> None:
     """Once a second: take the recent shares into their mean over the trip."""
     behaviour[SHARE_SECONDS] += 1
     for j in range(behaviour[LABEL_COUNT]):
-        add_to_mean(
-            behaviour, SHARE_MEANS + j, SHARE_REMAINDERS + j, behaviour[SHARES + j], behaviour[SHARE_SECONDS]
-        )
+        excess = behaviour[SHARES + j] - behaviour[SHARE_MEANS + j]
+        add_to_mean(behaviour, SHARE_MEANS + j, SHARE_REMAINDERS + j, excess, behaviour[SHARE_SECONDS])
 
 
 def publish_points(behaviour: Ints, assumed: int) -> None:
     """Divide the points that the trip lost among the causes, as the evidence against the driver divides."""
     lost = TOP_SCORE - behaviour[TRIP_SCORE]
     total = assumed
-    for cause in range(CAUSES):
+    for cause in range(CAUSE_COUNT):
         total += max(behaviour[CAUSE_MEANS + cause], 0)
     evidence = 0
     given = 0
-    for cause in range(CAUSES):
+    for cause in range(CAUSE_COUNT):
         if cause != BY_OTHER:
             evidence += max(behaviour[CAUSE_MEANS + cause], 0)
             points = (lost * evidence + (total >> 1)) // max(total, 1) - given
@@ -139,13 +142,16 @@ def publish_trip_shares(behaviour: Ints) -> None:
 
 def publish_trip(lexicon: Bytes, behaviour: Ints) -> None:
     """Set the trip's score, its causes and its shares, and its verdict if the evidence decides that."""
+    take_pending(behaviour)
     evidence = 0
     remainders = 0
-    for cause in range(CAUSES):
+    for cause in range(CAUSE_COUNT):
         evidence += behaviour[CAUSE_MEANS + cause]
         remainders += behaviour[CAUSE_REMAINDERS + cause]
     evidence += remainders // behaviour[WEIGHED_WORDS]
     words = behaviour[WEIGHED_WORDS] - USUAL_WORDS
+    if words >= SURE_WORDS:
+        behaviour[TRIP_EVIDENCE] = evidence
     assumed = max(behaviour[BLIND_EVIDENCE] - evidence, 0) if 2 * behaviour[BLIND_WORDS] > words else 0
     evidence += assumed
     behaviour[TRIP_SCORE] = TOP_SCORE - position(lexicon, SCALE_AT, SCALE_KNOTS, POINTS_A_KNOT, evidence)

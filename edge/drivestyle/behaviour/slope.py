@@ -6,7 +6,16 @@ speed is spread over the time for which the old value stood, and the slope is ta
 
 from ..arithmetic.port import Ints, inline
 from ..sensing.sampled import SLOW_MS, UNKNOWN
-from .layout import LAST_SPEED, SPEED_SUMS, SPEEDS_HELD, STEP_TICKS, STILL_TICKS, SUM_HEAD, SUM_RING
+from .layout import (
+    LAST_SPEED,
+    LAST_STEP,
+    SPEED_SUMS,
+    SPEEDS_HELD,
+    STEP_TICKS,
+    STILL_TICKS,
+    SUM_HEAD,
+    SUM_RING,
+)
 
 MEAN_TICKS = 10
 MAX_SLOPE_TICKS = SUM_RING - 1 - MEAN_TICKS
@@ -16,6 +25,7 @@ LONGEST_WAIT_TICKS = 20  # for the next step; after that, the speed is taken to 
 SUM_MASK = (1 << 24) - 1  # running sums wrap, and their differences stay right
 # In 0.01 km/h. No vehicle gains or loses more in a second: the recording has a break.
 GREATEST_RISE, GREATEST_FALL = 2500, 4000
+SELDOM_MS = 1500  # readings this far apart can hold a whole emergency stop between them
 FIRST_RISE = 72  # a tick, which is 2 m/s²: the most that is believed of the first step from rest
 
 
@@ -30,34 +40,63 @@ def speed_sum(behaviour: Ints, age: int, ticks: int) -> int:
     return (behaviour[sum_at(behaviour, age)] - behaviour[sum_at(behaviour, age + ticks)]) & SUM_MASK
 
 
+def earlier_step_ticks(behaviour: Ints, step: int, ticks: int, stops: bool) -> int:
+    """Over how many ticks to spread the step before this one, now that this one has followed it.
+
+    A quick step after a slow one shows that the logger was awake, and that the speed had been steady. The
+    earlier step may then be as steep as this one. Braking may be twice as steep, or steeper if it `stops`.
+    """
+    earlier, was = behaviour[LAST_STEP], behaviour[STEP_TICKS]
+    if was <= 2 * ticks or (earlier > 0) != (step > 0):
+        return was
+    return ticks if stops else min(max(ticks * earlier // (step if step > 0 else 2 * step), ticks), was)
+
+
+def spread_step(behaviour: Ints, speed: int, period_ms: int) -> None:
+    """Redraw the history for a change of speed, or empty it if no vehicle could have made that change."""
+    step = speed - behaviour[LAST_SPEED]
+    ticks = behaviour[STILL_TICKS]
+    apart_ms = min(max(period_ms, 100 * min(ticks, behaviour[STEP_TICKS]), 1000), SLOW_MS)
+    if step * 1000 > GREATEST_RISE * apart_ms or step * -1000 > GREATEST_FALL * apart_ms:
+        behaviour[SPEEDS_HELD] = 0
+        return
+    stops = speed == 0 and period_ms >= SELDOM_MS
+    if stops:
+        ticks = min(ticks, period_ms // 100)
+    elif behaviour[LAST_SPEED] == 0:  # standing is no held value
+        ticks = min(ticks, max(behaviour[STEP_TICKS], step // FIRST_RISE, 1))
+    # The earlier step is drawn again only if it gets steeper.
+    earlier_ticks = earlier_step_ticks(behaviour, step, behaviour[STILL_TICKS], stops)
+    redrawn = (
+        behaviour[STILL_TICKS] + behaviour[STEP_TICKS] if earlier_ticks < behaviour[STEP_TICKS] else ticks
+    )
+    for age in range(min(redrawn, SUM_RING - 1) - 1, -1, -1):
+        drawn = speed - (step * age // ticks if age < ticks else step)
+        if age > behaviour[STILL_TICKS]:
+            drawn -= behaviour[LAST_STEP] * min(age - behaviour[STILL_TICKS], earlier_ticks) // earlier_ticks
+        behaviour[sum_at(behaviour, age)] = (behaviour[sum_at(behaviour, age + 1)] + drawn) & SUM_MASK
+    behaviour[LAST_STEP] = step
+    behaviour[STEP_TICKS] = ticks
+    behaviour[STILL_TICKS] = 0
+
+
 def take_speed(behaviour: Ints, speed: int, period_ms: int) -> None:
     """Add this tick's speed to the history. UNKNOWN, or a break in the recording, starts it anew."""
     if speed == UNKNOWN:
         behaviour[SPEEDS_HELD] = 0
         return
-    step = speed - behaviour[LAST_SPEED]
-    still = min(behaviour[STILL_TICKS] + 1, LONGEST_STILL_TICKS)
-    ticks = 1  # over which the step is spread
-    if step:
-        apart_ms = min(max(period_ms, 100 * min(still, behaviour[STEP_TICKS]), 1000), SLOW_MS)
-        if step * 1000 > GREATEST_RISE * apart_ms or step * -1000 > GREATEST_FALL * apart_ms:
-            behaviour[SPEEDS_HELD] = 0
-        ticks = still
-        if behaviour[LAST_SPEED] == 0:  # standing is no held value
-            ticks = min(still, max(behaviour[STEP_TICKS], step // FIRST_RISE, 1))
-        behaviour[STEP_TICKS] = ticks
-        still = 0
-    if behaviour[SPEEDS_HELD] == 0:
-        ticks = 1
-        still = 0
-        behaviour[STEP_TICKS] = 0
-    behaviour[STILL_TICKS] = still
-    behaviour[LAST_SPEED] = speed
-    behaviour[SPEEDS_HELD] = min(behaviour[SPEEDS_HELD] + 1, SUM_RING - 1)
     behaviour[SUM_HEAD] = (behaviour[SUM_HEAD] + 1) & (SUM_RING - 1)
-    for age in range(min(ticks, SUM_RING - 1) - 1, -1, -1):
-        total = behaviour[sum_at(behaviour, age + 1)] + speed - step * age // ticks
-        behaviour[sum_at(behaviour, age)] = total & SUM_MASK
+    behaviour[sum_at(behaviour, 0)] = (behaviour[sum_at(behaviour, 1)] + speed) & SUM_MASK
+    if behaviour[STILL_TICKS] < LONGEST_STILL_TICKS:
+        behaviour[STILL_TICKS] += 1
+    if speed != behaviour[LAST_SPEED] and behaviour[SPEEDS_HELD]:
+        spread_step(behaviour, speed, period_ms)
+    if behaviour[SPEEDS_HELD] == 0:
+        behaviour[STILL_TICKS] = LONGEST_STILL_TICKS  # nobody knows how old a first reading is
+        behaviour[STEP_TICKS] = 0
+    behaviour[LAST_SPEED] = speed
+    if behaviour[SPEEDS_HELD] < SUM_RING - 1:
+        behaviour[SPEEDS_HELD] += 1
 
 
 def speed_slope(behaviour: Ints, lag: int, period_ms: int) -> int:

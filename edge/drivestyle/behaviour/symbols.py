@@ -3,7 +3,7 @@
 `j` numbers topics, which are the labels, `d` documents, and `c` codes, which stand for words.
 """
 
-from ..arithmetic.port import Bytes, Ints, inline
+from ..arithmetic.port import Bytes, Ints, hot, inline
 from .layout import (
     CODE_COUNT,
     CODE_COUNTS,
@@ -88,6 +88,7 @@ def listed_entry(behaviour: Ints, index: int) -> int:
     return behaviour[LISTED_AT] + index * (WORD_BYTES + behaviour[LABEL_COUNT])
 
 
+@hot
 def entry(lexicon: Bytes, at: int) -> int:
     """A number from the lexicon of ordered labels. Its low byte comes first."""
     return (lexicon[2 * at] | lexicon[2 * at + 1] << 8) - ENTRY_ZERO

@@ -4,7 +4,7 @@ Motion is speed, acceleration, signal and lane offset. Context is the paper's si
 front, and four at the sides.
 """
 
-from ..arithmetic.port import Ints
+from ..arithmetic.port import Ints, hot
 from ..sensing.radar import CLOSE_MM, FAR_MM
 from ..sensing.sampled import (
     CLEAR,
@@ -80,6 +80,7 @@ from .symbols import word_row
 MOVING_SPEED = 200  # 0.01 km/h
 TURNING_SPEED = 4000  # a lamp at a lower speed means a turn, unless the vehicle is on its way out of the lane
 PROMPT_TICKS = 15  # the longest lag of the acceleration that is shown, and that events go by
+BURST_MM_S2 = 500  # by no more than this do the two accelerations differ through noise
 USUAL_LANE_MM = 3500
 CENTRE_PARTS = 7  # the centre of a lane reaches this part of its width to either side
 
@@ -89,6 +90,7 @@ NO_SIDE_TRAFFIC = 1  # the sides' value with four empty blocks; each occupied bl
 CLOSE_LEFT_BIT, CLOSE_RIGHT_BIT, FAR_LEFT_BIT, FAR_RIGHT_BIT = 1, 2, 4, 8
 
 
+@hot
 def band_of(behaviour: Ints, edges: int, value: int) -> int:
     """How many of the edges in the field `edges` the value reaches."""
     band = 0
@@ -184,10 +186,14 @@ def form_word(state: Ints, behaviour: Ints) -> None:
         acceleration = state[SCENE_ACCELERATION]
     if acceleration == UNKNOWN or not can_be_judged(state):
         return
-    if behaviour[ORDERED] and acceleration < 0:
+    if behaviour[ORDERED]:
         # Slowing is judged at the speed that it began from. Otherwise a harder stop, which is over sooner,
         # would leave fewer words.
-        speed -= acceleration * lag * 9 // 250
+        if acceleration < 0:
+            speed -= acceleration * lag * 9 // 250
+        # A long lag would lose a short burst.
+        if prompt != UNKNOWN and abs(prompt) - BURST_MM_S2 > abs(acceleration):
+            acceleration = prompt - BURST_MM_S2 if prompt > 0 else prompt + BURST_MM_S2
     if speed < MOVING_SPEED or speed > behaviour[TOP_SPEED]:
         return
     behaviour[WORD_SPEED] = speed

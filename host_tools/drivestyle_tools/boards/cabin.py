@@ -69,7 +69,8 @@ def cabin_settings(board: Board, model: Model, options: Options) -> dict[str, An
         }
     if pins:
         # Only a label whose meaning is known may pass a judgement.
-        warning_labels = [at for at, label in enumerate(labels) if label.casefold() == "aggressive"]
+        harshest = model.behaviour.ranking.order[-1] if model.behaviour.ranking else "aggressive"
+        warning_labels = [at for at, label in enumerate(labels) if label.casefold() == harshest.casefold()]
         settings |= {"warning_led": options.warning_led, "buzzer": options.buzzer}
         settings["warning_labels"] = warning_labels
     return settings

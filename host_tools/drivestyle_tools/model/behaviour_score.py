@@ -13,7 +13,7 @@ from .behaviour_words import Encoding, Integers, check_whole
 from .checks import checked_numbers, checked_parts
 
 MINUTE_WORDS = 600
-MOST_WEIGHT = 20_000
+MOST_WEIGHT = 15_000
 WIDEST_EDGE_MM_S2 = 6000
 
 
@@ -23,8 +23,9 @@ class Ranking:
 
     order: tuple[str, ...]  # the labels, calmest first
     acceleration: Integers  # the evidence at each edge of acceleration, for each band of speed
-    speed: Integers  # for each band
     front: Integers  # for each value; 0 for an absent one
+    free_speed: int  # 0.01 km/h
+    speed_weight: int  # the evidence for each further 10 km/h
     free_cornering: int  # mm/s²
     cornering_weight: int  # the evidence for each further m/s²
     weaving_weight: int  # for each m/s
@@ -38,18 +39,20 @@ class Ranking:
     def pack(self, labels: Sequence[str], behaviour: NDArray[np.int32]) -> NDArray[np.uint8]:
         """The lexicon. The settings go into `behaviour`."""
         behaviour[layout.LABEL_COUNT] = len(labels)
+        behaviour[layout.FREE_SPEED] = self.free_speed
+        behaviour[layout.SPEED_WEIGHT] = self.speed_weight
         behaviour[layout.FREE_CORNERING] = self.free_cornering
         behaviour[layout.CORNERING_WEIGHT] = self.cornering_weight
         behaviour[layout.WEAVING_WEIGHT] = self.weaving_weight
         behaviour[layout.USUAL_EVIDENCE] = self.usual
         behaviour[layout.BLIND_EVIDENCE] = self.blind
         behaviour[layout.BELIEVED_PCT] = self.believed_pct
+        behaviour[layout.MOST_RECENT_EVIDENCE] = 2 * layout.RECENT_UNIT * self.scale[-1]
         entries = np.zeros(layout.EDGE_EVIDENCE_AT + self.acceleration.size, np.int64)
         for first, values in (
             (layout.SCALE_AT, self.scale),
             (layout.RANKED_AT, np.array([labels.index(name) for name in self.order])),
             (layout.RAMPS_AT, self.ramps),
-            (layout.SPEED_EVIDENCE_AT, self.speed),
             (layout.FRONT_EVIDENCE_AT, self.front),
             (layout.EDGE_EVIDENCE_AT, self.acceleration),
         ):
@@ -67,13 +70,19 @@ class Ranking:
         least, most = -layout.ENTRY_ZERO, layout.MOST_EVIDENCE
         for name, shape in (
             ("acceleration", (bands, len(edges))),
-            ("speed", (bands,)),
             ("front", (layout.FRONT_VALUES,)),
             ("scale", (layout.SCALE_KNOTS,)),
             ("ramps", (len(labels) - 1, layout.RAMP_KNOTS)),
         ):
             parts[name] = checked_numbers(name, parts[name], shape, least, most, whole=True)
-        for name in ("free_cornering", "cornering_weight", "weaving_weight", "spread"):
+        for name in (
+            "free_speed",
+            "speed_weight",
+            "free_cornering",
+            "cornering_weight",
+            "weaving_weight",
+            "spread",
+        ):
             check_whole(name, parts[name], 0, MOST_WEIGHT)
         for name in ("usual", "blind"):
             check_whole(name, parts[name], least, most)

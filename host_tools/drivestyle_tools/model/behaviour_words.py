@@ -1,6 +1,6 @@
 """How scenes are cut into words, and what a word means."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -154,7 +154,6 @@ DEFAULT_ENCODING = Encoding(
     slope_ticks=15,
     trusts_sensor=False,
 )
-ORDERED_ENCODING = replace(DEFAULT_ENCODING, speed_edges=(*DEFAULT_ENCODING.speed_edges, 13500, 15000, 17500))
 PAPER_ENCODING = Encoding(
     speed_edges=tuple(range(2160, 10800, 2160)),
     acceleration_edges=tuple(range(-4000, 5000, 1000)),

@@ -113,7 +113,11 @@ def _score(trip: Summary) -> str:
     doubt = "; uncertain, as the trip is short" + f": {low} to {high}" * (low < high)
     doubt *= trip["behaviour_uncertain"]
     lost = sorted(trip["score_by_cause"].items(), key=lambda pair: -pair[1])
-    causes = ", ".join(f"{cause.replace('_', ' ')} {points}" for cause, points in lost if points)
+    causes = ", ".join(
+        f"{cause.replace('_', ' ').replace('other', 'too little seen')} {points}"
+        for cause, points in lost
+        if points
+    )
     return f"{trip['behaviour_score']} of 100 (100 is calmest){doubt}" + (
         f"\nPoints lost: {causes}" if causes else ""
     )

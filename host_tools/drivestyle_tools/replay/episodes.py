@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 
 from drivestyle.behaviour import layout
 from drivestyle.behaviour.evidence import CRAWLING_SPEED
-from drivestyle.behaviour.steering import NEW_LANE_MM
+from drivestyle.behaviour.steering import LONGEST_SWING_TICKS, NEW_LANE_MM
 from drivestyle.sensing import sampled
 from drivestyle.sensing.sampled import CLEAR, UNKNOWN
 
@@ -29,10 +29,11 @@ SPEEDS_KPH, HARD_ACCELERATION, HARD_BRAKING, HARD_CORNERING = (30, 100), (2.2, 1
 COASTING_MPS2 = 1.0  # no gentler slowing is told as braking
 LAG_S = 2  # by which the acceleration from speed trails the speed
 LEAST_CHANGE_KPH = 5
-FAST_KPH, FAR_TOO_FAST_KPH = 135, 150
+FAR_TOO_FAST_KPH, GRAVE_SPEEDING_KPH = 15, 75  # beyond the speed that counts for nothing
 CLOSE_S, ROOMY_S = 1.4, (2.0, 4.5)
-WEAVING_S, SOME_WEAVING_M, WEAVING_M = 10, 0.8, 2.0  # the travel to each side within that time
-STEADY_KPH, STEADY_RANGE_KPH, STEADY_S, ROOMY_FOR_S = 30, 6, 30, 20
+WEAVING_S, SOME_WEAVING_M, WEAVING_M = 10, 0.5, 1.5  # the travel to each side within that time
+STEADY_KPH, STEADY_RANGE_KPH, STEADY_DRIFT_KPH = 30, 6, 2
+STEADY_S, ROOMY_FOR_S = 30, 20
 
 
 class Seconds(NamedTuple):
@@ -105,8 +106,12 @@ def _change(rows: Seconds, sign: int) -> str:
     end = int(np.fmax(sign * rows.speed, -np.inf).argmax())
     verb = "Sped up" if sign > 0 else "Slowed" if (rows.brake == 0).all() else "Braked"
     peak = _greatest(sign * rows.acceleration)
+    text = f"{verb} from {rows.speed[0]:.0f} to {rows.speed[end]:.0f} km/h in {end} s"
+    # The rows' acceleration is smoothed. Over a second or two, its peak can be below the speeds' own mean.
     return (
-        f"{verb} from {rows.speed[0]:.0f} to {rows.speed[end]:.0f} km/h in {end} s, at up to {peak:.1f} m/s²"
+        f"{text}, at up to {peak:.1f} m/s²"
+        if abs(rows.speed[end] - rows.speed[0]) / 3.6 / end < peak + 0.1
+        else text
     )
 
 
@@ -147,9 +152,10 @@ def _runs(holds: NDArray[np.bool_], fewest: int = 1) -> NDArray[np.intp]:
 class Finder:
     """Of each kind of episode in the rows, it gives the `most` gravest, and `minor` that are not notable."""
 
-    def __init__(self, rows: Seconds, limits: HarshLimits, most: int, minor: int) -> None:
+    def __init__(self, rows: Seconds, limits: HarshLimits, free_kph: float, most: int, minor: int) -> None:
         self.rows, self.limits, self.most, self.minor = rows, limits, most, minor
         self.judged = ~np.isnan(rows.word) & ~np.isnan(rows.speed)
+        self.speeding = rows.speed - free_kph
         self.adverse = np.zeros(len(rows.speed), bool)
 
     def episodes(self) -> Iterator[Episode]:
@@ -180,9 +186,9 @@ class Finder:
             ("close_following", (rows.headway < CLOSE_S) & (closeness <= 1), closeness > 1, closeness, 3),
             (
                 "high_speed",
-                rows.speed >= FAST_KPH,
-                rows.speed >= FAR_TOO_FAST_KPH,
-                (rows.speed - 100) / 70,
+                self.speeding > 0,
+                self.speeding >= FAR_TOO_FAST_KPH,
+                0.5 + self.speeding / (2 * GRAVE_SPEEDING_KPH),
                 3,
             ),
             ("hard_cornering", lateral >= 0.7 * hard_lateral, lateral >= hard_lateral, lateral, 1),
@@ -218,26 +224,30 @@ class Finder:
         start = first - int(np.fmin(speed[earliest : first + 1][::-1], np.inf).argmin())
         while start and speed[start] - speed[start - 1] >= LEAST_CHANGE_KPH:
             start -= 1
+        while end < len(speed) and speed[end] - speed[end - 1] >= LEAST_CHANGE_KPH:
+            end += 1
         last = start + int(np.fmax(speed[start:end], -np.inf).argmax())
         change, peak = speed[last] - speed[start], _greatest(sign * self.rows.acceleration[start:end])
         if change < LEAST_CHANGE_KPH or peak <= 0:
             return None
         # A value that a logger held has been changing since it was read.
-        while start and speed[start - 1] == speed[start] and change / 3.6 > peak * (last - start):
+        while start and speed[start - 1] == speed[start] and change / 3.6 > 2 * peak * (last - start):
             start -= 1
-        return self.rows.part(start, end) if change / 3.6 <= 1.5 * peak * (last - start) else None
+        return self.rows.part(start, end) if change / 3.6 <= 2 * peak * (last - start) else None
 
     def _weaving_m(self) -> Column:
         """The lesser of the travel to the left and to the right, in the seconds around each."""
         if np.isnan(self.rows.offset).all():
             return self.rows.offset
         steps = np.diff(self.rows.offset, prepend=np.nan)
-        steps = np.where(np.abs(steps) < NEW_LANE_MM / 1000, steps, 0)
+        jumps = np.abs(steps) >= NEW_LANE_MM / 1000
+        lone = jumps & (np.convolve(jumps, np.ones(LONGEST_SWING_TICKS // 10))[: len(steps)] < 2)
+        steps = np.where(lone, 0, np.nan_to_num(steps))
         left, right = (np.convolve(side.clip(0), np.ones(WEAVING_S)) for side in (steps, -steps))
         return np.asarray(np.minimum(left, right)[WEAVING_S // 2 :][: len(steps)])
 
     def _calm(self) -> Iterator[Episode]:
-        rows, calm = self.rows, self.judged & ~self.adverse & (self.rows.speed < FAST_KPH)
+        rows, calm = self.rows, self.judged & ~self.adverse & (self.speeding <= 0)
         signal = features_of(np.fmax(rows.word, 0).astype(int)).signal
         steady = calm & (rows.speed >= STEADY_KPH) & (np.abs(rows.slope) < 2 * STEADY_MM_S2 / 1000)
         for kind, runs in (
@@ -263,6 +273,10 @@ class Finder:
             speed = self.rows.speed[first:end]
             ranges = np.maximum.accumulate(speed) - np.minimum.accumulate(speed)
             length = int(np.searchsorted(ranges, STEADY_RANGE_KPH, side="right"))
-            if length >= STEADY_S:
+            third = length // 3
+            if (
+                length >= STEADY_S
+                and abs((speed[:third] - speed[length - third : length]).mean()) <= STEADY_DRIFT_KPH
+            ):
                 yield first, first + length
             first += length

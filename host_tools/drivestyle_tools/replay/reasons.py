@@ -19,7 +19,7 @@ from .episodes import Episode, Finder, Seconds, seconds_of
 MOST_OF_A_KIND, MINOR_OF_A_KIND = 30, 3
 FREQUENT_WORDS = 10
 SEARCHED_ROWS = 4 * 3600  # at a time, so that memory does not grow with the trip
-MAIN_PART = 0.3  # a cause that lost a harsh trip this much of its points must have a reason
+MANY_POINTS = 20  # a cause that lost a trip this many must have a reason
 CLEAR_ODDS = 1.1  # by which an episode's words must favour a label that has no order
 
 CAUSE_OF_KIND = {
@@ -45,6 +45,8 @@ class Reasons:
 
     def __init__(self, model: BehaviourModel, limits: HarshLimits) -> None:
         self._model, self._limits = model, limits
+        self._free_kph = model.ranking.free_speed / 100 if model.ranking else np.inf
+        self._first_time_s: float | None = None
         self._waiting: list[Seconds] = []
         self._episodes: list[Episode] = []
         self._words: Counter[int] = Counter()
@@ -58,6 +60,8 @@ class Reasons:
         for word, count in zip(remarkable_part(distinct).tolist(), counts.tolist(), strict=True):
             self._words[word] += count
         if len(rows):
+            if self._first_time_s is None:
+                self._first_time_s = round(float(time_s[0]), 3)
             self._waiting.append(seconds_of(time_s, rows))
         while (count := sum(len(part.speed) for part in self._waiting)) > SEARCHED_ROWS:
             waiting = self._joined()
@@ -71,7 +75,9 @@ class Reasons:
     def _with_episodes_of(self, rows: Seconds) -> list[Episode]:
         """The gravest of those found so far and those of `rows`, gravest first."""
         found = (
-            Finder(rows, self._limits, MOST_OF_A_KIND, MINOR_OF_A_KIND).episodes() if len(rows.speed) else ()
+            Finder(rows, self._limits, self._free_kph, MOST_OF_A_KIND, MINOR_OF_A_KIND).episodes()
+            if len(rows.speed)
+            else ()
         )
         kept = []
         counts: Counter[tuple[str, bool]] = Counter()
@@ -103,30 +109,35 @@ class Reasons:
         episodes = self._with_episodes_of(self._joined()) if self._waiting else []
         labelled = [(episode, label) for episode in episodes if (label := self._label(episode))]
         verdict, lost = totals["behaviour"], totals["score_by_cause"] or {}
-        own = [episode for episode, label in labelled if label == verdict]
-        told = {episode.kind for episode in own if episode.notable}
-        main = {
-            kind
-            for kind, cause in CAUSE_OF_KIND.items()
-            if lost.get(cause, 0) > MAIN_PART * sum(lost.values())
+        ranking = self._model.ranking
+        told = {
+            episode.kind for episode, label in labelled if episode.notable and (ranking or label == verdict)
         }
-        wanted = ({episode.kind for episode in own} & main or (set() if told else set(CAUSE_OF_KIND))) - told
+        if ranking:
+            wanted = {
+                kind for kind, cause in CAUSE_OF_KIND.items() if lost.get(cause, 0) >= MANY_POINTS
+            } - told
+            if verdict == ranking.order[0]:
+                wanted = set()
+            if verdict == ranking.order[-1] and not told & CAUSE_OF_KIND.keys():
+                wanted |= {max(CAUSE_OF_KIND, key=lambda kind: lost.get(CAUSE_OF_KIND[kind], 0))}
+        else:
+            wanted = set() if told else {episode.kind for episode, label in labelled if label == verdict}
         events = [
             {
                 "time_s": round(float(episode.seconds.time_s[0]), 3),
                 "duration_s": float(len(episode.seconds.time_s)),
                 "kind": episode.kind,
-                "label": label,
+                "label": label if episode.notable else verdict,
                 "text": episode.text,
             }
             for episode, label in labelled
-            if episode.notable or (label == verdict and episode.kind in wanted)
+            if episode.notable or (episode.kind in wanted and (ranking or label == verdict))
         ]
-        ranking = self._model.ranking
-        if ranking and verdict == ranking.order[-1] and not own:
+        if ranking and verdict == ranking.order[-1] and all(event["label"] != verdict for event in events):
             cause = max(lost, key=lambda cause: lost[cause]).replace("_", " ")
             text = f"No moment stands out; over the whole trip, {cause} lost most points"
-            whole = {"time_s": 0.0, "duration_s": totals["duration_s"], "kind": "whole_trip"}
+            whole = {"time_s": self._first_time_s, "duration_s": totals["duration_s"], "kind": "whole_trip"}
             events.insert(0, {**whole, "label": verdict, "text": text})
         return events
 

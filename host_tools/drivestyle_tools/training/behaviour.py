@@ -11,7 +11,7 @@ from ..errors import UserError
 from ..model.behaviour import BehaviourModel
 from ..model.behaviour_runs import Scenes, words_of
 from ..model.behaviour_score import Ranking
-from ..model.behaviour_words import DEFAULT_ENCODING, ORDERED_ENCODING, PAPER_ENCODING, Encoding, Integers
+from ..model.behaviour_words import DEFAULT_ENCODING, PAPER_ENCODING, Encoding, Integers
 from ..model.lexicon import Table, WordTable
 from .behaviour_evidence import fit_evidence
 from .behaviour_scale import cuts_between_labels, scaled, unscaled_ranking, with_cuts, with_rules
@@ -108,7 +108,7 @@ def train_behaviour(
     The trace is the sweep, and log P(words, topics) for each word.
     """
     ordered = bool(order) and not paper
-    encoding = PAPER_ENCODING if paper else ORDERED_ENCODING if ordered else DEFAULT_ENCODING
+    encoding = PAPER_ENCODING if paper else DEFAULT_ENCODING
     trips = [words_of(encoding, trip, ordered) for trip in scenes]
     model, topics = fit_table(encoding, trips, labels, paper=paper, seed=seed, progress=progress)
     if not ordered:
@@ -121,5 +121,5 @@ def train_behaviour(
     for last in False, True:  # the rules go by the cuts, and then move them
         ranking, means = scaled(replace(model, ranking=ranking), scenes)
         ranking = with_cuts(ranking, cuts_between_labels(means, shares))
-        ranking = ranking if last else with_rules(ranking, encoding, heavy)
+        ranking = ranking if last else with_rules(ranking, heavy)
     return replace(model, ranking=ranking), topics.trace

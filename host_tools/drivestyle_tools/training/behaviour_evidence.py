@@ -35,11 +35,11 @@ class Evidence:
     def of_words(self, encoding: Encoding, words: Integers) -> Table:
         """Each word's evidence, at the middle of its band of acceleration."""
         features = features_of(words)
-        evidence = (self.acceleration @ _band_middles(encoding))[features.speed, features.acceleration]
+        evidence = (self.acceleration @ band_middles(encoding))[features.speed, features.acceleration]
         return np.asarray(evidence + self.front[features.front])
 
 
-def _band_middles(encoding: Encoding) -> Table:
+def band_middles(encoding: Encoding) -> Table:
     """Edges x bands: what turns values at the edges into values at the bands' middles."""
     edges = len(encoding.acceleration_edges)
     middles = (np.eye(edges, edges + 1) + np.eye(edges, edges + 1, 1)) / 2
@@ -79,7 +79,7 @@ def _pedal_tables(encoding: Encoding, tally: Table, pair: tuple[int, int], coast
         )
         # Either all that exceeds a steady speed counts, or only what speaks for the harsher label.
         for wanted in odds - steady, odds.clip(0):
-            yield np.tensordot(_nearest(shapes @ _band_middles(encoding), wanted, sureness), shapes, 1)
+            yield np.tensordot(_nearest(shapes @ band_middles(encoding), wanted, sureness), shapes, 1)
 
 
 def _front_table(tally: Table, pair: tuple[int, int]) -> Table:

@@ -11,7 +11,7 @@ from drivestyle.behaviour import layout
 from ..model.behaviour import BehaviourModel
 from ..model.behaviour_runs import Scenes, score_trip
 from ..model.behaviour_score import MINUTE_WORDS, MOST_WEIGHT, Ranking
-from ..model.behaviour_words import Encoding, Integers
+from ..model.behaviour_words import Integers
 from ..model.lexicon import Table
 from .behaviour_evidence import EVIDENCE_SPAN, Evidence
 
@@ -19,9 +19,9 @@ RAMP_REACH = 0.7  # of the way to the next cut, on each side of a cut
 
 # No training set holds enough of these, so rules give them. Evidence is in units of the harshest label's
 # cut: 1 is what makes a trip aggressive if it goes on throughout.
-FAST_KPH, FAST_EVIDENCE = (135, 150, 175), (0.5, 1.4, 4.0)
-CORNERING_EVIDENCE, WEAVING_EVIDENCE = 3.0, 4.5  # for each m/s² beyond the free part, and for each m/s
-FREE_CORNERING_MM_S2 = {False: 3200, True: 2400}  # by whether the vehicle is heavy
+SPEED_EVIDENCE, CORNERING_EVIDENCE = 0.6, 3.0  # for each 10 km/h and each m/s² beyond what is free
+WEAVING_EVIDENCE = 6.0  # for each m/s
+FREE_SPEED, FREE_CORNERING_MM_S2 = {False: 13_500, True: 11_200}, {False: 3200, True: 2400}  # by being heavy
 
 
 def whole(evidence: Table | Sequence[float]) -> Integers:
@@ -33,8 +33,9 @@ def unscaled_ranking(order: Sequence[str], evidence: Evidence) -> Ranking:
     return Ranking(
         order=tuple(order),
         acceleration=whole(evidence.acceleration),
-        speed=np.zeros(len(evidence.acceleration), np.int64),
         front=whole(evidence.front),
+        free_speed=0,
+        speed_weight=0,
         free_cornering=0,
         cornering_weight=0,
         weaving_weight=0,
@@ -104,14 +105,13 @@ def harshest_cut(ranking: Ranking) -> int:
     return max(int(ranking.ramps[-1, 1] - ranking.front.min()), 1)
 
 
-def with_rules(ranking: Ranking, encoding: Encoding, heavy: bool) -> Ranking:
+def with_rules(ranking: Ranking, heavy: bool) -> Ranking:
     """With speed far above any usual limit, hard cornering and weaving counting against the driver."""
     unit = harshest_cut(ranking)
-    lowest_kph = np.array([0, *encoding.speed_edges]) / 100
-    fast = np.array([0, *FAST_EVIDENCE])[np.searchsorted(FAST_KPH, lowest_kph, side="right")]
     return replace(
         ranking,
-        speed=whole(unit * fast),
+        free_speed=FREE_SPEED[heavy],
+        speed_weight=min(round(unit * SPEED_EVIDENCE), MOST_WEIGHT),
         free_cornering=FREE_CORNERING_MM_S2[heavy],
         cornering_weight=min(round(unit * CORNERING_EVIDENCE), MOST_WEIGHT),
         weaving_weight=min(round(unit * WEAVING_EVIDENCE), MOST_WEIGHT),

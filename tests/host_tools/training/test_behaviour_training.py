@@ -11,6 +11,7 @@ from drivestyle_tools.model.behaviour_runs import converged_shares, score_trip, 
 from drivestyle_tools.model.behaviour_words import features_of, without
 from drivestyle_tools.training.behaviour import train_behaviour
 from drivestyle_tools.training.bundled_drives import simulated_drives
+from drivestyle_tools.training.labels import order_of
 from tests.edge.scenes import changed, only, scenes_at, surging
 
 
@@ -109,3 +110,42 @@ def test_labels_that_cannot_train_are_refused():
         train_behaviour([surging(60)] * 2, [["calm"]] * 2)
     with pytest.raises(UserError, match="'brisk' has anything to score"):
         train_behaviour([surging(60), changed(surging(60), SCENE_CRUISE, 1)], [["calm"], ["brisk"]])
+
+
+def test_ordered_labels_of_any_names_get_a_score_and_know_what_is_beyond_their_trips():
+    scenes, labels = drives()
+    names = {"careful": "Z", "moderate": "a", "aggressive": "M"}
+    renamed = [[names[kind] for kind in own] for own in labels]
+    model, _ = train_behaviour(scenes[:27], renamed[:27], order="ZaM")
+    assert accuracy(model, scenes[27:], renamed[27:]) >= 0.85
+    scores = np.array([score_trip(model, trip).score for trip in scenes[27:]])
+    calm, usual, harsh = (scores[[own == [name] for own in renamed[27:]]].mean() for name in "ZaM")
+    assert calm > usual + 20 > harsh + 40
+    for wild in scenes_at(220, 120), surging(120, peak_mps2=6):
+        assert score_trip(model, wild).verdict == "M"
+    assert score_trip(trained(False), scenes[0]).score is None
+
+
+def test_an_order_that_the_trips_do_not_bear_out_gives_no_score():
+    model, _ = train_behaviour(
+        [surging(100, peak_mps2=2), surging(100, peak_mps2=0.1)], ["a", "b"], order="ab"
+    )
+    assert model.ranking is None and score_trip(model, surging(60, peak_mps2=2)).verdict == "a"
+
+
+@pytest.mark.parametrize(
+    ("names", "typed", "order"),
+    [
+        (["Aggressive", "careful"], None, ("careful", "Aggressive")),
+        (["aggressive", "normal"], None, ()),
+        (["aggressive", "normal"], "Normal, aggressive", ("normal", "aggressive")),
+        (["aggressive", "careful"], "none", ()),
+    ],
+)
+def test_labels_have_the_order_that_is_given_or_that_of_the_bundled_ones(names, typed, order):
+    assert order_of(names, typed) == order
+
+
+def test_an_order_must_name_each_label_once():
+    with pytest.raises(UserError, match="does not name each label once: calm, wild"):
+        order_of(["wild", "calm"], "calm,wilde")
