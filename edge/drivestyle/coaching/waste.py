@@ -90,11 +90,10 @@ def _braking_waste(state: Ints, coach: Ints) -> int:
     cruising = state[SAMPLE_CRUISE] == 1
     # Speed lost with the brake off or the pedal down went into a hill. A motor brakes without the brake.
     may_brake = state[BRAKE + CURRENT] != 0 or cruising or not coach[HAS_ENGINE]
-    coach[BRAKE_S] = (
-        BRAKE_LAG_S
-        if may_brake or coach[SMOOTH_ACCELERATION] < -STEEPEST_HILL
-        else max(coach[BRAKE_S] - 1, 0)
-    )
+    if may_brake or coach[SMOOTH_ACCELERATION] < -STEEPEST_HILL:
+        coach[BRAKE_S] = BRAKE_LAG_S
+    elif coach[BRAKE_S]:
+        coach[BRAKE_S] -= 1
     if not coach[BRAKE_S] or state[SAMPLE_PEDAL] > PRESSED_PEDAL:
         braked = 0
     allowed = power_of(speed, GOOD_BRAKING)

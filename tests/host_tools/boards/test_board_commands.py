@@ -137,6 +137,8 @@ def test_pull_gives_the_trips_and_a_model_that_has_learnt_until_a_reset(driven, 
         0.03, abs=0.001
     )
     assert not is_as_flashed(model)
+    assert model.fuel.to_json()["motion"]["blocks"] == 1
+    assert sum(trip["fuel_by_cause_l"].values()) == pytest.approx(trip["fuel_l"])
     assert drivestyle("board", "reset")[0] == 0
     trips, model = pull()
     assert trips == [trip] and is_as_flashed(model)
