@@ -82,7 +82,7 @@ def _used(trip: Summary) -> str:
 def _avoidable(trip: Summary) -> str:
     if trip.get("avoidable_share") is None:
         return ""
-    return f"{trip['avoidable_share']:.0%}" + " (estimated)" * trip["avoidable_is_estimate"]
+    return f"{trip['avoidable_share']:.0%}" + " (estimated)" * bool(trip["avoidable_is_estimate"])
 
 
 def _coaching(trip: Summary) -> Iterator[tuple[str, str]]:
