@@ -10,6 +10,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from ..errors import UserError
 from ..output import kinds
 from .batches import Frames
 from .log import Log
@@ -53,6 +54,23 @@ def in_time_order(starts: dict[Path, Start]) -> list[Path]:
     return paths if dated == {True} or (dated == {False} and follow) else list(starts)
 
 
+class Overlaps:
+    """Refuses dated parts that cover the same time, such as a copy, which would be counted twice."""
+
+    def __init__(self) -> None:
+        self._latest: tuple[Path, object, int] | None = None
+
+    def check(self, path: Path, time_us: NDArray[np.int64], trip: object = None) -> None:
+        """Call this with each batch of a part that is dated. Parts of different trips may overlap."""
+        earlier, earlier_trip, end_us = self._latest or (path, trip, 0)
+        if earlier != path and earlier_trip == trip and time_us[0] < end_us - 10 * OVERLAP_US:
+            raise UserError(
+                f"{path} and {earlier.name} cover the same time, so they are not parts of one recording. "
+                "Remove a copy, or name the files in place of their folder."
+            )
+        self._latest = path, trip, int(time_us[-1])
+
+
 def left_out_note(folder: Path, paths: list[Path]) -> list[str]:
     names = ", ".join(str(path.relative_to(folder)) for path in paths[:5]) + ", ..." * (len(paths) > 5)
     return [f"Files that hold no part of the recording were left out: {names}."] if paths else []
@@ -79,8 +97,11 @@ class FolderLog(Log):
 
     def _from_start(self) -> Iterator[Frames]:
         self.problems, self.notes = {}, left_out_note(self.path, self._others)
+        overlaps = Overlaps()
         for done, log in enumerate(filter(None, map(self._open, self.parts))):
             for frames in log.batches():
+                if log.dated:
+                    overlaps.check(log.path, frames.time_us)
                 self.channels += [name for name in log.channels if name not in self.channels]
                 indices = np.array([self.channels.index(name) for name in log.channels], np.int32)
                 self._progress = (done + log.progress()) / len(self.parts)

@@ -13,7 +13,7 @@ from drivestyle.sensing.sampled import MAX_GEAR
 
 from ..errors import UserError
 from ..logs.batches import Readings
-from ..logs.folder import Start, files_in, in_time_order, left_out_note
+from ..logs.folder import Overlaps, Start, files_in, in_time_order, left_out_note
 from ..tables.formats import open_grid
 from ..tables.header import Header
 from ..tables.reader import Table
@@ -23,7 +23,7 @@ from ..vehicles.profile import Binding, Profile
 from ..vehicles.profile_file import built_in_names, load_profile, profile_from
 from ..vehicles.recognition import find_columns, recognise
 from ..vehicles.vehicle import Vehicle, load_vehicle
-from .time_units import impossible_rows
+from .time_units import impossible_rows, mixes_vehicles
 
 SIGNAL_TABLES = ("table-electric", "table")
 
@@ -36,6 +36,7 @@ class Part:
     table: Table
     bindings: list[Binding]
     notes: list[str] = field(default_factory=list)
+    unit_by_size: bool = False  # the times state no unit, and were taken for Unix times
 
 
 @cache
@@ -82,7 +83,8 @@ def open_part(path: Path, vehicle: Vehicle | None) -> Part:
     if lender := vehicle and vehicle.profile:
         keys |= {"class": lender.vehicle_class, "gears": lender.gears, "fuel_type": lender.fuel_type}
     profile = profile_from(f"{found.app}-style table" if found.app else "recognised table", keys)
-    return Part(Vehicle(profile), *open_columns(grid, profile, header), found.notes)
+    stated = any(each.has_unit for each in candidates(header) if each.column.title == found.table["time"])
+    return Part(Vehicle(profile), *open_columns(grid, profile, header), found.notes, not stated)
 
 
 class TableSource:
@@ -131,6 +133,7 @@ class TableSource:
     def batches(self) -> Generator[Readings, None, None]:
         """Each batch is to be converted by `columns` as it then is."""
         self.columns, self.problems, self.notes = Columns(self._first.bindings), Counter(), [*self._left_out]
+        overlaps = Overlaps()
         for done, path in enumerate(self._paths):
             part = open_part(path, self._given) if done else self._first
             if done and part.bindings != self.columns.bindings:
@@ -141,13 +144,22 @@ class TableSource:
                         part.table.dated,
                         (done + part.table.progress()) / len(self._paths),
                     )
-                    self._check_times(path, readings)
+                    self._check_times(part, readings)
+                    if self.dated:
+                        overlaps.check(path, readings.time_us, readings.key)
                     yield readings
             self.problems.update(part.table.problems)
             self.notes += [f"{path.name}: " * (len(self._paths) > 1) + note for note in part.table.notes]
 
-    def _check_times(self, path: Path, readings: Readings) -> None:
-        if not self.dated and (cause := impossible_rows(readings.time_us, self.columns.speed_kph(readings))):
+    def _check_times(self, part: Part, readings: Readings) -> None:
+        path, speed_kph = part.table.path, self.columns.speed_kph(readings)
+        if mixes_vehicles(readings.time_us, speed_kph):
+            raise UserError(
+                f"{path}: its rows give very different speeds for the same times, as if of several vehicles. "
+                "Sort them by vehicle and time, and name the column that tells them apart vehicle_id."
+            )
+        trusted = self.dated and (part.table.has_clock_times or not part.unit_by_size)
+        if not trusted and (cause := impossible_rows(readings.time_us, speed_kph)):
             raise UserError(
                 f"{path}: {cause}. Is the unit of its times right? Name it in the header, as in "
                 'time_ms, or in a profile, as time_unit = "ms".'

@@ -76,6 +76,15 @@ def _usual_kph_per_s(time_s: NDArray[np.float64], speed_kph: NDArray[np.float64]
     return 0
 
 
+def mixes_vehicles(time_us: NDArray[np.int64], speed_kph: NDArray[np.float64]) -> bool:
+    """Whether the speed leaps between many rows, as it does when those of several vehicles take turns."""
+    known = np.isfinite(speed_kph)
+    time_us, speed_kph = time_us[known], speed_kph[known]
+    possible_kph = CLEAR_CHANGE_KPH + np.abs(time_us[1:] - time_us[:-1]) * (MOST_KPH_PER_S / 1e6)
+    leaps = np.count_nonzero(np.abs(speed_kph[1:] - speed_kph[:-1]) > possible_kph)
+    return bool(leaps > max(4 * FEW_STEPS, len(time_us) / 4))
+
+
 def impossible_frames(frames: Frames) -> str | None:
     """Why no bus carried these frames at these times, or None if one could."""
     span_s = int(np.ptp(frames.time_us)) / 1e6

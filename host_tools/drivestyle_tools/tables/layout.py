@@ -9,7 +9,12 @@ from typing import Any
 DECIMAL_MARKS = (".", ",")
 DATE_ORDERS = ("dmy", "mdy", "ymd")
 TRIP_COLUMNS: dict[str, tuple[str, ...]] = {
-    "vehicle_id": ("vehicle_id", "VehId"),
+    "vehicle_id": (
+        "vehicle_id",
+        "VehId",
+        "vehicle",
+        "vehicle_name",
+    ),  # never the VIN, which no result may hold
     "driver": ("driver", "driver_id", "driver_name"),
     "trip": ("trip", "trip_id"),
 }
@@ -20,6 +25,7 @@ class Layout:
     columns: dict[str, tuple[str, ...]]  # quantity: the headers it may stand under, best first
     optional: frozenset[str] = frozenset()  # quantities whose column may be absent
     words: dict[str, dict[str, float]] = field(default_factory=dict)  # quantity: cell text to number
+    suffixes: dict[str, str] = field(default_factory=dict)  # quantity: the unit that its cells may end in
     time: tuple[str, ...] = ("time_s",)
     time_unit_s: float = 1.0  # of times that are plain numbers
     rate_hz: float | None = None  # in place of a time column

@@ -55,6 +55,11 @@ def holds(cells: pa.Array, character: str) -> bool:
     return pa.types.is_string(cells.type) and character.encode() in bytes(cells.buffers()[2] or b"")
 
 
+def without_suffix(cells: pa.Array, unit: str) -> pa.Array:
+    """Some apps write the unit into every cell, as in 36km/h."""
+    return pc.replace_substring_regex(cells, rf"(\d) ?\Q{unit}\E *$", r"\1") if holds(cells, unit) else cells
+
+
 class Numbers:
     """Reads a table's columns. A cell like 1,234 is settled by its column, or else by the table."""
 

@@ -12,7 +12,7 @@ from .formats import open_grid
 from .grid import Chunk, CutOff, Grid, as_text, distinct
 from .header import Column, Header, key, near, shown
 from .layout import Layout
-from .numbers import Fault, Numbers, are_unreadable, folded
+from .numbers import Fault, Numbers, are_unreadable, folded, without_suffix
 from .shape import chunks_of, find_header
 from .times import NO_TIME, Times
 from .trips import TripCutter, merged
@@ -45,6 +45,7 @@ class Table:
             n: c for n, c in self._find(layout.trip_columns).items() if c not in self.columns.values()
         }
         self.clocks = [] if layout.rate_hz else header.named(layout.time)
+        self.dates = [each for each in header.named(("date", "datum"))[:1] if each not in self.clocks]
         self._streams: list[_Stream] = []
 
     def _find(self, wanted: dict[str, tuple[str, ...]]) -> dict[str, Column]:
@@ -70,7 +71,7 @@ class Table:
             f"{_NOTES[n]}: {count:,}, the first being line {line}." for n, (count, line) in problems.items()
         ]
         notes += filter(None, {stream.times.note for stream in self._streams})
-        used = {*self.columns.values(), *self.keys.values(), *self.clocks}
+        used = {*self.columns.values(), *self.keys.values(), *self.clocks, *self.dates}
         unused = [column.name for column in self.header.columns if column not in used]
         for quantity, spellings in self.layout.columns.items():
             if unused and quantity not in self.found and (names := near(spellings[0], unused, cutoff=0.8)):
@@ -115,7 +116,9 @@ class _Stream:
     def batches(self) -> Iterator[Readings]:
         table, cutter, used = self._table, TripCutter(self._table.path), len(self._columns)
         try:
-            for chunk in chunks_of(table.grid, self._header, [*self._columns, *table.keys.values()]):
+            for chunk in chunks_of(
+                table.grid, self._header, [*self._columns, *table.keys.values(), *table.dates]
+            ):
                 self._numbers.observe(chunk.cells[:used])
                 cells = np.array([self._read(chunk, slot) for slot in range(used)])
                 if not len(rows := self._rows_of_readings(chunk, cells)):
@@ -126,7 +129,7 @@ class _Stream:
                 else:
                     time_us = self.times.microseconds(values.pop(_TIME), self._fault(chunk, 0, rows))
                 self.rows += len(rows)
-                keys = dict(zip(table.keys, chunk.cells[used:], strict=True))
+                keys = dict(zip(table.keys, chunk.cells[used:], strict=False))
                 yield from cutter.cut(Readings(time_us, values), keys, rows)
         except CutOff as cut:
             self.problems["cut_rows"] = (1, cut.args[0])
@@ -134,7 +137,9 @@ class _Stream:
     def _read(self, chunk: Chunk, slot: int) -> NDArray[np.float64]:
         cells, fault = chunk.cells[slot], self._fault(chunk, slot)
         if self._names[slot] == _TIME and self.times.are_clocks(cells):
-            return self.times.read_clocks(cells, fault)
+            return self.times.read_clocks(cells, chunk.cells[-1] if self._table.dates else None, fault)
+        if suffix := self._table.layout.suffixes.get(self._names[slot]):
+            cells = without_suffix(cells, suffix)
         return self._numbers.read(slot, cells, self._words[slot], fault)
 
     def _rows_of_readings(self, chunk: Chunk, cells: NDArray[np.float64]) -> NDArray[np.intp]:

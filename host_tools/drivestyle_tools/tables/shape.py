@@ -18,6 +18,7 @@ from .layout import conventions
 MAX_SIGNALS = 10_000
 _READING = re.compile(r"^\W?\d[\d\We]*$|\d:\d\d", re.IGNORECASE)
 _UNIT = re.compile(r"^[\[(]?([a-z1]{0,9}/[\w/²^]{1,9}|%|°\w?|m?s|sec|rpm|[km]ph)[\])]?$", re.IGNORECASE)
+_SUFFIX = re.compile(r"-?\d[\d.,]* ?([a-z]+/[a-z]+|%|[km]ph|rpm)", re.IGNORECASE)  # as in 36km/h
 
 
 def best_header(grid: Grid, merit: Callable[[Header], tuple[bool, int]]) -> Header:
@@ -69,7 +70,8 @@ def _header_at(grid: Grid, split: str, line: int, titles: list[str]) -> Header:
         below.append(row)
     units = max(below, key=lambda row: sum(bool(_UNIT.search(cell)) for cell in row), default=[])
     if not any(map(_UNIT.search, units)):
-        below, units = [], []
+        below, first = [], grid.row(split, line + 1) or []
+        units = [match[1] if (match := _SUFFIX.fullmatch(cell)) else "" for cell in first[: len(titles)]]
     columns = [
         # Older VCDS logs name their clocks only in the row of units.
         Column(title, at, unit.strip("[]()")) if title else Column(unit, at)

@@ -23,6 +23,7 @@ NO_TIME = (
 _CLOCK = r"^(?P<minute>[^:]*\d:[0-5]\d):(?P<second>[0-6]\d(?:[.,:]\d*)?)(?P<after>.*)$"
 # Excel saves a time with a fraction as minutes and seconds.
 _MINUTES = r"^ *(?P<minute>[0-5]\d):(?P<second>[0-5]\d[.,]\d+)(?P<after> *)$"
+_MIDNIGHT = " 00:00:00"  # as the dates of a workbook end
 
 
 class Times:
@@ -33,6 +34,7 @@ class Times:
         self._has_date: bool | None = None
         self._last_s: float | None = None
         self._periods = 0
+        self._joins_dates = False
         self._unknown_months: dict[str, int] = {}
         self.dated = False
         self.note: str | None = None
@@ -45,10 +47,17 @@ class Times:
             self.pattern = next(forms, "")
         return bool(self.pattern)
 
-    def read_clocks(self, cells: pa.Array, fault: Fault) -> NDArray[np.float64]:
+    def read_clocks(self, cells: pa.Array, dates: pa.Array | None, fault: Fault) -> NDArray[np.float64]:
         """Seconds since midnight or since 1970. Python reads each minute once, and Arrow the seconds."""
         minute, second, after = pc.extract_regex(cells, self.pattern).flatten()
         (minutes, minute_at), (afters, after_at) = distinct(minute), distinct(after)
+        if dates is not None and self._takes_dates(dates, minutes):
+            days, day_at = distinct(dates)
+            codes, minute_at = np.unique(
+                day_at.astype(np.int64) * len(minutes) + minute_at, return_inverse=True
+            )
+            parts = (divmod(code, len(minutes)) for code in codes.tolist())
+            minutes = [f"{days[day].removesuffix(_MIDNIGHT)} {minutes[at]}" for day, at in parts]
         codes, which = np.unique(minute_at.astype(np.int64) * len(afters) + after_at, return_inverse=True)
         pairs = [(minutes[code // len(afters)], afters[code % len(afters)]) for code in codes.tolist()]
         starts_s = [self._minute_s(*pair) for pair in pairs]
@@ -67,6 +76,21 @@ class Times:
             value = read_text(cells[row].as_py() or "", {}, ".")
             times_s[row] = value if np.isnan(value) else UNREADABLE
         return np.asarray(times_s)
+
+    def _takes_dates(self, dates: pa.Array, minutes: list[str]) -> bool:
+        """A column of dates beside a clock without any is used if its first rows leave no doubt."""
+        if self._has_date is None and self.pattern == _CLOCK and len(minutes[0]) <= len("14:05"):
+            texts = [text.removesuffix(_MIDNIGHT) for text in distinct(dates)[0] if re.search(r"\d", text)]
+            days = [found.midnight_s if (found := read_surroundings(text, "")) else {} for text in texts]
+            orders = self._orders.intersection(*days)
+            self._joins_dates = not dates.null_count and {len({day[o] for o in orders}) for day in days} == {
+                1
+            }
+            if not self._joins_dates:
+                self.note = (
+                    "The start is unknown, as the column of dates leaves doubt. Write them as 2024-03-01."
+                )
+        return self._joins_dates
 
     def _minute_s(self, text: str, after: str) -> float | None:
         """When a minute begins. NaN if it cannot be read, and None if its date is ambiguous."""

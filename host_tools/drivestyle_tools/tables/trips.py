@@ -1,5 +1,6 @@
 """Divide readings into trips, and merge those of several clocks."""
 
+import re
 import unicodedata
 from collections.abc import Iterator, Mapping, Sequence
 from itertools import pairwise
@@ -13,6 +14,7 @@ from ..errors import UserError
 from ..logs.batches import Readings, TripKey
 from .grid import distinct
 
+_FRACTION = re.compile(r"\d+[.,]0*[1-9]\d*")
 FEW_CHANGES = 20
 RESTART_US = 5_000_000  # a clock that steps further back has started again
 SESSION_US = 100_000_000_000  # what is then added to it: more than a day
@@ -23,12 +25,17 @@ class TripCutter:
 
     def __init__(self, path: Path) -> None:
         self._path, self._key = path, TripKey()
+        self._has_trip_meter = False  # a column named trip that counts the distance
 
     def cut(
         self, readings: Readings, keys: Mapping[str, pa.Array], rows: NDArray[np.intp]
     ) -> Iterator[Readings]:
         """`rows` says which cell of each of the `keys` belongs to each reading."""
         columns = {name: (texts, at.take(rows)) for name in keys for texts, at in [distinct(keys[name])]}
+        if "trip" in columns and any(map(_FRACTION.fullmatch, columns["trip"][0])):
+            self._has_trip_meter |= bool((np.diff(readings.time_us) > -RESTART_US).all())
+        if self._has_trip_meter:
+            del columns["trip"]
         changes = {0}.union(*((np.flatnonzero(np.diff(at)) + 1).tolist() for _, at in columns.values()))
         starts = {0: self._key}
         for row in sorted(changes):

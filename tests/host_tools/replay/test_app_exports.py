@@ -318,3 +318,25 @@ def test_air_flow_in_pounds_gives_fuel_once_petrol_is_declared(replay, write):
 )
 def test_a_file_that_is_not_read_is_not_taken_for_csv(replay, write, content, what):
     assert f"a.csv is {what}" in replay(write("a.csv", content)).printed
+
+
+@pytest.mark.parametrize(
+    ("days", "starts"),
+    [
+        (("2024-03-01", "2024-03-02"), ["2024-03-01T18:00:00+00:00", "2024-03-02T08:00:00+00:00"]),
+        (("12/03/2024", "13/03/2024"), ["2024-03-12T18:00:00+00:00", "2024-03-13T08:00:00+00:00"]),
+        (("01/03/2024", "01/03/2024"), [None]),
+    ],
+)
+def test_a_date_in_a_column_of_its_own(replay, write, days, starts):
+    rows = [
+        f"{day},{hour}:00:{at:02},72" for day, hour in zip(days, (18, 8), strict=True) for at in range(51)
+    ]
+    trips = replay(write("a.csv", "Date,Time,Speed (km/h)", *rows)).trips
+    assert [trip["started"] for trip in trips] == starts
+    assert ("leaves doubt" in " ".join(trips[0]["notes"])) == (starts == [None])
+
+
+def test_milliseconds_since_power_on_are_not_taken_for_a_date(replay, write):
+    rows = [f"{1_200_000_000 + 100 * row},50" for row in range(1200)]
+    assert "unit of its times" in replay(write("a.csv", "timestamp,speed_kph", *rows)).printed

@@ -51,3 +51,10 @@ def test_our_own_rows_in_the_folder_are_no_part_of_it(replay, write, tmp_path):
 
 def test_an_empty_folder_is_refused(replay, tmp_path):
     assert "no recording in it" in replay(tmp_path).printed
+
+
+@pytest.mark.parametrize("lines", [log, table])
+def test_a_copy_of_a_part_is_not_counted_twice(replay, write, tmp_path, lines):
+    for name in ("1", "1 (copy)"):
+        write(name, *lines(range(1_700_000_000, 1_700_000_051)))
+    assert "cover the same time" in replay(tmp_path).printed

@@ -72,3 +72,13 @@ def test_many_trips_are_listed_and_summed_up_alike(replay, write, capsys):
 def test_the_only_log_that_can_be_read_is_shown_with_its_reasons(write, capsys):
     assert main(["replay", str(write("a", HEADER, *steady("a,,1"))), str(write("b", ""))]) == 1
     assert "Kept a steady pace" in capsys.readouterr().out
+
+
+def test_a_trip_meter_ends_no_trip(replay, write):
+    rows = [f"{second},72,{second // 5 / 10}" for second in range(51)]
+    assert replay(write("a.csv", "time_s,speed_kph,Trip", *rows)).trip["distance_km"] == 1
+
+
+def test_vehicles_that_no_known_column_tells_apart_are_refused(replay, write):
+    rows = [f"{1_700_000_000 + second},{speed},{speed}" for second in range(60) for speed in (30, 70)]
+    assert "several vehicles" in replay(write("a.csv", "timestamp,VIN,speed_kph", *rows)).printed
