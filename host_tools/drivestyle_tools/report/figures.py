@@ -82,18 +82,13 @@ def describe(summary: Mapping[str, Any], rows: Rows, tones: Mapping[str, int]) -
 
 
 def _score_causes(summary: Mapping[str, Any]) -> list[tuple[str, float, float]]:
-    """Each cause that the vehicle can tell, with its points and the length of its bar, the gravest first."""
-    points = {
-        cause: value for cause, value in (summary.get("score_by_cause") or {}).items() if value is not None
-    }
-    longest = max(map(abs, points.values()), default=0) or 1
-    return [
-        (cause, points[cause], points[cause] / longest) for cause in sorted(points, key=lambda c: -points[c])
-    ]
+    """Each cause that cost points, with them and the length of its bar, the gravest first."""
+    lost = sorted((summary["score_by_cause"] or {}).items(), key=lambda pair: -pair[1])
+    return [(cause, points, points / lost[0][1]) for cause, points in lost if points]
 
 
 def _fuel_causes(summary: Mapping[str, Any], supply: Supply) -> list[dict[str, Any]]:
-    shares, avoidable = summary.get("share_by_cause") or {}, summary.get("avoidable_by_cause") or {}
+    shares, avoidable = summary["share_by_cause"] or {}, summary["avoidable_by_cause"] or {}
     percents = whole_percents(shares)
     longest = max((abs(share) for cause, share in shares.items() if cause != "needed"), default=0) or 1
     return [
