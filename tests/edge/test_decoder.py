@@ -109,7 +109,7 @@ def decoded(signal, line, binding, raws, tail="", length=4):
     for raw in raws:
         bench.number(32, raw, length)
         values.append(bench.latest(signal))
-        bench.tick(20)
+        bench.tick(20, engine_speed=3000)
     return values, {name: count for name, count in bench.problems.items() if name != "stale_signals"}
 
 

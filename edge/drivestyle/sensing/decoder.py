@@ -5,6 +5,7 @@ never needs a 32-bit integer.
 """
 
 from ..arithmetic.port import Bytes, Ints, hot, inline
+from .floats import count_of_float
 from .frames import ERROR_FRAME, REMOTE_FRAME
 from .layout import (
     BUCKET_COUNT,
@@ -49,7 +50,7 @@ from .sources import sender_of
 (
     RULE_SIZE,  # with its tests
     RULE_LENGTH,  # of the payload that it needs
-    RULE_KIND,  # of its reading: PLAIN, AMOUNT, COUNTER or RADAR_OBJECT
+    RULE_KIND,  # of its reading, such as PLAIN or AMOUNT
     RULE_TARGET,  # the signal that takes the reading or, for a radar object, OBJECT_AHEAD or OBJECT_LEFT
     RULE_SOURCE,  # of the reading, but for its sender
     RULE_SLOT,  # of a radar object, counted from FRAME_SLOT
@@ -62,6 +63,7 @@ from .sources import sender_of
     RULE_LOW_FIRST,  # the lowest valid raw value
     RULE_HIGH_FIRST,
     RULE_DROP,  # low bits dropped to fit the count into WIDEST_COUNT_BITS
+    RULE_FLOAT,  # for an IEEE float, which has no flips or firsts: where its format is in the table; else 0
     RULE_MOST,  # the highest valid count
     RULE_WRAPS_AT,  # the count at which a counter is 0 again
     # From a count to the reading: a list, or BASE + count * (WHOLE + FRACTION / 2^22) + ROUNDING / 2^11.
@@ -71,7 +73,7 @@ from .sources import sender_of
     RULE_FRACTION,
     RULE_ROUNDING,
     RULE_TESTS,
-) = range(22)
+) = range(23)
 PIECE_BITS = 16  # the most that one field holds
 WIDEST_COUNT_BITS = 22
 HALF_BITS = WIDEST_COUNT_BITS // 2
@@ -166,10 +168,13 @@ def value_of(table: Ints, state: Ints, rule: int, data: Bytes, start: int, sourc
         high = read_field(state, data, start, table[rule + RULE_HIGH]) ^ table[rule + RULE_HIGH_FLIP]
         high -= table[rule + RULE_HIGH_FIRST]
         drop = table[rule + RULE_DROP]
-        if high < 0 or high >> drop > 1 << WIDEST_COUNT_BITS - PIECE_BITS:
-            return faulty(OUT_OF_RANGE)
-        count = (high << (PIECE_BITS - drop)) + (count >> drop)
-    if table[rule + RULE_WRAPS_AT]:
+        if table[rule + RULE_FLOAT]:
+            count = count_of_float(table, table[rule + RULE_FLOAT], high, count)
+        elif high < 0 or high >> drop > 1 << WIDEST_COUNT_BITS - PIECE_BITS:
+            count = -1
+        else:
+            count = (high << (PIECE_BITS - drop)) + (count >> drop)
+    if table[rule + RULE_WRAPS_AT] and count >= 0:
         count = counter_step(state, count, table[rule + RULE_WRAPS_AT], source)
     if count < 0 or count > table[rule + RULE_MOST]:
         return faulty(OUT_OF_RANGE)

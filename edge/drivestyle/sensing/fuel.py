@@ -1,11 +1,24 @@
 """Fuel rate or power, worked out from what the vehicle reports in its place."""
 
 from ..arithmetic.port import Ints
-from .layout import AIR_FLOW, BATTERY_CURRENT, BURNS_PETROL, PETROL, VOLTAGE
+from .layout import (
+    AIR_FLOW,
+    BATTERY_CURRENT,
+    BURNS_PETROL,
+    ENGINE_SPEED,
+    INTAKE_TEMPERATURE,
+    MANIFOLD_PRESSURE,
+    PETROL,
+    SWEPT_PETROL,
+    VOLTAGE,
+)
 from .meter import offer_rate
 from .record import age_ms_of, ever_heard, just_heard, last_reading, period_ms_of, source_of, trusted
 from .sampled import UNKNOWN
-from .sources import AIR_FLOW_SOURCE, BATTERY_SOURCE, FIRST_WAIT_MS, sender_of
+from .sources import AIR_FLOW_SOURCE, BATTERY_SOURCE, FIRST_WAIT_MS, MANIFOLD_SOURCE, sender_of
+
+FREEZING_K = 273
+SWEPT_PETROL_BITS = 8
 
 
 def _is_recent(state: Ints, signal: int) -> bool:
@@ -28,6 +41,13 @@ def _burns_petrol(table: Ints, state: Ints, air_signal: int) -> bool:
     return from_engine and last_reading(state, PETROL) == 1
 
 
+def _petrol_by_speed_density(table: Ints, state: Ints) -> int:
+    """The ml/h that the air in the cylinders burns. Its density goes as pressure over temperature."""
+    kelvin = FREEZING_K + last_reading(state, INTAKE_TEMPERATURE) // 10
+    air = last_reading(state, MANIFOLD_PRESSURE) * last_reading(state, ENGINE_SPEED) // kelvin
+    return air * table[SWEPT_PETROL] >> SWEPT_PETROL_BITS
+
+
 def work_out_fuel(table: Ints, state: Ints) -> None:
     """Offer a fuel rate for each stand-in that has been heard since the last tick.
 
@@ -39,3 +59,8 @@ def work_out_fuel(table: Ints, state: Ints) -> None:
         )
     if just_heard(state, AIR_FLOW) and _burns_petrol(table, state, AIR_FLOW):
         offer_rate(state, last_reading(state, AIR_FLOW), AIR_FLOW_SOURCE)
+    if table[SWEPT_PETROL] and just_heard(state, MANIFOLD_PRESSURE) and _is_recent(state, ENGINE_SPEED):
+        # Temperature changes slowly, and is often asked for seldom.
+        has_temperature = ever_heard(state, INTAKE_TEMPERATURE) or just_heard(state, INTAKE_TEMPERATURE)
+        if has_temperature and _burns_petrol(table, state, MANIFOLD_PRESSURE):
+            offer_rate(state, _petrol_by_speed_density(table, state), MANIFOLD_SOURCE)

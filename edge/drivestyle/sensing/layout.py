@@ -41,7 +41,7 @@ MAX_FUEL = 1_000_000  # ml/h, or watts of either sign
 
 # The signals, in any order. Each name is the place of a record in `state`. A flag is 0 or 1.
 # docs/adding-a-signal.md tells how to add one.
-SIGNAL_COUNT = 23
+SIGNAL_COUNT = 25
 SIGNALS = SAMPLE_END
 (
     SPEED,  # 0.01 km/h, never negative
@@ -57,6 +57,8 @@ SIGNALS = SAMPLE_END
     POWER_TAKE_OFF,  # a flag
     PETROL,  # a flag: the engine burns petrol
     AIR_FLOW,  # as the ml/h of petrol that this much air burns
+    MANIFOLD_PRESSURE,  # 0.1 kPa, absolute
+    INTAKE_TEMPERATURE,  # 0.1 °C
     VOLTAGE,  # of the traction battery, 0.1 V
     BATTERY_CURRENT,  # 0.1 A, positive for discharge
     TURN_SIGNAL,  # NO_TURN, TURN_LEFT or TURN_RIGHT
@@ -75,8 +77,9 @@ SIGNALS = SAMPLE_END
     PLAIN,  # its signal's value
     AMOUNT,  # the fuel or energy that was used since the previous frame
     COUNTER,  # a running total of it
+    COARSE_COUNTER,  # one whose steps are too large to tell a rate from
     RADAR_OBJECT,  # a coordinate of something that the radar sees
-) = range(4)
+) = range(5)
 
 # Radar objects, in mm. A polar radar's are a range and an angle in mrad.
 OBJECT_AHEAD, OBJECT_LEFT, OBJECT_AGE_TICKS, OBJECT_SIZE = range(4)
@@ -136,8 +139,9 @@ REPLIES_END = REPLIES + MAX_REPLIES * REPLY_SIZE
     METER_DROPOUT,  # 1 if speed too has had a gap since the last rate
     METERED,  # the amount that gave this tick's rate, or UNKNOWN
     METERED_TICKS,  # the time that it covers
+    LEAST_COARSE_STEP,  # that a coarse counter has made; 0 before the first
     METER_END,
-) = range(SAMPLING_END, SAMPLING_END + 13)
+) = range(SAMPLING_END, SAMPLING_END + 14)
 
 # `gears`
 (
@@ -187,6 +191,7 @@ PARTS = TICKS_PER_HOUR  # so that a rate per hour adds just its own value in eac
     TRIP_IDLE_TICKS,
     TRIP_FUEL_TICKS,  # how much of the trip the fuel total covers
     TRIP_ESTIMATED_TICKS,  # how much of that was estimated from the air that the engine drew
+    TRIP_COARSE_TICKS,  # and how much came from a coarse counter
     # Counters of problems. docs/formats.md tells what each counts.
     SHORT_FRAMES,
     REMOTE_FRAMES,
@@ -198,7 +203,7 @@ PARTS = TICKS_PER_HOUR  # so that a rate per hour adds just its own value in eac
     STUCK_SIGNALS,
     LOST_FRAMES,
     TRIP_END,
-) = range(TRIP, TRIP + 21)
+) = range(TRIP, TRIP + 22)
 
 # The rest is kept from trip to trip, and all from LEARNT on is saved.
 PHASE = TRIP_END  # ticks since the last row
@@ -216,12 +221,13 @@ STATE_SIZE = LEARNT_RATIOS + RATIO_BINS
     LEARNS_GEARS,  # 1 if a gear that is not reported may be told from engine speed
     PEDAL_REST,  # 0.01 %; UNKNOWN asks for it to be learnt
     BURNS_PETROL,  # a flag; UNKNOWN leaves it to the PETROL signal
+    SWEPT_PETROL,  # 256 times the ml/h for each 0.1 kPa and rpm per kelvin; 0 without a displacement
     RADAR_SLOTS,  # how many objects the radar tells of
     RADAR_POLAR,  # 1 if objects come as range and angle
     RADAR_EXPIRY_TICKS,  # how long an object lasts without a new frame
     COMMON_MASK,  # the identifier bits that every frame's mask has
     STATED_PERIODS,  # ms for each signal; 0 asks for it to be learnt
-) = range(9)
+) = range(10)
 BUCKETS = STATED_PERIODS + SIGNAL_COUNT  # a hash table of identifiers: where each chain of frames starts
 BUCKET_COUNT = 32
 SETTINGS_END = BUCKETS + BUCKET_COUNT

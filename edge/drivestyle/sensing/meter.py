@@ -1,9 +1,11 @@
 """Fuel or energy that is reported in amounts or by a counter, turned into a rate."""
 
-from ..arithmetic.port import Ints, hot
+from ..arithmetic.port import Ints, hot, inline
 from .layout import (
     AMOUNT,
+    COARSE_COUNTER,
     FUEL,
+    LEAST_COARSE_STEP,
     MAX_FUEL,
     METER_AGE_MS,
     METER_AMOUNT,
@@ -18,6 +20,7 @@ from .layout import (
     METERED,
     METERED_TICKS,
     OUT_OF_RANGE,
+    PARTS,
     SPEED,
     TICK_MS,
     TRIP_GAP_TICKS,
@@ -25,8 +28,10 @@ from .layout import (
 from .record import age_ms_of, period_ms_of, stale_after_ms
 from .sampled import UNKNOWN
 from .signals import count_problem, offer
+from .totals import add_coarse_fuel
 
 MAX_AMOUNT = 1 << 28  # 7.4 L
+LARGEST_STEP = 1000 * PARTS  # of a coarse counter: 1 L or 1 kWh
 SHORTEST_METERING_MS = 50  # a shorter time tells no rate
 DROPOUT_PERIODS = 3
 
@@ -35,15 +40,21 @@ def restart_meter(state: Ints) -> None:
     state[METER_SOURCE] = state[METER_COUNT] = state[METER_LATE_MS] = state[METERED] = UNKNOWN
 
 
+@inline
+def _is_new(state: Ints, source: int) -> bool:
+    """Whether this source is to be followed from now on, in place of a worse one or none."""
+    return state[METER_SOURCE] == UNKNOWN or source < state[METER_SOURCE]
+
+
 @hot
 def offer_amount(state: Ints, kind: int, amount: int, source: int, late_ms: int) -> None:
-    """Take what was used since the source's last reading. The first source that is heard is followed."""
-    if state[METER_SOURCE] == UNKNOWN:  # the first amount covers an unknown time
+    """Take what was used since the source's last reading. The best source that is heard is followed."""
+    if _is_new(state, source):  # its first amount covers an unknown time
         state[METER_SOURCE] = source
-        state[METER_KIND] = kind
         state[METER_AMOUNT] = state[METER_FRAMES] = 0
         state[METER_AGE_MS] = -late_ms
     elif state[METER_SOURCE] == source and -MAX_AMOUNT <= state[METER_AMOUNT] <= MAX_AMOUNT:
+        state[METER_KIND] = kind
         state[METER_AMOUNT] += amount
         state[METER_FRAMES] += 1
         state[METER_LATE_MS] = late_ms
@@ -55,7 +66,7 @@ def counter_step(state: Ints, count: int, wraps_at: int, source: int) -> int:
     step = 0
     if state[METER_SOURCE] == source:
         step = (count - state[METER_COUNT]) % wraps_at
-    elif state[METER_SOURCE] != UNKNOWN:
+    elif not _is_new(state, source):
         return 0
     state[METER_COUNT] = count
     return step
@@ -98,6 +109,16 @@ def _offer_metered(state: Ints, amount: int, covered_ms: int) -> None:
         state[METERED_TICKS] = (covered_ms + TICK_MS // 2) // TICK_MS
 
 
+def _count_coarse(state: Ints, amount: int, ticks: int) -> None:
+    """A coarse counter goes straight to the total. More than one step beyond the possible is a reset."""
+    if (abs(amount) - LARGEST_STEP) // MAX_FUEL > ticks:
+        count_problem(state, OUT_OF_RANGE)
+        return
+    add_coarse_fuel(state, amount, ticks)
+    if amount > 0 and not 0 < state[LEAST_COARSE_STEP] < amount:
+        state[LEAST_COARSE_STEP] = amount
+
+
 def read_meter(state: Ints) -> None:
     """Once a tick: turn the amounts that have come since the last rate into a rate."""
     state[METERED] = UNKNOWN
@@ -108,12 +129,15 @@ def read_meter(state: Ints) -> None:
     elapsed_ms = state[METER_AGE_MS] + state[METER_LATE_MS]
     if state[METER_FRAMES] and state[METER_LATE_MS] != UNKNOWN and elapsed_ms >= SHORTEST_METERING_MS:
         covered_ms = _covered_ms(state, elapsed_ms) if state[METER_KIND] == AMOUNT else elapsed_ms
-        if covered_ms:
+        if state[METER_KIND] == COARSE_COUNTER:
+            _count_coarse(state, state[METER_AMOUNT], (covered_ms + TICK_MS // 2) // TICK_MS)
+        elif covered_ms:
             _offer_metered(state, state[METER_AMOUNT], covered_ms)
         state[METER_AMOUNT] = state[METER_FRAMES] = state[METER_DROPOUT] = 0
         state[METER_AGE_MS] = -state[METER_LATE_MS]
     state[METER_LATE_MS] = UNKNOWN
     state[METER_AGE_MS] += TICK_MS
-    patience_ms = stale_after_ms(state, FUEL) if period_ms_of(state, FUEL) else TRIP_GAP_TICKS * TICK_MS
+    has_period = period_ms_of(state, FUEL) > 0 and state[METER_KIND] != COARSE_COUNTER
+    patience_ms = stale_after_ms(state, FUEL) if has_period else TRIP_GAP_TICKS * TICK_MS
     if state[METER_AGE_MS] > patience_ms:  # a silent meter starts anew, and any other may take its place
         state[METER_SOURCE] = state[METER_COUNT] = UNKNOWN

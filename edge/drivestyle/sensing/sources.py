@@ -38,6 +38,7 @@ MAX_SOURCES = 8  # that a profile lists for one signal
 RADAR_SOURCE = -1
 BATTERY_SOURCE = MAX_SOURCES << RANK_SHIFT
 AIR_FLOW_SOURCE = MAX_SOURCES + 1 << RANK_SHIFT
+MANIFOLD_SOURCE = MAX_SOURCES + 2 << RANK_SHIFT
 
 FIRST_WAIT_MS = 15_000  # for a source's second reading, while its period is not yet known
 LIVELY_CHANGES = 10  # a signal that has changed less often may be a constant

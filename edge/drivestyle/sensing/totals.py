@@ -12,6 +12,7 @@ from .layout import (
     SLOWING_TICKS,
     SPEED,
     TICK_MS,
+    TRIP_COARSE_TICKS,
     TRIP_DISTANCE,
     TRIP_DISTANCE_TICKS,
     TRIP_ESTIMATED_TICKS,
@@ -20,9 +21,18 @@ from .layout import (
     TRIP_IDLE_FUEL,
     TRIP_IDLE_TICKS,
 )
-from .record import joined_ticks, last_reading, period_ms_of, reading_before, source_of, trusted
+from .record import (
+    changes_of,
+    ever_heard,
+    joined_ticks,
+    last_reading,
+    period_ms_of,
+    reading_before,
+    source_of,
+    trusted,
+)
 from .sampled import SLOW_MS, UNKNOWN
-from .sources import AIR_FLOW_SOURCE
+from .sources import AIR_FLOW_SOURCE, MANIFOLD_SOURCE
 
 STANDING = 100  # 1 km/h
 RUNNING_RPM = 200
@@ -90,6 +100,15 @@ def _add_fuel(state: Ints, rate: int, ticks: int, idling: int) -> None:
             _accumulate(state, TRIP_IDLE_FUEL, rate, ticks)
 
 
+def add_coarse_fuel(state: Ints, amount: int, ticks: int) -> None:
+    """Add what a coarse counter has counted in so many ticks, unless the vehicle has told a fuel rate."""
+    if last_reading(state, FUEL) == 0 and changes_of(state, FUEL) == 0:
+        _add_fuel(state, amount, 1, 0)
+        state[TRIP_COARSE_TICKS] += ticks
+        if not ever_heard(state, FUEL):
+            state[TRIP_FUEL_TICKS] += ticks
+
+
 @hot
 def add_to_totals(state: Ints) -> None:
     """Once a tick: add the time that each new reading of speed and fuel closes."""
@@ -106,7 +125,7 @@ def add_to_totals(state: Ints) -> None:
 
     ticks = joined_ticks(state, FUEL)
     state[TRIP_FUEL_TICKS] += ticks
-    if source_of(state, FUEL) == AIR_FLOW_SOURCE:
+    if source_of(state, FUEL) == AIR_FLOW_SOURCE or source_of(state, FUEL) == MANIFOLD_SOURCE:
         state[TRIP_ESTIMATED_TICKS] += ticks
     if state[METERED] != UNKNOWN and fuel != UNKNOWN:
         _add_fuel(state, state[METERED], 1, idling)

@@ -32,6 +32,8 @@ RULES: tuple[Callable[[Findings], Iterator[Guess]], ...] = (
     pedal.pedal,
     energy.fuel,
     energy.air_flow,
+    energy.manifold_pressure,
+    energy.intake_temperature,
     energy.power,
     energy.battery_current,
     energy.battery_voltage,

@@ -37,7 +37,13 @@ class Input:
 
 INPUTS = (
     Input("speed", "speed_kph", "km/h", ("speed",), ""),
-    Input("fuel", "fuel_lph", "L/h", ("fuel", "air_flow"), "no fuel totals; styles rest on the other inputs"),
+    Input(
+        "fuel",
+        "fuel_lph",
+        "L/h",
+        ("fuel", "air_flow", "manifold_pressure"),
+        "no fuel totals; styles rest on the other inputs",
+    ),
     Input("power", "power_kw", "kW", ("power", "battery_current"), "no energy totals"),
     Input("pedal", "pedal_pct", "%", ("pedal",), "no pedal in the styles or the forecast"),
     Input("gear", "gear", "", ("gear",), "styles are learnt for all gears together"),

@@ -7,18 +7,26 @@ import numpy as np
 from numpy.typing import NDArray
 
 from drivestyle.sensing import layout
-from drivestyle.sensing.record import ever_heard, known_ticks_of
+from drivestyle.sensing.record import ever_heard, known_ticks_of, source_of
 from drivestyle.sensing.sampled import SLOW_MS
+from drivestyle.sensing.sources import MANIFOLD_SOURCE
 
 from ..vehicles.quantities import QUANTITIES
 from ..vehicles.vehicle import Vehicle
-from .totals import TRIFLING_SHARE
+from .totals import TRIFLING_SHARE, has_coarse_fuel
 
 WELL_KNOWN = 0.95  # of the trip
 GRACE_S = 3  # signals take a moment to start
 LONG_ENOUGH = 100  # 1 km; a shorter trip may be one long braking
 # These only serve to work out another signal, which has its own note.
-INDIRECT = (layout.PETROL, layout.AIR_FLOW, layout.BATTERY_CURRENT, layout.VOLTAGE)
+INDIRECT = (
+    layout.PETROL,
+    layout.AIR_FLOW,
+    layout.MANIFOLD_PRESSURE,
+    layout.INTAKE_TEMPERATURE,
+    layout.BATTERY_CURRENT,
+    layout.VOLTAGE,
+)
 
 
 class Coverage(NamedTuple):
@@ -78,13 +86,30 @@ def _fuel_notes(state: NDArray[np.int32], vehicle: Vehicle, heard: dict[str, Cov
         _seconds(state[layout.TRIP_FUEL_TICKS]),
         _seconds(state[layout.TRIP_ESTIMATED_TICKS]),
     )
-    if estimated_s > TRIFLING_SHARE * fuel_s:
+    if has_coarse_fuel(state):
+        used, unit = ("Energy", "kWh") if vehicle.electric else ("Fuel", "L")
+        step = state[layout.LEAST_COARSE_STEP] / layout.PARTS / 1000
+        steps = f"moves in steps of {step:.2g} {unit}" if step else "did not move"
+        yield f"{used} comes from a counter that {steps}. The total may be one step off, and has no rate."
+    elif estimated_s > TRIFLING_SHARE * fuel_s:
         part = "" if estimated_s >= WELL_KNOWN * fuel_s else f" for {estimated_s / fuel_s:.0%} of its time"
-        yield f"Fuel is an estimate from air flow{part}, at 14.7 parts of air to one of petrol."
+        if source_of(state, layout.FUEL) == MANIFOLD_SOURCE or "air_flow" not in heard:
+            litres, efficiency = vehicle.profile.displacement_l, vehicle.profile.volumetric_efficiency
+            yield (
+                f"Fuel is a rough estimate from manifold pressure{part}, for {litres:g} L at a "
+                f"volumetric_efficiency of {efficiency:g}."
+            )
+        else:
+            yield f"Fuel is an estimate from air flow{part}, at 14.7 parts of air to one of petrol."
     elif "fuel" not in heard and "air_flow" in heard:
         yield (
             "Fuel is unknown: there was no fuel rate, and air flow tells it only for a petrol engine. "
             'If this is one, say fuel_type = "petrol" in a profile.'
+        )
+    elif not vehicle.electric and "fuel" not in heard and "manifold_pressure" in heard:
+        yield (
+            "Fuel is unknown. For a petrol engine, manifold pressure tells it together with engine speed and "
+            'intake temperature, once a profile has fuel_type = "petrol" and displacement_l, in litres.'
         )
     if vehicle.electric and state[layout.TRIP_FUEL] < 0 and state[layout.TRIP_DISTANCE] >= LONG_ENOUGH:
         yield (
@@ -127,6 +152,8 @@ def trip_notes(state: NDArray[np.int32], vehicle: Vehicle, cruise_share: float) 
     heard = coverage(state, vehicle)
     yield from _slow_speed_notes(state, heard["speed"], duration_s)
     yield from _fuel_notes(state, vehicle, heard)
+    if has_coarse_fuel(state):  # it has no record of its own, but its total may have gaps
+        heard["power" if vehicle.electric else "fuel"] = Coverage(0, 1, GRACE_S)
     yield from _gap_notes(state, heard, duration_s)
     yield from lost_frame_notes(state)
     if cruise_share > 1 - WELL_KNOWN:

@@ -27,7 +27,7 @@ from .intake import Intake, Mark
 from .notes import trip_notes
 from .reasons import Reasons
 from .rows import Row, RowNames, Rows
-from .totals import PROBLEMS, trip_totals
+from .totals import PROBLEMS, has_coarse_fuel, trip_totals
 
 Summary = dict[str, Any]
 _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
@@ -210,7 +210,7 @@ class Session:
             "frames": end.frames - self._start.frames,
             **totals,
             "style_share": dict(zip(names, shares, strict=True)) if tally.style_s.any() else None,
-            by_style: None if totals[total] is None else used,
+            by_style: None if totals[total] is None or has_coarse_fuel(self.buffers.state) else used,
             "economy_ranks": dict(zip(names, self.model.style.economy_ranks, strict=True)),
             "events": tally.reasons.events(totals) if tally.reasons else [],
             "frequent_words": tally.reasons.frequent_words() if tally.reasons else [],

@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from drivestyle.arithmetic.port import Ints
 from drivestyle.sensing import layout
 
 from ..coaching.summary import coaching_totals
@@ -23,6 +24,11 @@ PROBLEMS = {
 }
 
 
+def has_coarse_fuel(state: Ints) -> bool:
+    """Whether the fuel total came from a coarse counter, which does not tell when it was used."""
+    return bool(2 * state[layout.TRIP_COARSE_TICKS] > state[layout.TRIP_FUEL_TICKS])
+
+
 def trip_totals(buffers: Buffers, model: Model) -> dict[str, Any]:
     """It reads only the core's `trip_parts` of the buffers, which are all that a board keeps of a trip."""
     state, electric = buffers.state.data, model.vehicle_class == "electric"
@@ -31,9 +37,9 @@ def trip_totals(buffers: Buffers, model: Model) -> dict[str, Any]:
         return round((state[field] + state[field + 1] / layout.PARTS) / per_unit, 6)
 
     has_fuel = state[layout.TRIP_FUEL_TICKS] > 0 or amount(layout.TRIP_FUEL, 1) != 0
-    fuel, idle_fuel = (
-        amount(field, 1000) if has_fuel else None for field in (layout.TRIP_FUEL, layout.TRIP_IDLE_FUEL)
-    )
+    has_rate = has_fuel and not has_coarse_fuel(buffers.state)
+    fuel = amount(layout.TRIP_FUEL, 1000) if has_fuel else None
+    idle_fuel = amount(layout.TRIP_IDLE_FUEL, 1000) if has_rate else None
     idle_ticks = state[layout.TRIP_IDLE_TICKS]
 
     def missed_s(covered: int) -> float:
@@ -60,7 +66,7 @@ def trip_totals(buffers: Buffers, model: Model) -> dict[str, Any]:
                 "fuel_is_estimate": estimated if has_fuel else None,
             }
         ),
-        "idle_s": idle_ticks / layout.TICKS_PER_SECOND if has_fuel or idle_ticks else None,
+        "idle_s": idle_ticks / layout.TICKS_PER_SECOND if has_rate or idle_ticks else None,
         **coaching_totals(buffers.coach.data, fuel, idle_fuel, electric),
         **behaviour_totals(buffers.behaviour.data, model, amount(layout.TRIP_DISTANCE, 100)),
         "problems": {name: state[field] for name, field in PROBLEMS.items()},

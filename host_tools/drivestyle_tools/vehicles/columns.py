@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 
 from drivestyle.sensing.layout import (
     AMOUNT,
+    COARSE_COUNTER,
     COUNTER,
     GEAR,
     LEAD,
@@ -19,6 +20,7 @@ from drivestyle.sensing.layout import (
     TICK_MS,
     TURN_SIGNAL,
 )
+from drivestyle.sensing.meter import LARGEST_STEP
 from drivestyle.sensing.sampled import CLEAR, UNKNOWN
 from drivestyle.sensing.signals import faulty
 
@@ -26,7 +28,7 @@ from ..logs.batches import Readings, TripKey
 from ..tables.header import Header
 from .meanings import lists_exceptions
 from .profile import Binding, Profile
-from .quantities import COARSEST_STEP, REVERSE_GEARS, TOO_COARSE
+from .quantities import COARSE_STEP, REVERSE_GEARS, TOO_COARSE
 
 if TYPE_CHECKING:
     from ..tables.grid import Grid
@@ -68,24 +70,26 @@ def open_columns(
     return table, found
 
 
+def _unit_in_header(binding: Binding) -> str | None:
+    stated = _UNIT_IN_HEADER.search(binding.signal)
+    return stated[1] if stated else None
+
+
 class Columns:
     """Gives a row of integers for each row of readings: a value, UNKNOWN, or a `faulty` one."""
 
     def __init__(self, bindings: list[Binding]) -> None:
         self.bindings = bindings
-        self._scales = [self._scale(binding) for binding in bindings]
+        self._scales = [
+            each.scale(_unit_in_header(each)) if each.quantity.units else 1.0 for each in bindings
+        ]
         self._last_counts = [np.nan] * len(bindings)
         self._key = TripKey()
         quantities = [binding.quantity for binding in bindings]
         self.targets = np.array([quantity.signal for quantity in quantities], np.int32)
-        self.kinds = np.array(
-            [AMOUNT if each.kind == COUNTER else each.kind for each in quantities], np.int32
-        )
-
-    @staticmethod
-    def _scale(binding: Binding) -> float:
-        stated = _UNIT_IN_HEADER.search(binding.signal)
-        return binding.scale(stated and stated[1]) if binding.quantity.units else 1.0
+        self.kinds = np.array([each.kind for each in quantities], np.int32)
+        self._zeros = [binding.zero(_unit_in_header(binding)) for binding in bindings]
+        self._has_stepped = [False] * len(bindings)
 
     def speed_kph(self, readings: Readings) -> NDArray[np.float64]:
         index = [binding.name for binding in self.bindings].index("speed")
@@ -104,9 +108,11 @@ class Columns:
                 numbers = self._steps(index, numbers)
             with np.errstate(over="ignore"):
                 values = (
-                    np.rint(numbers * self._scales[index]) if quantity.units else _states(binding, numbers)
+                    np.rint(numbers * self._scales[index] + self._zeros[index])
+                    if quantity.units
+                    else _states(binding, numbers)
                 )
-            if self.kinds[index] == AMOUNT:
+            if quantity.kind in (AMOUNT, COUNTER):
                 self._check_steps(index, values, readings.time_us)
             fallback = np.where(np.isnan(values), UNKNOWN, faulty(OUT_OF_RANGE))
             converted[index] = np.where(
@@ -119,11 +125,22 @@ class Columns:
         return converted
 
     def _check_steps(self, index: int, amounts: NDArray[np.float64], time_us: NDArray[np.int64]) -> None:
-        """The core drops an impossible amount. Where most are, the total would be a fraction of the truth."""
+        """Tell by a meter's first steps whether it is coarse, and refuse it if most are impossible even so.
+
+        The core drops an impossible amount, so the total would be a fraction of the truth.
+        """
         read = np.isfinite(amounts)
         sizes, elapsed_ms = np.abs(amounts[read][1:]), np.diff(time_us[read]) / 1000
-        impossible = np.count_nonzero(sizes > np.maximum(elapsed_ms * MAX_FUEL / TICK_MS, COARSEST_STEP))
-        if impossible > max(FEW_RESETS, np.count_nonzero(sizes) / 2):
+        steps, possible = np.count_nonzero(sizes), elapsed_ms * MAX_FUEL / TICK_MS
+        if steps and not self._has_stepped[index]:
+            self._has_stepped[index] = True
+            if sizes[sizes > 0].min() > COARSE_STEP and 2 * steps < len(sizes):
+                self.kinds[index] = COARSE_COUNTER
+        is_coarse = self.kinds[index] == COARSE_COUNTER
+        impossible = np.count_nonzero(
+            sizes > (possible + LARGEST_STEP if is_coarse else np.maximum(possible, COARSE_STEP))
+        )
+        if impossible > max(FEW_RESETS, steps / 2):
             binding = self.bindings[index]
             raise binding.error(f"the column {binding.signal} {TOO_COARSE}")
 

@@ -14,7 +14,7 @@ from drivestyle.sensing.frames import EXTENDED
 
 from ..errors import UserError
 from ..output.wording import did_you_mean
-from .dbc_statements import EXTENDED_FLAG, Definition, Statement, definitions
+from .dbc_statements import EXTENDED_FLAG, LETTER, Definition, Statement, definitions
 
 if TYPE_CHECKING:
     from cantools.database.can import Message
@@ -27,12 +27,11 @@ MAX_MESSAGE_BYTES = 2 << 20
 # cantools builds a decoder for each value of a multiplexer.
 MAX_MESSAGE_VALUES = 1 << 16
 MAX_SIGNAL_VALUES = 4096
-# Put before every name while cantools reads it, for it refuses names like 2017_1 and FILTER.
-GUARD = "x"
+GUARD = "x"  # starts every name that cantools is given
 # Bytes that are not UTF-8 are Windows-1252, in which Vector's tools save.
 ANSI = {0xDC00 + byte: bytes([byte]).decode("cp1252", "replace") for byte in range(0x80, 0x100)}
 
-HEAD = re.compile(r"\s*:\s*(\d{1,4})(?:\s+\w+)?\s*(?://.*)?")
+HEAD = re.compile(rf"\s*:\s*(\d{{1,4}})(?:\s+{LETTER}+)?\s*(?://.*)?")
 LAYOUT = re.compile(r'\s*+(?:m?\d*M?)\s*+(:\s*\d{1,5}\s*\|\s*\d{1,5}\s*@\s*[01]\s*[-+][^"]*)(".*")[^"]*')
 IMPORT = re.compile(r'^CM_ "IMPORT ([\w.-]{1,100}\.dbc)"', re.MULTILINE | re.IGNORECASE)
 SPAN = re.compile(r"(?<!\d)(\d++)\s*+-\s*+(\d++)")
@@ -160,6 +159,15 @@ def _salvage(definition: Definition) -> _Parsed:
     return _Parsed(message, {_long_name(definition, name): fault for name, fault in faults.items()})
 
 
+def _disguised(name: str) -> str:
+    """The name as cantools can read it. It refuses other scripts, and names like 2017_1 and FILTER."""
+    return GUARD + name.encode().hex()
+
+
+def _revealed(name: str) -> str:
+    return bytes.fromhex(name.removeprefix(GUARD)).decode()
+
+
 def _mark(signal: Statement) -> str:
     """The multiplexing mark: M, m3, m3M or nothing. Some files write m for M."""
     mark = signal.rest.partition(":")[0].strip()
@@ -182,7 +190,7 @@ def _read(definition: Definition, signals: list[Statement]) -> Message | None:
         return None
     parsed = {signal.name: signal for signal in message.signals}
     for statement in signals:
-        signal = parsed[GUARD + statement.name]
+        signal = parsed[_disguised(statement.name)]
         if _mark(statement) not in ("", "M") and not (
             signal.multiplexer_ids and signal.multiplexer_signal in parsed
         ):
@@ -191,11 +199,11 @@ def _read(definition: Definition, signals: list[Statement]) -> Message | None:
     cycle_ms = definition.attributes.get("GenMsgCycleTime", "")
     message.cycle_time = int(cycle_ms) or None if re.fullmatch(r"\d{1,9}", cycle_ms) else None
     for signal in message.signals:
-        name = signal.name.removeprefix(GUARD)
+        name = _revealed(signal.name)
         signal.name = _long_name(definition, name)
         signal.comment = _quoted(definition, name, "CM_")
         if signal.multiplexer_signal:
-            signal.multiplexer_signal = _long_name(definition, signal.multiplexer_signal.removeprefix(GUARD))
+            signal.multiplexer_signal = _long_name(definition, _revealed(signal.multiplexer_signal))
     message.refresh()
     return message
 
@@ -227,7 +235,7 @@ def _load(definition: Definition, statements: Iterable[Statement]) -> Message | 
 
 def _respell(definition: Definition, statement: Statement) -> str | None:
     """The statement as cantools spells it: empty if cantools need not see it, None if it is beyond help."""
-    name, rest = GUARD + statement.name, statement.rest.rstrip("; \t")
+    name, rest = _disguised(statement.name), statement.rest.rstrip("; \t")
     if statement.kind == "SG_":
         layout = LAYOUT.fullmatch(rest)
         if not layout or not statement.name:
@@ -239,7 +247,7 @@ def _respell(definition: Definition, statement: Statement) -> str | None:
     if statement.kind == "SG_MUL_VAL_":
         if _multiplexer_values(statement) > MAX_SIGNAL_VALUES:
             return None
-        rest = f" {GUARD}{rest.lstrip()}"
+        rest = re.sub(f"{LETTER}+", lambda multiplexer: _disguised(multiplexer[0]), rest, count=1)
     if statement.kind == "SIG_VALTYPE_":
         rest = f" : {rest.lstrip(': ')}"
     return f"{statement.kind} {definition.frame_id} {name}{rest};"

@@ -9,20 +9,22 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 
 EXTENDED_FLAG = 1 << 31
+# Of a name. Many scripts need marks and joiners that \w leaves out.
+LETTER = r"[\w\u0300-\u167f\u1681-\u1fff\u200c\u200d]"
 
 # A statement ends with its line, except that comments and value tables may run on to their semicolon.
 STATEMENT = re.compile(
-    r"""^[ \t]*+(
+    rf"""^[ \t]*+(
         CM_[^"\\\n]*+"(?:\\"|[^"])*+"\s*+;
-      | VAL_[ \t]++\d++[ \t]++\w++(?:\s*+[-+]?\d++\s*+"(?:\\"|[^"\n])*+")*+\s*+;
+      | VAL_[ \t]++\d++[ \t]++{LETTER}++(?:\s*+[-+]?\d++\s*+"(?:\\"|[^"\n])*+")*+\s*+;
       | \S.*+)""",
     re.MULTILINE | re.VERBOSE,
 )
-MESSAGE = re.compile(r"BO_\s+(?:(?P<id>\d{1,10})\b|\S+)\s*(?P<name>\w*)(?P<rest>.*)")
-SIGNAL = re.compile(r"SG_\s+(?P<name>\w*)(?P<rest>.*)")
+MESSAGE = re.compile(rf"BO_\s+(?:(?P<id>\d{{1,10}})\b|\S+)\s*(?P<name>{LETTER}*)(?P<rest>.*)")
+SIGNAL = re.compile(rf"SG_\s+(?P<name>{LETTER}*)(?P<rest>.*)")
 DETAIL = re.compile(
-    r"""(?P<kind>VAL_|SIG_VALTYPE_|SG_MUL_VAL_|CM_\s+SG_|BA_\s+"SystemSignalLongSymbol"\s+SG_)
-        \s+(?P<id>\d{1,10})\s+(?P<name>\w+)(?P<rest>.*)""",
+    rf"""(?P<kind>VAL_|SIG_VALTYPE_|SG_MUL_VAL_|CM_\s+SG_|BA_\s+"SystemSignalLongSymbol"\s+SG_)
+        \s+(?P<id>\d{{1,10}})\s+(?P<name>{LETTER}+)(?P<rest>.*)""",
     re.DOTALL | re.VERBOSE,
 )
 ATTRIBUTE = re.compile(r'BA_\s+"(\w+)"\s+BO_\s+(\d{1,10})\s+"?(\w+)')

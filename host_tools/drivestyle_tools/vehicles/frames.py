@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from drivestyle.sensing import decoder
 from drivestyle.sensing.frames import EXTENDED
-from drivestyle.sensing.layout import MAX_OBJECTS
+from drivestyle.sensing.layout import COARSE_COUNTER, MAX_OBJECTS
 from drivestyle.sensing.sources import RANK_SHIFT
 from drivestyle_firmware.poller import REPLY_11_BIT, REPLY_29_BIT
 
@@ -79,6 +79,12 @@ def identifiers_like(can_id: int, protocol: str | None) -> tuple[tuple[int, int]
     return ((can_id, WHOLE_ID),)
 
 
+def _advice(missing: str, names: list[str]) -> str:
+    if missing.isascii():
+        return suggestion(missing, names)
+    return f"If the DBC is in a code page such as GBK, save it as UTF-8. {suggestion(missing, names)}"
+
+
 def _numbered(pattern: str) -> re.Pattern[str]:
     """A regular expression in which each * of the pattern stands for a number."""
     return re.compile(r"(\d[\da-fA-F]*)".join(map(re.escape, pattern.split("*"))))
@@ -135,7 +141,7 @@ class Catalogue:
         holders = [(bus, file) for bus, file in files if message_name in file.names()]
         if not holders:
             names = [name for _, file in files for name in file.names()]
-            raise binding.error(f"no DBC has the message {message_name}. {suggestion(message_name, names)}")
+            raise binding.error(f"no DBC has the message {message_name}. {_advice(message_name, names)}")
         signals = []
         for bus, file in holders:
             message = file.message(message_name, using=[signal_name])
@@ -144,9 +150,7 @@ class Catalogue:
         found = [each for each in signals if each.signal.name == signal_name]
         if not found:
             names = [each.signal.name for each in signals]
-            raise binding.error(
-                f"{message_name} has no signal {signal_name}. {suggestion(signal_name, names)}"
-            )
+            raise binding.error(f"{message_name} has no signal {signal_name}. {_advice(signal_name, names)}")
         if len({each.bus for each in found}) > 1:
             raise binding.error(f'{reference} is in the DBC of several buses. Add bus = "NAME".')
         return found[0]
@@ -167,10 +171,12 @@ class Catalogue:
         frame = self._frames.setdefault((bus_index, ids), Frame(message.name, bus_index, ids, length))
         place = signal.start, signal.length, signal.byte_order, signal.is_signed, signal.multiplexer_ids
         scale = binding.scale(signal.unit) if binding.quantity.units else sorted(binding.values.items())
-        if binding.name in SIGNATURE_QUANTITIES:
-            self.layouts.append([binding.name, ids, *place, signal.scale, signal.offset, scale])
         flag = self._beside(binding, message, valid) if valid else None
-        for rule in rules_for(binding, message, signal, flag, protocol):
+        rules = rules_for(binding, message, signal, flag, protocol)
+        is_coarse = any(rule.fields[decoder.RULE_KIND] == COARSE_COUNTER for rule in rules)
+        if binding.name in SIGNATURE_QUANTITIES and not is_coarse:  # which teaches nothing
+            self.layouts.append([binding.name, ids, *place, signal.scale, signal.offset, scale])
+        for rule in rules:
             rule.fields |= extras
             frame.rules.append(rule)
             frame.quantities.append(binding.name)

@@ -43,6 +43,10 @@ class Binding:
             raise self.error(f"{self.signal} {found}. {remedy}")
         return factor * self.sign * self.factor
 
+    def zero(self, stated_unit: str | None) -> float:
+        """What to add after `scale`, for a unit such as °F."""
+        return self.quantity.zero(self.unit or stated_unit or "")
+
 
 @dataclass(frozen=True)
 class Bus:
@@ -73,6 +77,8 @@ class Profile:
     vehicle_class: str
     gears: int
     fuel_type: str | None
+    displacement_l: float | None
+    volumetric_efficiency: float
     learn_gears: bool
     pedal_rest_pct: float | None  # None: learn it
     detect: tuple[str, ...] | None  # the messages or quantities, beside speed, that mark its logs

@@ -20,6 +20,7 @@ from .quantities import DENSITY_G_PER_ML, METERS, QUANTITIES, RADAR_QUANTITIES, 
 
 MAX_PROFILE_BYTES = 1 << 18
 MAX_BUSES = 4
+VOLUMETRIC_EFFICIENCY = 0.8  # how well the cylinders fill, in ordinary driving
 GEARS = {"car": 10, "heavy": MAX_GEAR, "electric": 2}
 PROTOCOLS = ("j1939", "obd2")
 TIME_UNITS_S = {"s": 1.0, "ms": 1e-3, "us": 1e-6, "ns": 1e-9, "min": 60.0}
@@ -30,6 +31,8 @@ _TOP_KEYS = (
     "class",
     "gears",
     "fuel_type",
+    "displacement_l",
+    "volumetric_efficiency",
     "learn_gears",
     "manual_gearbox",
     "detect",
@@ -135,6 +138,8 @@ def profile_from(name: str, values: dict[str, Any]) -> Profile:
         vehicle_class=vehicle_class,
         gears=gears,
         fuel_type=fuel_type,
+        displacement_l=top.number("displacement_l", 0.05, 10),
+        volumetric_efficiency=top.number("volumetric_efficiency", 0.3, 1.2) or VOLUMETRIC_EFFICIENCY,
         manual_gearbox=bool(top.get("manual_gearbox", bool)),
         learn_gears=vehicle_class == "car" if learn_gears is None else learn_gears,
         pedal_rest_pct=None if learns_rest else (pedal and pedal.number("rest", 0, 50)) or 0,

@@ -5,13 +5,27 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 
 from drivestyle.sensing import layout, meter
+from drivestyle.sensing.fuel import SWEPT_PETROL_BITS
 from drivestyle.sensing.sampled import MAX_GEAR, NO_TURN, TURN_RIGHT
 
-from .units import ACCELERATIONS, ENERGIES, LENGTHS, MASSES, SPEEDS, VOLUMES, per_time, unit_key
+from .units import (
+    ACCELERATIONS,
+    ENERGIES,
+    LENGTHS,
+    MASSES,
+    PRESSURES,
+    SPEEDS,
+    TEMPERATURE_ZEROS,
+    TEMPERATURES,
+    VOLUMES,
+    per_time,
+    unit_key,
+)
 from .value_names import FLAG_WORDS, GEAR_WORDS, TURN_WORDS, Words, meaning_of
 
 DENSITY_G_PER_ML = {"petrol": 0.745, "diesel": 0.835}
 AIR_TO_PETROL = 14.7
+AIR_GAS_CONSTANT = 0.28705  # J/(g K)
 REVERSE_GEARS = 8  # trucks have several
 
 
@@ -27,6 +41,11 @@ class Quantity:
     words: Words = field(default_factory=dict)  # for a gear, switch or flag
     kind: int = layout.PLAIN
     stands_in_for: int | None = None  # the signal that the core works out from this one, if it must
+    zeros: Mapping[str, float] = field(default_factory=dict)  # what 0 in a unit is, where that is not 0
+
+    def zero(self, unit: str) -> float:
+        """The core's value for 0 in `unit`."""
+        return {unit_key(name): zero for name, zero in self.zeros.items()}.get(unit_key(unit), 0)
 
     def factor(self, unit: str) -> float | None:
         """How many of the core's units make one `unit`, however it is spelt. None if that is unknown."""
@@ -52,6 +71,12 @@ QUANTITIES = {
         200_000,
         units=per_time({name: g / AIR_TO_PETROL / DENSITY_G_PER_ML["petrol"] for name, g in MASSES.items()}),
         stands_in_for=layout.FUEL,
+    ),
+    "manifold_pressure": Quantity(
+        layout.MANIFOLD_PRESSURE, 0, 4000, units=PRESSURES, stands_in_for=layout.FUEL
+    ),
+    "intake_temperature": Quantity(
+        layout.INTAKE_TEMPERATURE, -500, 2150, units=TEMPERATURES, zeros=TEMPERATURE_ZEROS
     ),
     "petrol": _flag(layout.PETROL),
     "power": Quantity(
@@ -97,13 +122,21 @@ RADAR_QUANTITIES = {
         kind=layout.RADAR_OBJECT,
     ),
 }
+SPEED_DENSITY = ("manifold_pressure", "intake_temperature")  # of use only with a displacement
 METERS = {"rate": layout.PLAIN, "amount": layout.AMOUNT, "counter": layout.COUNTER}
 # A larger step of a meter, over the shortest time that a rate is taken from, would be out of range.
-COARSEST_STEP = layout.MAX_FUEL * meter.SHORTEST_METERING_MS // layout.TICK_MS
+COARSE_STEP = layout.MAX_FUEL * meter.SHORTEST_METERING_MS // layout.TICK_MS
 TOO_COARSE = (
-    "moves in steps too large to tell a rate from. Check its unit and kind, bind a rate or a counter with "
-    f"steps of at most {COARSEST_STEP // layout.PARTS} ml or Wh, or leave it out."
+    "moves in steps too large to believe. Check its unit and kind: a counter may step by 1 L or 1 kWh."
 )
+
+
+def swept_petrol(displacement_l: float, volumetric_efficiency: float) -> int:
+    """The core's setting SWEPT_PETROL. A four-stroke engine fills its cylinders in every second turn."""
+    air_m3_per_h = displacement_l / 1000 * volumetric_efficiency * 60 / 2  # for each rpm
+    air_g_per_m3 = 100 / AIR_GAS_CONSTANT  # for each 0.1 kPa per kelvin
+    petrol_ml_per_h = air_m3_per_h * air_g_per_m3 / AIR_TO_PETROL / DENSITY_G_PER_ML["petrol"]
+    return round(petrol_ml_per_h * (1 << SWEPT_PETROL_BITS))
 
 
 def quantity_of(name: str, kind: str, fuel_type: str | None, gears: int) -> Quantity:

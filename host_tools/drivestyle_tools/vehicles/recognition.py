@@ -21,7 +21,7 @@ from ..tables.shape import best_header
 from .column_names import OWN_NAME, Candidate, app_of, candidates, known
 from .columns import Columns
 from .profile_file import BURNING_ONLY, ELECTRIC_ONLY, profile_from
-from .quantities import QUANTITIES, quantity_of
+from .quantities import QUANTITIES, SPEED_DENSITY, quantity_of
 
 SAMPLE_ROWS = 1 << 18
 LAST_DATE_S = 2_500_000_000  # in 2049
@@ -90,7 +90,7 @@ def recognise(source: Path | Grid, header: Header | None = None) -> Recognition:
         usable = [each for each in options if not _fault(each, sample)]
         if usable:
             found.signals[quantity] = _fullest(usable, sample)[0].source()
-        elif quantity == "air_flow" and "fuel" in found.signals:
+        elif quantity in SPEED_DENSITY or (quantity == "air_flow" and "fuel" in found.signals):
             continue
         elif faulty := [each for each in options if _has_cells(sample, each.column.name)]:
             found.notes.append(f"The column {shown(faulty[0].column.name)} {_fault(faulty[0], sample)}")
@@ -259,7 +259,7 @@ def _fault(candidate: Candidate, sample: Readings) -> str | None:
                 Readings(sample.time_us, {counter.name: _values(sample, counter.signal)})
             )
         except UserError:
-            return "was not used, as it moves in steps too large to tell a rate from."
+            return "was not used, as it moves in steps too large to believe."
     return None
 
 
@@ -273,6 +273,9 @@ def _settle_energy(found: Recognition, sample: Readings, speed_kph: Series) -> N
     }
     if "fuel" not in live and "air_flow" in live:
         signals.pop("fuel", None)
+    if live.keys() & {"fuel", "air_flow"} or not live.keys() >= {*SPEED_DENSITY, "engine_speed"}:
+        for name in SPEED_DENSITY:
+            signals.pop(name, None)
     battery = {name: signals.pop(name) for name in ELECTRIC_ONLY if name in signals}
     pair = ["battery_current", "battery_voltage"]
     if "battery_voltage" in live and np.nanmax(live["battery_voltage"]) < LOWEST_TRACTION_V:

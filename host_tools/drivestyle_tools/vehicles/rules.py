@@ -4,7 +4,8 @@ from __future__ import annotations
 
 import math
 import re
-from dataclasses import dataclass, field
+from collections.abc import Callable
+from dataclasses import dataclass, field, replace
 from fractions import Fraction
 from itertools import chain, groupby
 from typing import TYPE_CHECKING, NamedTuple
@@ -18,10 +19,12 @@ from drivestyle.sensing.decoder import (
     PIECE_BITS,
     WIDEST_COUNT_BITS,
 )
-from drivestyle.sensing.layout import COUNTER, NOT_AVAILABLE
+from drivestyle.sensing.layout import COARSE_COUNTER, COUNTER, NOT_AVAILABLE
+from drivestyle.sensing.meter import LARGEST_STEP
 from drivestyle.sensing.sampled import UNKNOWN
 
 from . import quantities, value_names
+from .floats import FLOAT_FORMATS, as_integer_signal, bits_of_float, float_record
 from .meanings import invalid_raws, raw_limits, states_of
 from .profile import Binding
 
@@ -49,17 +52,20 @@ class Rule:
     fields: dict[int, int] = field(default_factory=dict)  # by the decoder's names, such as RULE_LOW
     tests: list[Test] = field(default_factory=list)
     values: list[int] = field(default_factory=list)  # the reading for each count, if they are listed
+    float_format: list[int] = field(default_factory=list)
 
     def selector_length(self) -> int:
         """How many bytes of payload it takes to tell whether this rule applies."""
         return max((length_of(test.field) for test in self.tests if test.failure == OTHER_PAGE), default=0)
 
-    def to_integers(self, values_at: int) -> list[int]:
-        """The rule as it stands in the table, given where its list of values does."""
+    def to_integers(self, place_of: Callable[[list[int]], int]) -> list[int]:
+        """The rule as it stands in the table. `place_of` stores a list in the table, and gives its place."""
         tests = [*chain(*sorted(self.tests, key=lambda test: test.failure != OTHER_PAGE))]
         fields = self.fields | {decoder.RULE_SIZE: decoder.RULE_TESTS + len(tests)}
         if self.values:
-            fields[decoder.RULE_VALUES] = values_at
+            fields[decoder.RULE_VALUES] = place_of(self.values)
+        if self.float_format:
+            fields[decoder.RULE_FLOAT] = place_of(self.float_format)
         return [fields.get(offset, 0) for offset in range(decoder.RULE_TESTS)] + tests
 
 
@@ -86,11 +92,16 @@ def length_of(packed: int) -> int:
     return 1 + max(packed & 63, packed >> 12 & 63)
 
 
-def check_layout(binding: Binding, message: Message, signal: Signal, most_bits: int) -> None:
+def check_layout(
+    binding: Binding, message: Message, signal: Signal, most_bits: int, may_be_float: bool = False
+) -> None:
     """Refuse a signal that the decoder cannot read."""
     start = signal.start if signal.byte_order == "little_endian" else signal.start ^ 7
     name = f"{message.name}.{signal.name}"
-    if signal.is_float or not 0 < signal.length <= most_bits:
+    if signal.is_float and may_be_float:
+        if signal.length not in FLOAT_FORMATS:
+            raise binding.error(f"{name} is a float of {signal.length} bits, not 32 or 64. Correct the DBC.")
+    elif signal.is_float or not 0 < signal.length <= most_bits:
         raise binding.error(f"{name} must be an integer of 1 to {most_bits} bits. Bind another signal.")
     if start + signal.length > 8 * min(message.length, 64):
         raise binding.error(f"{name} does not fit its {message.length}-byte message. Correct the DBC.")
@@ -122,6 +133,8 @@ def _pages(binding: Binding, message: Message, signal: Signal) -> list[list[Test
 def _tests_against(binding: Binding, signal: Signal, raws: list[int], failure: int) -> list[Test]:
     """Tests that fail at these raw values. In a wide signal, the top 16 bits decide."""
     dropped = max(signal.length - PIECE_BITS, 0)
+    if signal.is_float:
+        raws = [bits_of_float(signal, raw) for raw in raws]
     if any(not -(1 << signal.length - 1) <= raw < 1 << signal.length for raw in raws):
         raise binding.error(
             f"{raws} does not fit the {signal.length} bits of {binding.signal}. Give raw values."
@@ -134,7 +147,11 @@ def _raws_named(signal: Signal, pattern: re.Pattern[str]) -> list[int]:
     """The raw values whose names in the DBC match the pattern."""
     lowest, highest = raw_limits(signal)
     names = list(signal.choices.items()) if signal.choices else []
-    return [raw for raw, name in names if lowest <= raw <= highest and pattern.search(str(name))]
+    return [
+        raw
+        for raw, name in names
+        if (signal.is_float or lowest <= raw <= highest) and pattern.search(str(name))
+    ]
 
 
 def _j1939_range(signal: Signal) -> list[Test]:
@@ -154,7 +171,10 @@ def _valid_raws(binding: Binding, signal: Signal, scale: Fraction) -> tuple[int,
         stated = sorted([signal.minimum * float(scale), signal.maximum * float(scale)])
         if stated[0] <= quantity.usual[0] and quantity.usual[1] <= stated[1]:
             limits = [Fraction(max(quantity.lowest, stated[0])), Fraction(min(quantity.highest, stated[1]))]
-    ends = sorted((limit / scale - Fraction(signal.offset)) / Fraction(signal.scale) for limit in limits)
+    zero = Fraction(binding.zero(signal.unit))
+    ends = sorted(
+        ((limit - zero) / scale - Fraction(signal.offset)) / Fraction(signal.scale) for limit in limits
+    )
     lowest, highest = raw_limits(signal)
     # Half a step of slack: a DBC rounds its factor, so 255 steps may come to 100.0004 %.
     slack = min(Fraction(1, 2), Fraction(1, 2) / abs(scale * Fraction(signal.scale)))
@@ -203,14 +223,18 @@ def _counter(binding: Binding, signal: Signal, step: Fraction) -> dict[int, int]
         wraps_at = 1 << bits
     if wraps_at > 1 << bits or step <= 0:
         raise binding.error(f"{binding.signal} must rise, and wrap within {bits} bits or at a power of two.")
-    if step > quantities.COARSEST_STEP:
+    if step > LARGEST_STEP:
         raise binding.error(f"{binding.signal} {quantities.TOO_COARSE}")
     most = min(wraps_at - 1, math.floor(binding.quantity.highest / step))
     counts = _read_counts(signal, 0, (1 << bits) - 1, bits)
     return (
         counts
         | _straight_line(Fraction(0), step)
-        | {decoder.RULE_MOST: most, decoder.RULE_WRAPS_AT: wraps_at}
+        | {
+            decoder.RULE_MOST: most,
+            decoder.RULE_WRAPS_AT: wraps_at,
+            decoder.RULE_KIND: COARSE_COUNTER if step > quantities.COARSE_STEP else COUNTER,
+        }
     )
 
 
@@ -223,7 +247,8 @@ def _measure(binding: Binding, signal: Signal) -> dict[int, int]:
     lowest, highest = _valid_raws(binding, signal, scale)
     counts = _read_counts(signal, lowest, highest, signal.length)
     return counts | _straight_line(
-        lowest * step + scale * Fraction(signal.offset), step * (1 << counts[decoder.RULE_DROP])
+        lowest * step + scale * Fraction(signal.offset) + Fraction(binding.zero(signal.unit)),
+        step * (1 << counts[decoder.RULE_DROP]),
     )
 
 
@@ -238,13 +263,39 @@ def _states(binding: Binding, signal: Signal) -> Rule:
     return Rule(_read_counts(signal, first, first + len(trimmed) - 1, signal.length), values=trimmed)
 
 
+def _integer_rule(binding: Binding, signal: Signal) -> Rule:
+    return Rule(_measure(binding, signal)) if binding.quantity.units else _states(binding, signal)
+
+
+def _float_rule(binding: Binding, signal: Signal) -> Rule:
+    """The rule of an integer that could stand for the float, with the float's own way to its count."""
+    whole = as_integer_signal(binding, signal)
+    rule = _integer_rule(replace(binding, wraps_at=None), whole)
+    first = rule.fields[decoder.RULE_HIGH_FIRST] << PIECE_BITS | rule.fields[decoder.RULE_LOW_FIRST]
+    flip = rule.fields[decoder.RULE_HIGH_FLIP] << PIECE_BITS | rule.fields[decoder.RULE_LOW_FLIP]
+    rule.float_format = float_record(signal, whole, first - flip)
+    for name in (
+        decoder.RULE_LOW_FLIP,
+        decoder.RULE_HIGH_FLIP,
+        decoder.RULE_LOW_FIRST,
+        decoder.RULE_HIGH_FIRST,
+    ):
+        rule.fields[name] = 0
+    rule.fields[decoder.RULE_HIGH] = field_of(signal, signal.length - PIECE_BITS)
+    rule.fields[decoder.RULE_LOW] = field_of(signal, signal.length - 2 * PIECE_BITS, PIECE_BITS)
+    exponent_bits = FLOAT_FORMATS[signal.length].exponent_bits
+    exponent = field_of(signal, signal.length - 1 - exponent_bits, exponent_bits)
+    rule.tests = [Test(exponent, 0, (1 << exponent_bits) - 2, NOT_AVAILABLE)]  # all ones: NaN or infinity
+    return rule
+
+
 def rules_for(
     binding: Binding, message: Message, signal: Signal, valid: Signal | None, protocol: str | None
 ) -> list[Rule]:
     """One rule for each run of multiplexer values that selects the signal. The caller adds its target."""
     quantity = binding.quantity
-    check_layout(binding, message, signal, MAX_BITS if quantity.units else MAX_MAPPED_BITS)
-    rule = Rule(_measure(binding, signal)) if quantity.units else _states(binding, signal)
+    check_layout(binding, message, signal, MAX_BITS if quantity.units else MAX_MAPPED_BITS, may_be_float=True)
+    rule = _float_rule(binding, signal) if signal.is_float else _integer_rule(binding, signal)
     sees_vehicles = binding.name == "lead_distance" or binding.name in quantities.RADAR_QUANTITIES
     # The first test that fails decides, so the profile's word goes before the DBC's.
     tests = _tests_against(binding, signal, list(binding.empty), NOTHING_THERE)
@@ -261,10 +312,11 @@ def rules_for(
         tests += _tests_against(
             binding, signal, _raws_named(signal, value_names.NAMES_NO_READING), NOT_AVAILABLE
         )
-    tests += _j1939_range(signal) if protocol == "j1939" else []
-    fields = [rule.fields[decoder.RULE_LOW], rule.fields[decoder.RULE_HIGH], *(test.field for test in tests)]
-    length = max(map(length_of, fields))
-    extras = {decoder.RULE_LENGTH: length, decoder.RULE_KIND: quantity.kind}
+    tests += rule.tests
+    tests += _j1939_range(signal) if protocol == "j1939" and not signal.is_float else []
+    read = [rule.fields[decoder.RULE_LOW], rule.fields[decoder.RULE_HIGH], *(test.field for test in tests)]
+    length = max(map(length_of, read))
+    fields = {decoder.RULE_KIND: quantity.kind} | rule.fields | {decoder.RULE_LENGTH: length}
     return [
-        Rule(rule.fields | extras, page + tests, rule.values) for page in _pages(binding, message, signal)
+        replace(rule, fields=dict(fields), tests=page + tests) for page in _pages(binding, message, signal)
     ]

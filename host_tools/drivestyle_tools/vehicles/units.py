@@ -23,7 +23,9 @@ _SPELLINGS = {
     r"miles?": "mi",
     r"^(u|rev|tr)?/min|^об/мин": "1/min",  # noqa: RUF001
     r"^км/ч|^km/[ut]$": "km/h",
-    r"^л/ч": "l/h",
+    r"^л/ч|^升/小时": "l/h",
+    r"^(公里|千米)/小时": "km/h",
+    r"^转/分钟?": "1/min",
     r"^l/m$": "l/min",
     r"^mps": "m/s",
     r"gal(lons?|\.)": "gal",
@@ -65,3 +67,6 @@ LENGTHS = {"m": 1000, "cm": 10, "mm": 1, "ft": 304.8}
 ENERGIES = {"kWh": 1000, "Wh": 1, "kJ": 1 / 3.6, "J": 1 / 3600}
 SPEEDS = {"km/h": 100, "kph": 100, "kmh": 100, "kmph": 100, "mph": 160.9344, "mi/h": 160.9344, "m/s": 360}
 ACCELERATIONS = {"m/s^2": 1000, "g": 9806.65, "mg": 9.80665, "km/h/s": 1000 / 3.6, "ft/s^2": 304.8}
+PRESSURES = {"kPa": 10, "Pa": 0.01, "hPa": 1, "mbar": 1, "bar": 1000, "psi": 68.94757, "inHg": 33.86389}
+TEMPERATURES = {"°C": 10, "C": 10, "°F": 10 / 1.8, "F": 10 / 1.8, "K": 10}
+TEMPERATURE_ZEROS = {"°F": -320 / 1.8, "F": -320 / 1.8, "K": -2731.5}

@@ -10,17 +10,21 @@ from numpy.typing import NDArray
 from drivestyle.sensing import decoder, layout
 from drivestyle.sensing.frames import CLASSIC_PAYLOAD
 from drivestyle.sensing.sampled import UNKNOWN
-from drivestyle.sensing.sources import AIR_FLOW_SOURCE, BATTERY_SOURCE, RADAR_SOURCE, rank_of
+from drivestyle.sensing.sources import AIR_FLOW_SOURCE, BATTERY_SOURCE, MANIFOLD_SOURCE, RADAR_SOURCE, rank_of
 
 from ..errors import UserError
 from .frames import OBD_REPLIES, WHOLE_ID, Catalogue, Found, Frame, identifier_of
 from .pids import packed_pid_lengths, pids_of
 from .profile import Binding, Profile
 from .profile_file import built_in_names, load_profile
-from .quantities import QUANTITIES
+from .quantities import QUANTITIES, SPEED_DENSITY, swept_petrol
 
 MAX_RULES = 1024
-WORKED_OUT_FROM = {BATTERY_SOURCE: layout.BATTERY_CURRENT, AIR_FLOW_SOURCE: layout.AIR_FLOW}
+WORKED_OUT_FROM = {
+    BATTERY_SOURCE: layout.BATTERY_CURRENT,
+    AIR_FLOW_SOURCE: layout.AIR_FLOW,
+    MANIFOLD_SOURCE: layout.MANIFOLD_PRESSURE,
+}
 
 
 class Vehicle:
@@ -57,6 +61,9 @@ class Vehicle:
                 table,
                 vehicle_class=own.vehicle_class,
                 gears=own.gears,
+                fuel_type=own.fuel_type,
+                displacement_l=own.displacement_l,
+                volumetric_efficiency=own.volumetric_efficiency,
                 learn_gears=own.learn_gears,
                 manual_gearbox=own.manual_gearbox,
                 harsh=own.harsh,
@@ -102,6 +109,8 @@ class Vehicle:
         groups: dict[int, list[int]] = {}
         for frame in (each for each in self.frames if (each.bus, each.ids) == (bus, OBD_REPLIES)):
             for rule, name in zip(frame.rules, frame.quantities, strict=True):
+                if name in SPEED_DENSITY and not self.profile.displacement_l:
+                    continue
                 signal = QUANTITIES[name].stands_in_for or QUANTITIES[name].signal
                 groups.setdefault(signal, []).extend(pids_of(rule)[:1])
         return [pids for pids in groups.values() if pids]
@@ -115,6 +124,7 @@ class Vehicle:
         table[layout.LEARNS_GEARS] = profile.learn_gears
         table[layout.PEDAL_REST] = UNKNOWN if rest_pct is None else round(rest_pct * 100)
         table[layout.BURNS_PETROL] = profile.fuel_type == "petrol" if profile.fuel_type else UNKNOWN
+        table[layout.SWEPT_PETROL] = swept_petrol(profile.displacement_l or 0, profile.volumetric_efficiency)
         if radar:
             table[layout.RADAR_SLOTS] = self._catalogue.radar_slots
             table[layout.RADAR_POLAR] = radar.side.name == "angle"
@@ -142,9 +152,7 @@ def _with_frames(table: list[int], frames: list[Frame]) -> list[int]:
         for _, mask in frame.ids:
             table[layout.COMMON_MASK] &= mask
     for frame in frames:
-        rules_at = place_of(
-            [*(each for rule in frame.rules for each in rule.to_integers(place_of(rule.values))), 0]
-        )
+        rules_at = place_of([*(each for rule in frame.rules for each in rule.to_integers(place_of)), 0])
         for can_id, mask in frame.ids:
             bucket = decoder.bucket_of(can_id & table[layout.COMMON_MASK])
             record = [0] * decoder.FRAME_SIZE

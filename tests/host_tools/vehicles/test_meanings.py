@@ -95,3 +95,10 @@ def test_a_gears_values_list_exceptions_unless_they_renumber_it(names, values, g
 )
 def test_common_wordings_for_a_brake(names):
     assert readings(flagged(2, names, 'brake = "M.F"'), 2, BRAKE) == [None, 0, 1, None]
+
+
+@pytest.mark.parametrize("name", ["车速", "Скорость_1", "गति", "ความเร็ว", "Öffnung"])
+def test_names_may_be_in_any_script(name):
+    signals = f'{name}页 M : 8|2@1+ (1,0) [0|0] ""', f'{name} m1 : 0|8@1+ (1,0) [0|0] "%"'
+    dbc = message(32, name, 2, *signals) + f'VAL_ 32 {name} 2 "SNA";\nSG_MUL_VAL_ 32 {name} {name}页 1-2;\n'
+    assert readings(vehicle_of(dbc, f'pedal = "{name}.{name}"'), 2, PEDAL) == [None, 100, 100, None]

@@ -96,6 +96,26 @@ def air_flow(findings: Findings) -> Iterator[Guess]:
             yield guess
 
 
+def manifold_pressure(findings: Findings) -> Iterator[Guess]:
+    needed = "engine_speed" in findings.chosen and not findings.chosen.keys() & {"fuel", "air_flow"}
+    for trace in findings.called(r"^map$|manifold.*press", "exh|gauge|boost") if needed else ():
+        if trace.varies and (guess := measure(trace, QUANTITIES["manifold_pressure"], "kPa")):
+            guess.favour(2, "named so")
+            guess.doubts.append(
+                "it tells the fuel only for a petrol engine. If this is one, begin the file with "
+                'fuel_type = "petrol" and displacement_l, in litres'
+            )
+            yield guess
+
+
+def intake_temperature(findings: Findings) -> Iterator[Guess]:
+    needed = "manifold_pressure" in findings.chosen
+    for trace in findings.called(r"^iat$|intake.*temp", "ambient") if needed else ():
+        if guess := measure(trace, QUANTITIES["intake_temperature"], "°C"):
+            guess.favour(2, "named so")
+            yield guess
+
+
 def _burns_fuel(findings: Findings) -> bool:
     return bool(findings.chosen.keys() & {"fuel", "air_flow", "engine_speed"})
 

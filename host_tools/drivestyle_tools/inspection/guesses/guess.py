@@ -120,14 +120,16 @@ def measure(trace: Trace, quantity: Quantity, plain: str, assumed: str | None = 
     if unit is None or trace.bits == 1 or not len(trace.values):
         return None
     factor, plain_factor = quantity.factor(unit) or 0, quantity.factor(plain) or 1
+    zero = quantity.zero(unit)
 
     def fits(values: Series) -> Series:
-        return np.asarray(
-            (quantity.lowest - 1 <= values * factor) & (values * factor <= quantity.highest + 1)
-        )
+        readings = values * factor + zero
+        return np.asarray((quantity.lowest - 1 <= readings) & (readings <= quantity.highest + 1))
 
     guess = Guess(
-        trace.converted(lambda values: np.where(fits(values), values * factor / plain_factor, np.nan))
+        trace.converted(
+            lambda values: np.where(fits(values), (values * factor + zero) / plain_factor, np.nan)
+        )
     )
     if stated:
         guess.favour(0, f"in {unit}")
