@@ -69,8 +69,8 @@ def open_part(path: Path, vehicle: Vehicle | None) -> Part:
         return Part(own, *open_columns(grid, own.profile, header))
     if profile := next((each for each in _built_in_tables() if not vehicle and _fits(each, header)), None):
         used = {*(each.name for each in profile.bindings if header.named([each.signal])), "time", "odometer"}
-        unused = [each for each in candidates(header) if each.quantity not in used and each.has_unit]
-        if profile.name not in SIGNAL_TABLES or not unused:
+        offered = [each.quantity for each in candidates(header) if each.has_unit]
+        if profile.name not in SIGNAL_TABLES or (used.issuperset(offered) and offered.count("speed") == 1):
             return Part(load_vehicle(profile.name), *open_columns(grid, profile, header))
     found = recognise(grid, header)
     if found.doubts:
@@ -82,7 +82,7 @@ def open_part(path: Path, vehicle: Vehicle | None) -> Part:
     keys: dict[str, Any] = {"table": found.table, "signals": found.signals, "gears": MAX_GEAR}
     if lender := vehicle and vehicle.profile:
         keys |= {"class": lender.vehicle_class, "gears": lender.gears, "fuel_type": lender.fuel_type}
-    profile = profile_from(f"{found.app}-style table" if found.app else "recognised table", keys)
+    profile = profile_from(f"{found.app}-style table" if found.app else "table with recognised columns", keys)
     stated = any(each.has_unit for each in candidates(header) if each.column.title == found.table["time"])
     return Part(Vehicle(profile), *open_columns(grid, profile, header), found.notes, not stated)
 

@@ -19,7 +19,7 @@ import webencodings
 from ..errors import UserError
 from ..logs.source import ByteReader
 from .grid import HEAD_ROWS, Chunk, CutOff, Grid, chunk_of
-from .header import MAX_LINE_BYTES, Header, too_long
+from .header import MAX_LINE_BYTES, Column, Header, too_long
 
 PIECE_BYTES = 1 << 20
 _LAST_ROW = "\0"  # put after the text, where only an open quotation mark can hide it
@@ -60,13 +60,20 @@ class Delimited(Grid):
         pieces = self.pieces()
         body = "".join(next(pieces).split("\n", header.end)[header.end :])
         line, rest = header.end + 1, ""
+        first, split, _ = self._head[header.line - 1].partition(header.split)
+        opening = first + split if first and header.end == header.line else ""  # of a header in mid-file
         for piece in chain([body], pieces):
             text = rest + piece
-            end = text.rfind("\n") + 1
-            if end and not text.isspace():
-                chunk, end = self._parse(text[:end], line, header, positions)
-                yield chunk
-            line, rest = line + text.count("\n", 0, end), text[end:]
+            while end := (opening and text.find("\n" + opening) + 1) or text.rfind("\n") + 1:
+                if opening and text.startswith(opening):
+                    header, positions = _renewed(header, positions, text[: text.find("\n")])
+                if not text.isspace():
+                    chunk, end = self._parse(text[:end], line, header, positions)
+                    yield chunk
+                line, text = line + text.count("\n", 0, end), text[end:]
+                if not end:
+                    break
+            rest = text
             if len(rest.rstrip("\0")) > MAX_LINE_BYTES:
                 raise too_long(self.path, line)
             rest = rest[: MAX_LINE_BYTES + 1]
@@ -101,6 +108,20 @@ class Delimited(Grid):
             raise too_long(self.path, line + taken) from error
         unfinished = text.split("\n", rows[-1][0] - line)[-1]
         return chunk_of(rows[:-1], positions, header.width), len(text) - len(unfinished)
+
+
+def _renewed(header: Header, positions: Sequence[int], line: str) -> tuple[Header, Sequence[int]]:
+    """Torque writes a new header when its columns change. It is followed if it has all those in use."""
+    line = line[:MAX_LINE_BYTES]
+    titles = [
+        cell.strip() for cell in next(csv.reader([line], delimiter=header.split, skipinitialspace=True))
+    ]
+    used = {column.position: column.title for column in header.columns if not column.selected}
+    if any(at not in used or titles.count(used[at]) != 1 for at in positions):
+        return header, positions
+    columns = [Column(title, at) for at, title in enumerate(titles) if title]
+    renewed = replace(header, columns=columns, width=columns[-1].position + 1)
+    return renewed, [titles.index(used[at]) for at in positions]
 
 
 def _parse_regular(text: str, line: int, header: Header, positions: Sequence[int]) -> Chunk | None:

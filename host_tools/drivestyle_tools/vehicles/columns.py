@@ -60,13 +60,19 @@ def open_columns(
     for binding in profile.bindings:
         columns[binding.name] = (*columns.get(binding.name, ()), binding.signal)
     words = {binding.name: words_of(binding) for binding in profile.bindings}
-    table, found = Table(source, replace(profile.table, columns=columns, words=words), header), []
+    table, found = (
+        Table(source, replace(profile.table, columns=columns, words=words, suffixes={}), header),
+        [],
+    )
     for name, column in table.columns.items():
         binding = next(
             b for b in profile.bindings if b.name == name and column in table.header.named([b.signal])
         )
         takes_unit = not binding.unit and binding.quantity.factor(column.unit)
         found.append(replace(binding, unit=column.unit) if takes_unit else binding)
+        stated, unit = column.unit, found[-1].unit or ""
+        if stated and binding.quantity.factor(stated) == binding.quantity.factor(unit):
+            table.layout.suffixes[name] = stated
     return table, found
 
 

@@ -27,7 +27,8 @@ SAMPLE_ROWS = 1 << 18
 LAST_DATE_S = 2_500_000_000  # in 2049
 SLOWEST_ROW_S = 9  # with rows further apart than this, a bare number is assumed to count a smaller unit
 LONGEST_STEP_S = 180
-LOWEST_TRACTION_V = 40  # below this it is the starter battery
+TRACTION_V, TRACTION_W = 100, 2000  # a battery that reaches neither drives no vehicle
+STRETCH_S = 10  # how finely the time that a column covers is told
 SPEED_UNITS = ("km/h", "mph", "m/s")
 Series = NDArray[np.float64]
 
@@ -57,7 +58,10 @@ class Recognition:
         """The first rows by the [table] section `keys`. `columns` has the words that each may hold."""
         layout = profile_from("", {"table": keys, "signals": {"speed": "speed"}}).table
         assert layout
-        layout = replace(layout, columns={name: (name,) for name in columns}, words=columns)
+        suffixes = {column.name: column.unit for column in self.columns}
+        layout = replace(
+            layout, columns={name: (name,) for name in columns}, words=columns, suffixes=suffixes
+        )
         table, parts = Table(self.grid, layout, self.header, lenient=lenient), []
         with closing(table.batches()) as batches:
             for readings in batches:
@@ -85,16 +89,18 @@ def recognise(source: Path | Grid, header: Header | None = None) -> Recognition:
     signals = [each for each in named if each.quantity != "time"]
     sample = _settle_time(found, [each for each in named if each.quantity == "time"], signals)
     speed_kph = _settle_speed(found, signals, sample)
+    chosen = {}
     for quantity in [name for name in QUANTITIES if name != "speed"]:
         options = [each for each in signals if each.quantity == quantity]
         usable = [each for each in options if not _fault(each, sample)]
         if usable:
-            found.signals[quantity] = _fullest(usable, sample)[0].source()
+            chosen[quantity] = _fullest(usable, sample)[0]
+            found.signals[quantity] = chosen[quantity].source()
         elif quantity in SPEED_DENSITY or (quantity == "air_flow" and "fuel" in found.signals):
             continue
         elif faulty := [each for each in options if _has_cells(sample, each.column.name)]:
             found.notes.append(f"The column {shown(faulty[0].column.name)} {_fault(faulty[0], sample)}")
-    _settle_energy(found, sample, speed_kph)
+    _settle_energy(found, chosen, sample, speed_kph)
     return found
 
 
@@ -138,6 +144,7 @@ def _settle_time(found: Recognition, clocks: list[Candidate], signals: list[Cand
                 if step_s > SLOWEST_ROW_S and unit != "ns":
                     continue
                 doubt = f'the column {name} states no unit, and may need time_unit = "{unit}"'
+                doubt += " (a time of day such as 140509 needs its colons instead)" * _is_packed_clock(sample)
             if not doubt and table.problems.get("rows_without_time", 0) <= len(sample) / 20:
                 found.table = keys
                 return sample
@@ -154,6 +161,11 @@ def _settle_time(found: Recognition, clocks: list[Candidate], signals: list[Cand
     _, found.table, doubt, sample = min(fallbacks, key=lambda each: each[0])
     found.doubts |= {"time": doubt} if doubt else {}
     return sample
+
+
+def _is_packed_clock(sample: Readings) -> bool:
+    """Read as a number, a clock without colons leaps by 41 at each minute."""
+    return bool((np.diff(sample.time_us // 1_000_000) == 41).any())
 
 
 def _settle_speed(found: Recognition, signals: list[Candidate], sample: Readings) -> Series:
@@ -190,6 +202,13 @@ def _settle_speed(found: Recognition, signals: list[Candidate], sample: Readings
             found.doubts["speed"] = f"the columns {both}. Choose one, as in {_speed_line(best, best.unit)}"
         else:
             found.notes.append(f"The columns {both}. The first was used.")
+    covered = _stretches(best, sample)
+    for other in stated:
+        if len(more := np.setdiff1d(_stretches(other, sample), covered)) > max(len(covered) / 20, 1):
+            if other.column.title == best.column.title and other.unit != best.unit:
+                found.doubts["speed"] = f"{shown(other.column.title)} changes its unit. Export it in one unit"
+            lost = f"{shown(other.column.name)} shows about {len(more) * STRETCH_S} s of driving"
+            found.notes.append(f"The column {lost} for which {name}, which was used, has no speed.")
     found.signals["speed"] = best.source()
     return _scaled(best, sample) / 100
 
@@ -217,10 +236,16 @@ def _has_cells(sample: Readings, name: str) -> bool:
     return _has_readings(sample, name) or bool(are_unreadable(sample.values[name]).any())
 
 
+def _stretches(candidate: Candidate, sample: Readings) -> NDArray[np.int64]:
+    """The stretches of time in which a column has a reading other than 0."""
+    return np.unique(
+        sample.time_us[np.abs(_values(sample, candidate.column.name)) > 0] // (STRETCH_S * 10**6)
+    )
+
+
 def _fullest(options: list[Candidate], sample: Readings) -> list[Candidate]:
-    """Those that have readings other than 0 for nearly as much of the time as any, in the same order."""
-    stretches = sample.time_us // 10_000_000
-    covered = [len(np.unique(stretches[np.abs(_values(sample, each.column.name)) > 0])) for each in options]
+    """Those that cover nearly as much of the time as any, in the same order."""
+    covered = [len(_stretches(each, sample)) for each in options]
     return [each for each, count in zip(options, covered, strict=True) if count >= 0.85 * max(covered)]
 
 
@@ -247,7 +272,9 @@ def _fault(candidate: Candidate, sample: Readings) -> str | None:
     values = sample.values[candidate.column.name]
     if not candidate.has_unit:
         unit = f"its unit {shown(candidate.unit)} is not known" if candidate.unit else "it states no unit"
-        return f"was not used, as {unit} for {candidate.quantity}. A profile can give its unit and a factor."
+        if candidate.quantity == "fuel" and quantity_of("fuel", "rate", "petrol", 1).factor(candidate.unit):
+            return 'was not used, as it is a mass. Give fuel_type = "petrol" or "diesel" in a profile.'
+        return f"was not used, as {unit} for {candidate.quantity}. docs/vehicles.md lists the units."
     junk = np.count_nonzero(are_unreadable(values))
     if junk > np.count_nonzero(np.isfinite(values)) / 100:
         return f"was not used, as it holds text that is not known for {candidate.quantity}."
@@ -263,13 +290,15 @@ def _fault(candidate: Candidate, sample: Readings) -> str | None:
     return None
 
 
-def _settle_energy(found: Recognition, sample: Readings, speed_kph: Series) -> None:
+def _settle_energy(
+    found: Recognition, chosen: dict[str, Candidate], sample: Readings, speed_kph: Series
+) -> None:
     """A vehicle is electric if its battery has readings and no engine has. Discharge is made positive."""
     signals = found.signals
     live = {
-        name: _values(sample, each["signal"])
-        for name, each in signals.items()
-        if _has_readings(sample, each["signal"])
+        name: _scaled(each, sample)
+        for name, each in chosen.items()
+        if _has_readings(sample, each.column.name)
     }
     if "fuel" not in live and "air_flow" in live:
         signals.pop("fuel", None)
@@ -278,15 +307,19 @@ def _settle_energy(found: Recognition, sample: Readings, speed_kph: Series) -> N
             signals.pop(name, None)
     battery = {name: signals.pop(name) for name in ELECTRIC_ONLY if name in signals}
     pair = ["battery_current", "battery_voltage"]
-    if "battery_voltage" in live and np.nanmax(live["battery_voltage"]) < LOWEST_TRACTION_V:
-        live = {name: values for name, values in live.items() if name not in pair}
+    peak = {name: np.nanmax(np.abs(live[name])) if name in live else 0 for name in ELECTRIC_ONLY}
+    peak_v, peak_a = peak["battery_voltage"] / 10, peak["battery_current"] / 10
+    is_small = peak_v < TRACTION_V and max(peak["power"], peak_v * peak_a) < TRACTION_W
+    if is_small and live.keys().isdisjoint(["power", "battery_current"]):
+        return
     if not (named := [shown(each["signal"]) for name, each in battery.items() if name in live]):
         return
     used = ["power"] if "power" in live else pair if live.keys() >= set(pair) else []
     timed = np.flatnonzero(np.isfinite(speed_kph))
     speeds = np.interp(np.arange(len(sample)), timed, speed_kph[timed]) if len(timed) else speed_kph
-    if not used or live.keys() & BURNING_ONLY or _is_engine(live.get("engine_speed"), speeds):
-        cause = "the vehicle also has an engine" if used else "power needs both a voltage and a current"
+    if not used or is_small or live.keys() & BURNING_ONLY or _is_engine(live.get("engine_speed"), speeds):
+        cause = "it is too weak to drive a vehicle" if is_small else "the vehicle also has an engine"
+        cause = cause if used else "power needs both a voltage and a current"
         found.notes.append(f"The battery's {' and '.join(named)} went unused, as {cause}.")
         return
     for name in BURNING_ONLY:

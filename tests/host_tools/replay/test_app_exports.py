@@ -122,6 +122,13 @@ EXPORTS = {
     "full-width brackets": plain(
         "time_s,\u8f66\u901f\uff08km/h\uff09,fuel_lph", lambda at, kph, _, lph: f"{at},{kph},{lph}"
     ),
+    "units in the cells": plain(
+        "time,SPEED,FUEL_RATE", lambda at, kph, _, lph: f"{UNIX_S + at}000,{kph:.2f}km/h,{lph} L/h"
+    ),
+    "a speed that ends early": plain(
+        "time_s,speed_kph,GPS speed (km/h),fuel_lph",
+        lambda at, kph, _, lph: f"{at},{kph if at < 60 else ''},{kph},{lph}",
+    ),
     "a dead speed": plain(
         "time_s,VSS (km/h),GPS speed (km/h),fuel_lph", lambda at, kph, _, lph: f"{at},0,{kph},{lph}"
     ),
@@ -190,6 +197,16 @@ def test_an_export_with_the_newest_row_first_is_told_so(replay, write):
     assert "run backwards" in replay(write("a.csv", header, *rows[::-1])).printed
 
 
+def test_a_speed_that_changes_its_unit_is_refused(replay, write):
+    rows = [f"{at};Vehicle speed;50;{'km/h' if at < 50 else 'mph'}" for at in range(100)]
+    assert "changes its unit" in replay(write("a.csv", "SECONDS;PID;VALUE;UNITS", *rows)).printed
+
+
+def test_a_unit_in_the_cells_that_contradicts_the_header_is_refused(replay, write):
+    outcome = replay(write("a.csv", *plain("time_s,speed_kph", lambda at, *_: f"{at},30 mph")))
+    assert "'30 mph' under 'speed_kph'" in outcome.printed
+
+
 def test_a_month_in_another_language_dates_the_trip_or_is_named(replay, write):
     assert (
         replay(write("a.csv", *EXPORTS["Torque in Russian"])).trip["started"] == "2023-10-31T23:59:30+00:00"
@@ -246,6 +263,8 @@ def test_discharge_is_positive_whichever_way_the_logger_counts(replay, write, si
     ("columns", "cells", "note"),
     [
         ("fuel_lph,power_kw", "3,4", "'power_kw' went unused"),
+        ("Battery voltage (mV),Battery current (mA)", "4100,300", "too weak to drive"),
+        ("Fuel rate (g/s)", "1.5", "fuel_type"),
         ("Pack Amps", "3", "needs both a voltage and a current"),
         ("Fuel consumption (L/100km)", "3", "its unit 'L/100km' is not known"),
         ("GEAR()", "Sportlich", "holds text"),

@@ -83,6 +83,11 @@ def test_rows_without_a_time_or_their_last_cells_are_counted(tmp_path):
     assert table.problems == {"rows_without_time": 1, "short_rows": 1}
 
 
+def test_a_new_header_in_mid_file_moves_the_columns(tmp_path):
+    _, rows = read(tmp_path, CLEAN + "time_s,more,turn,rpm,speed_kph\n2,9,left,800,7\n" + CLEAN)
+    np.testing.assert_array_equal(rows, [*CLEAN_ROWS, [2, 7, 800, 1], *CLEAN_ROWS])
+
+
 def test_a_misspelt_optional_column_is_pointed_out(tmp_path):
     table, _ = read(tmp_path, "time_s,speed_kph,rpms\n0,1,2\n")
     assert table.found == {"speed": "speed_kph"}
@@ -101,7 +106,7 @@ def test_a_misspelt_optional_column_is_pointed_out(tmp_path):
         (CLEAN.replace("left", "links"), "line 3: 'links' .* one of none, left, right"),
         (CLEAN.replace("\n", "\r\n") + "Total,3,4,\r\n", "line 5: 'Total'"),
         ("time_s,speed_kph\n0,10,5\n", "line 2: the row has more cells"),
-        (CLEAN + "time_s,rpm,speed_kph,turn\n", "line 5: .* other columns"),
+        (CLEAN + "time_s,speed_mph,rpm,turn\n", "line 5: .* other columns"),
         (CLEAN.replace("left", '"left'), "line 3: a quotation mark is never closed"),
         ("time_s;speed_kph\n0;1.234\n", "'1.234' .* decimal mark or a thousands separator"),
         ("time_s;speed_kph\n0;1,5\n1;1.5\n2;1,234\n", "line 4: .* thousands separator"),
