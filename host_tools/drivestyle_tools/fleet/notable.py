@@ -5,12 +5,14 @@ from typing import Any
 
 import numpy as np
 
-from ..output.wording import amount, count_of
+from ..history.schema import FUEL_CAUSES
+from ..output.wording import CAUSES, amount, count_of
 from .totals import harsh_counts
 from .trips import Numbers, Trips, plain, ratio
 
 OF_A_KIND = 5
 FEWEST_WORDS = 1800  # three minutes of driving; a shorter trip is easily extreme
+LEAST_WASTE_L = 0.1
 TEXTS = ("driver", "vehicle_id", "source", "started", "reason")
 NUMBERS = {"trip": 0, "distance_km": 3, "duration_s": 1, "behaviour_score": 0, "reason_time_s": 1}
 
@@ -19,6 +21,7 @@ def notable_trips(trips: Trips) -> list[dict[str, Any]]:
     """The least calm, those with most harsh events, and those that wasted most. `why` says which."""
     numbers, events = trips.numbers, harsh_counts(trips)
     score, wasted_l = numbers["behaviour_score"], numbers["avoidable_fuel_l"]
+    wasted_l = np.where(wasted_l >= LEAST_WASTE_L, wasted_l, np.nan)
     harshness = ratio(numbers["evidence"], numbers["words"])
     lost = np.where((numbers["words"] >= FEWEST_WORDS) & (score < 50), 100 - score, np.nan)
     chosen: dict[int, str] = {}
@@ -26,13 +29,17 @@ def notable_trips(trips: Trips) -> list[dict[str, Any]]:
         chosen[at] = "Among the least calm"
     for at in _greatest(trips, events, harshness, chosen):
         chosen[at] = count_of(int(events[at]), "harsh event")
+    reasons = {}  # in place of the gravest event
     for at in _greatest(trips, wasted_l, wasted_l, chosen):
+        cause = max(FUEL_CAUSES, key=lambda cause: numbers[f"avoidable_{cause}"][at])
+        reasons[at] = {"reason": f"Mainly {CAUSES[cause].lower()}", "reason_time_s": None}
         chosen[at] = f"{amount(wasted_l[at])} L avoidable, of {amount(numbers['fuel_l'][at])} L"
     return [
         {
             "why": why,
             **{name: trips.texts[name][at] for name in TEXTS},
             **{name: plain(numbers[name][at : at + 1], decimals)[0] for name, decimals in NUMBERS.items()},
+            **reasons.get(at, {}),
         }
         for at, why in chosen.items()
     ]

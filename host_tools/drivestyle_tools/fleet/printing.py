@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from ..output.terminal import print_table, say
-from ..output.wording import CAUSES, UNKNOWN, count_of, date, number
+from ..output.wording import CAUSES, UNKNOWN, amount, count_of, date, number
 from .sentences import avoidable_text, supplies, trend_sentence
 
 Entry = Mapping[str, Any]
@@ -18,24 +18,28 @@ def print_fleet(fleet: Entry) -> None:
     say(
         f"{count_of(total['trips'], 'trip')} by {count_of(total['drivers'], 'driver')}{days}: "
         f"{number(total['distance_km'])} km.",
-        f"Used {supplies(total)}. Avoidable: {avoidable_text(total)}. Idling: {_hours(total)}.",
+        f"Used {supplies(total)}. Avoidable: {avoidable_text(total)}. Idling: {_idling(total)}.",
         f"Score {_score(total)}; 100 is the calmest. {trend_sentence(total)}",
         *(advice["text"] for advice in total["advice"] or ()),
     )
-    lines = [
-        [number(driver["rank"], 0), driver["driver"], *_behaviour(driver), _trend(driver)]
-        for driver in drivers
-    ]
+    lines = [_ranking_line(driver, mixed=len(fleet["models"]) > 1) for driver in drivers]
     if (left_out := len(lines) - LEAST_CALM - CALMEST) > 1:
         lines[LEAST_CALM:-CALMEST] = [["", f"{left_out:,} more"]]
-    _print_part(["Rank", "Driver", *BEHAVIOUR_TITLES, "Trend"], lines)
+    _print_part(["Rank", "Driver", *BEHAVIOUR_TITLES, "Advice", "Trend"], lines)
     by_waste = sorted(
-        drivers, key=lambda each: (-(each["avoidable_fuel_l"] or 0), -(each["avoidable_share"] or 0))
+        (driver for driver in drivers if driver["advice"]),
+        key=lambda each: (-(each["avoidable_fuel_l"] or 0), -(each["avoidable_share"] or 0)),
     )
     _print_part(
         ["Most to save", "Used", "Idling", "Avoidable", "Mainly"],
         [
-            [driver["driver"], supplies(driver), _hours(driver), avoidable_text(driver), _main_advice(driver)]
+            [
+                driver["driver"],
+                supplies(driver),
+                _idling(driver),
+                avoidable_text(driver),
+                CAUSES[driver["advice"][0]["cause"]],
+            ]
             for driver in by_waste[:MOST_WASTEFUL]
         ],
     )
@@ -60,8 +64,11 @@ def _print_part(titles: list[str], lines: list[list[str]]) -> None:
         print_table(titles, lines)
 
 
-def _hours(entry: Entry) -> str:
-    return UNKNOWN if entry["idle_s"] is None else f"{number(entry['idle_s'] / 3600)} h"
+def _idling(entry: Entry) -> str:
+    if entry["idle_s"] is None:
+        return UNKNOWN
+    litres = "" if entry["idle_fuel_l"] is None else f" ({amount(entry['idle_fuel_l'])} L)"
+    return f"{number(entry['idle_s'] / 3600)} h{litres}"
 
 
 def _score(entry: Entry) -> str:
@@ -75,9 +82,13 @@ def _behaviour(entry: Entry) -> list[str]:
     return [number(entry["trips"], 0), number(entry["distance_km"], 0), _score(entry), harsh]
 
 
-def _trend(driver: Entry) -> str:
-    return "" if driver["trend"] in (None, "unclear") else driver["trend"]
-
-
-def _main_advice(driver: Entry) -> str:
-    return CAUSES[driver["advice"][0]["cause"]] if driver["advice"] else ""
+def _ranking_line(driver: Entry, mixed: bool) -> list[str]:
+    model = f" by {driver['behaviour_model']}" if mixed and driver["rank"] else ""
+    trend = "" if driver["trend"] in (None, "unclear") else driver["trend"]
+    return [
+        number(driver["rank"], 0) + model,
+        driver["driver"],
+        *_behaviour(driver),
+        driver["behaviour_advice"] or "",
+        trend,
+    ]

@@ -16,7 +16,7 @@ from .trips import Groups, Indices, Numbers, Trips, grouped, plain, ratio
 
 RANGE_ERRORS = 1.645  # nine times in ten, the long-run score lies within so many standard errors
 CLEAR_ERRORS = 2.576  # chance alone makes one change in a hundred this large
-POOLED_TRIPS = 5  # how many trips' worth the variance within all groups counts for, beside a group's own
+POOLED_TRIPS = 5  # how many trips' worth a borrowed variance counts for
 FEWEST_FOR_TREND = 6  # scored trips with a date
 
 _NO_SCORE: dict[str, Any] = {
@@ -48,6 +48,8 @@ class Scorer:
         self._trips = trips
         models = [model if only_model in (None, model) else None for model in trips.texts["model"]]
         self.models, self._by_model = grouped(models)
+        scales = [trips.models[model]["scale"]["percentiles"] for model in self.models]
+        self._ordinary_variance = np.array([_variance(scale) for scale in scales])
         self._words = np.nan_to_num(trips.numbers["words"])
         self._dated = np.array([started is not None for started in trips.texts["started"]], bool)
 
@@ -64,7 +66,7 @@ class Scorer:
     def scores(self, groups: Groups, models: Indices) -> list[dict[str, Any]]:
         """The keys on behaviour of each group, as judged by its entry in `models`."""
         own = self._judged_by(groups, models)
-        means = self._means(own)
+        means = self._means(own, models)
         numbers, words = self._trips.numbers, self._words
         lost = [plain(own.known_sums(numbers[f"lost_to_{cause}"] * words), 0) for cause in SCORE_CAUSES]
         entries = []
@@ -86,7 +88,7 @@ class Scorer:
 
     def harshness(self, groups: Groups, models: Indices) -> Numbers:
         """Orders groups whose whole scores are equal."""
-        return self._means(self._judged_by(groups, models)).mean
+        return self._means(self._judged_by(groups, models), models).mean
 
     def trends(
         self, drivers: Groups, models: Indices, fleet_model: int
@@ -96,7 +98,9 @@ class Scorer:
         The fleet's change is the mean of its drivers' changes, so it does not depend on who drove when.
         """
         own = self._judged_by(drivers, models)
-        halves = self._means(_halves(Groups(np.where(self._dated, own.index, own.count), own.count)))
+        halves = self._means(
+            _halves(Groups(np.where(self._dated, own.index, own.count), own.count)), models.repeat(2)
+        )
         change = halves.mean[1::2] - halves.mean[::2]
         error = np.hypot(halves.error[1::2], halves.error[::2])
         enough = (halves.trips[::2] + halves.trips[1::2] >= FEWEST_FOR_TREND) & np.isfinite(error)
@@ -119,15 +123,21 @@ class Scorer:
         own = (groups.spread(models, -1) == self._by_model.index) & (self._by_model.index < len(self.models))
         return Groups(np.where(own, groups.index, groups.count), groups.count)
 
-    def _means(self, groups: Groups) -> _Means:
-        """A mean's error comes from how the trips differ. Few trips borrow that from the other groups."""
+    def _means(self, groups: Groups, models: Indices) -> _Means:
+        """A mean's error comes from how the trips differ. Few trips borrow that from the model's other
+        groups, and few groups from the ordinary trips of its scale.
+        """
         numbers, words = self._trips.numbers, self._words
         total, evidence = groups.sums(words), groups.sums(numbers["evidence"])
         trip_means = ratio(numbers["evidence"], words)
         equal_trips = ratio(total**2, groups.sums(words**2))  # so many of one length would tell as much
         departures = groups.sums(words * (trip_means - groups.spread(ratio(evidence, total))) ** 2)
         squares, freedom = equal_trips * ratio(departures, total), equal_trips - 1
-        pooled = np.nansum(squares) / np.nansum(freedom) if np.nansum(freedom) > 0.5 else np.inf
+        by_model = Groups(models, len(self.models))
+        pooled = by_model.spread(
+            (by_model.sums(squares) + POOLED_TRIPS * self._ordinary_variance)
+            / (by_model.sums(freedom) + POOLED_TRIPS)
+        )
         error = np.sqrt((squares + POOLED_TRIPS * pooled) / (freedom + POOLED_TRIPS) / equal_trips)
         return _Means(total, evidence, groups.sums(numbers["blind_words"]), groups.sums(words > 0), error)
 
@@ -144,9 +154,13 @@ class Scorer:
 
     def _range(self, means: _Means, at: int, model: int) -> list[int]:
         reach = RANGE_ERRORS * means.error[at]
-        if not np.isfinite(reach):  # nothing shows how far trips differ
-            return [0, 100]
         return [self._score(means, at, model, shift) for shift in (reach, -reach)]
+
+
+def _variance(percentiles: list[int]) -> float:
+    """Of a normal distribution that has the same quartiles."""
+    low, high = np.interp([0.25, 0.75], np.linspace(0, 1, len(percentiles)), percentiles)
+    return float(((high - low) / 1.349) ** 2)
 
 
 def _trend(points: float, evidence_change: float, error: float) -> dict[str, Any]:

@@ -6,6 +6,27 @@ from typing import Any
 from ..output.wording import UNKNOWN, amount, percent
 
 Entry = Mapping[str, Any]
+ADVISED_BELOW_SCORE = 50
+REMEDIES = {
+    "acceleration": "Speed up gently",
+    "braking": "Brake gently",
+    "close_following": "Leave more room",
+    "speed": "Slow down",
+    "cornering": "Slow for bends",
+    "weaving": "Hold the lane",
+}
+
+
+def behaviour_advice(driver: Entry, total: Entry) -> str | None:
+    """For a driver less calm than most: the remedy for the cause in which they lose most beyond the fleet."""
+    if driver["behaviour_score"] is None or driver["behaviour_score"] >= ADVISED_BELOW_SCORE:
+        return None
+    usual = total["score_by_cause"] if total["behaviour_model"] == driver["behaviour_model"] else {}
+    lost = {
+        cause: points for cause, points in driver["score_by_cause"].items() if points and cause in REMEDIES
+    }
+    excess = {cause: (max(points - usual.get(cause, 0), 0), points) for cause, points in lost.items()}
+    return REMEDIES[max(excess, key=excess.__getitem__)] if excess else None
 
 
 def trend_sentence(total: Entry) -> str:

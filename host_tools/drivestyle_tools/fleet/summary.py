@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterator
-from datetime import date, timedelta
+from datetime import date, datetime, timedelta
 from typing import Any
 
 import numpy as np
@@ -11,11 +11,13 @@ from ..errors import UserError
 from ..output.wording import count_of, percent
 from .notable import notable_trips
 from .scores import Scorer
+from .sentences import behaviour_advice
 from .totals import group_totals
 from .trips import Groups, Numbers, Trips, grouped
 
 Entry = dict[str, Any]
 NOTED_SHARE = 0.01
+OVERLAP_S = 10  # less is the jitter of clocks
 
 
 def fleet_summary(trips: Trips, only_model: str | None = None) -> Entry:
@@ -48,6 +50,8 @@ def fleet_summary(trips: Trips, only_model: str | None = None) -> Entry:
     span = {"first_day": min(dated, default=None), "last_day": max(dated, default=None)}
     total = {"drivers": len(drivers), **span, **by_fleet_model(everything)[0], **fleet_trend}
     total["undated_trips"] = len(days) - len(dated)
+    for driver in drivers:
+        driver["behaviour_advice"] = behaviour_advice(driver, total)
     used_models = [
         {"id": model, "trained_on": trips.models[model]["trained_on"], "trips": count}
         for model, count in Counter(filter(None, trips.texts["model"])).most_common()
@@ -87,12 +91,25 @@ def _ranked(drivers: list[Entry], harshness: Numbers, fleet_model: str | None) -
         )
 
     ordered = [drivers[at] for at in sorted(range(len(drivers)), key=place)]
-    remaining = Counter(driver["behaviour_model"] for driver in drivers)
-    for driver in ordered:
+    ranked: Counter[str] = Counter()
+    ranks: dict[tuple[str, int], int] = {}
+    for driver in reversed(ordered):
         if model := driver["behaviour_model"]:
-            driver["rank"] = remaining[model]
-            remaining[model] -= 1
+            ranked[model] += 1
+            driver["rank"] = ranks.setdefault((model, driver["behaviour_score"]), ranked[model])
     return ordered
+
+
+def _overlapping(trips: Trips) -> int:
+    """How many trips began while their vehicle's trip before them was still going on."""
+    count, ends_s = 0, dict[str, float]()
+    columns = (trips.texts["named"], trips.texts["started"], trips.numbers["duration_s"].tolist())
+    for name, started, duration_s in zip(*columns, strict=True):
+        if name and started and "T" in started:
+            start_s, end_s = datetime.fromisoformat(started).timestamp(), ends_s.get(name, 0)
+            count += start_s < end_s - OVERLAP_S
+            ends_s[name] = max(end_s, start_s + duration_s)
+    return count
 
 
 def _notes(trips: Trips, total: Entry, models: list[Entry], only_model: str | None) -> Iterator[str]:
@@ -114,12 +131,16 @@ def _notes(trips: Trips, total: Entry, models: list[Entry], only_model: str | No
             share = percent(missed_s / time_s)
             yield f"The {amount} total leaves out {share} of the time, for which its signal was missing."
     for count, sentence in (
-        (np.isnan(numbers["behaviour_score"]).sum(), "without a score, as too short or too seldom sampled"),
+        (
+            np.isnan(numbers["behaviour_score"]).sum(),
+            "without a score: too short, too seldom sampled, or judged by a model without ordered labels",
+        ),
         (
             (np.isnan(numbers["fuel_l"]) & np.isnan(numbers["energy_kwh"])).sum(),
             "without fuel or energy: left out of litres and kWh",
         ),
         (np.nansum(numbers["fuel_is_estimate"]), "whose fuel is an estimate from air flow"),
+        (_overlapping(trips), "began during another of the same vehicle: some driving may count twice"),
         (total["undated_trips"], "without a date: in the totals, but in no week"),
         (
             trips.texts["named"].count(None),

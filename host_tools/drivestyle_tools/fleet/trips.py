@@ -22,7 +22,7 @@ Indices = NDArray[np.intp]
 NUMBERS = [name for name, kind in schema.COLUMNS.items() if not kind.startswith("TEXT")]
 TEXTS = {
     "driver": schema.DRIVER,
-    "named": "coalesce(driver, vehicle_id)",
+    "named": "coalesce(vehicle_id, driver)",
     **{name: name for name in ("started", "model", "source", "vehicle_id", "reason")},
 }
 BATCH_ROWS = 10_000

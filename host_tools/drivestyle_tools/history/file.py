@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 from ..errors import UserError
 from ..output.wording import count_of, tidy_name
 from . import schema
-from .identity import LIVE, Identity
+from .identity import LIVE, OPENING_ROWS, Identity
 
 Row = dict[str, Any]
 LOCK_WAIT_S = 60.0
@@ -25,13 +25,17 @@ _IS_LIVE = f"LIKE '{LIVE}%'"
 _SAME_DRIVING = (
     "fingerprint = :fingerprint",
     f"opening = :opening AND {_agrees('driver')}",
+    # A log that has grown since it was too short to have a whole opening.
+    f"started = :started AND source = :source AND trip = :trip AND {_agrees('driver')} "
+    f"AND min(duration_s, :duration_s) < {OPENING_ROWS} AND duration_s != :duration_s",
     # A live trip that key-off has cut short, and its recording.
     f"started = :started AND vehicle_id IS :vehicle_id AND (opening {_IS_LIVE}) != (:opening {_IS_LIVE})",
 )
+_RENAMED = ":renews AND fingerprint = :fingerprint AND (started = :started OR opening = :opening)"
 # A day alone agrees with any time of that day.
 FIND = f"""
     SELECT id, duration_s, {", ".join(NAMES)} FROM trips
-    WHERE ({" OR ".join(_SAME_DRIVING)}) AND {_agrees("vehicle_id")}
+    WHERE ({" OR ".join(_SAME_DRIVING)}) AND ({_agrees("vehicle_id")} OR {_RENAMED})
         AND ({_agrees("started")} OR started = substr(:started, 1, 10) OR substr(started, 1, 10) = :started)
     ORDER BY started IS :started DESC, vehicle_id IS :vehicle_id DESC LIMIT 1
 """
@@ -44,6 +48,7 @@ STORE = (
 class Added(NamedTuple):
     new: int
     known: int
+    renamed: int = 0  # of the known ones
 
     def sentence(self, path: Path) -> str:
         known = (
@@ -51,7 +56,8 @@ class Added(NamedTuple):
             if self.known
             else ""
         )
-        return f"Added {count_of(self.new, 'trip')} to {path}{known}."
+        renamed = f" {count_of(self.renamed, 'trip')} got another driver or vehicle." if self.renamed else ""
+        return f"Added {count_of(self.new, 'trip')} to {path}{known}.{renamed}"
 
 
 @contextmanager
@@ -154,9 +160,9 @@ def driver_names(path: Path) -> list[str]:
 
 
 def _store(history: sqlite3.Connection, rows: Iterable[Row], *, renews: bool) -> Added:
-    new = known = 0
+    new = known = renamed = 0
     for row in rows:
-        found = history.execute(FIND, row).fetchone()
+        found = history.execute(FIND, row | {"renews": renews}).fetchone()
         if not found:
             history.execute(STORE, row | {"id": None})
             new += 1
@@ -166,6 +172,7 @@ def _store(history: sqlite3.Connection, rows: Iterable[Row], *, renews: bool) ->
         ours, theirs = dict(zip(NAMES, names, strict=True)), {name: row[name] for name in NAMES}
         first, second = (theirs, ours) if renews else (ours, theirs)
         update = {name: first[name] or second[name] for name in NAMES} | {"id": number}
+        renamed += any(ours[name] not in (None, update[name]) for name in ("driver", "vehicle_id"))
         gained_s = row["duration_s"] - duration_s
         if gained_s > 0 or (renews and gained_s > -1):
             history.execute(STORE, row | update)
@@ -173,7 +180,7 @@ def _store(history: sqlite3.Connection, rows: Iterable[Row], *, renews: bool) ->
             history.execute(
                 f"UPDATE trips SET {', '.join(f'{n} = :{n}' for n in NAMES)} WHERE id = :id", update
             )
-    return Added(new, known)
+    return Added(new, known, renamed)
 
 
 def _store_models(history: sqlite3.Connection, models: Iterable[tuple[str, str, str]]) -> None:

@@ -53,14 +53,14 @@ class Fingerprinter:
         """`summary` holds only the names that the log itself gives."""
         driver, name = summary.get("driver"), PurePath(summary["source"]).name.removesuffix(".gz")
         return Identity(
-            digest(self._signals.hexdigest(), driver),
+            digest(self._signals.hexdigest(), driver, summary.get("vehicle_id")),
             digest(name, summary["trip"], self._first_speeds, driver),
         )
 
     def end_trip(self, summary: Mapping[str, Any]) -> Identity:
         """Trips of one log are never taken for each other, however alike they are."""
         fingerprint, opening = self.so_far(summary)
-        alike = digest(fingerprint, summary.get("vehicle_id"), summary["started"])
+        alike = digest(fingerprint, summary["started"])
         repeats = self._seen[alike] = self._seen.get(alike, -1) + 1
         self._begin_trip()
         return Identity(digest(fingerprint, repeats), opening)

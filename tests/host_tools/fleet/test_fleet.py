@@ -39,10 +39,10 @@ def made(tmp_path_factory):
     ]
     log = write_log(folder / "<i id=made>.csv", *drives, columns=["driver"])
     (van := folder / "van.csv").write_text(
-        "time_s,speed_kph\n" + "".join(f"{t},{40 + t % 2}\n" for t in range(200))
+        "vehicle_id,time_s,speed_kph\n" + "".join(f"van,{t},{40 + t % 2}\n" for t in range(200))
     )
     history, summary = folder / "history.sqlite", folder / "trips.json"
-    assert run("replay", log, van, "--vehicle-id", "van", "--history", history, "--summary", summary) == 0
+    assert run("replay", log, van, "--history", history, "--summary", summary) == 0
     return history, json.loads(summary.read_text())["trips"]
 
 
@@ -90,6 +90,7 @@ def test_it_tells_who_drove_worst_who_improves_and_how_sure_that_is(fleet):
     assert told["drivers"][0] == wild and wild["rank"] == 5 and calm["rank"] < learner["rank"]
     assert (learner["trend"], calm["trend"], once["trend"]) == ("calmer", "unclear", None)
     assert np.ptp(once["behaviour_score_range"]) > np.ptp(calm["behaviour_score_range"])
+    assert wild["behaviour_advice"] in ("Speed up gently", "Brake gently") and not calm["behaviour_advice"]
     assert wild["advice"][0]["cause"] == "braking"
     assert wild["avoidable_share"] == pytest.approx(wild["avoidable_fuel_l"] / wild["fuel_l"], abs=1e-3)
     assert (
@@ -141,6 +142,24 @@ def test_trips_can_be_chosen_by_driver_and_day(made, fleet, capsys):
     assert (told["total"]["trips"], len(told["weeks"])) == (3, 2)
     assert run("fleet", made[0], "--driver", "7") == 1 and "no trips that fit" in capsys.readouterr().err
     assert run("fleet", made[0].with_name("missing")) == 1 and not made[0].with_name("missing").exists()
+
+
+def test_one_trip_is_unsure_and_trips_that_overlap_are_pointed_out(fleet, tmp_path):
+    history = tmp_path / "new.sqlite"
+    run(
+        "replay",
+        write_log(tmp_path / "a.csv", drive(swing_kph=16)),
+        "--vehicle-id",
+        "van",
+        "--history",
+        history,
+    )
+    told = fleet(history=history)
+    ranges = [entry["behaviour_score_range"] for entry in (told["total"], *told["drivers"], *told["weeks"])]
+    assert ranges == [ranges[0]] * 3 and np.ptp(ranges[0]) > 40 and not told["notes"]
+    part = write_log(tmp_path / "part.csv", drive(100, start_s=MONDAY_S + 100))
+    run("replay", part, "--vehicle-id", "van", "--history", history)
+    assert "may count twice" in fleet(history=history)["notes"][0]
 
 
 def test_trips_of_an_earlier_release_have_only_totals(fleet, tmp_path):

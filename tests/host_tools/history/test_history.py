@@ -64,10 +64,14 @@ def test_the_same_trip_counts_once_however_it_comes(tmp_path, history, add, star
     ) as child:
         assert child.wait(60) == 0
     assert stored(history, "driver", "vehicle_id") == [("Bea", "van")]
+    add(log, "--vehicle-id", "Van 1")
+    assert stored(history, "driver", "vehicle_id") == [("Bea", "Van 1")]
+    assert "1 trip got another driver or vehicle" in capsys.readouterr().out
 
 
 def test_a_log_that_has_grown_or_is_read_anew_renews_its_trip(tmp_path, history, add):
     log = tmp_path / "a.csv"
+    add(write_log(log, drive(60)))
     add(write_log(log, drive(150)))
     write_log(log, drive(300), drive(start_s=MONDAY_S + 5000))
     (rotated := tmp_path / "a.csv.gz").write_bytes(gzip.compress(log.read_bytes()))

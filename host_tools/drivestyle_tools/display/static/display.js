@@ -100,7 +100,7 @@ function drawTrip(trip, heading, hint) {
   writeFitted(byId("causes"), causesText(trip));
   drawShares(trip.labels, trip.behaviour_percent);
   byId("advice").classList.toggle("urgent", Boolean(hint));
-  writeFitted(byId("advice"), hint ?? trip.advice?.[0]?.text ?? "");
+  writeFitted(byId("advice"), hint ?? trip.advice?.[0]?.text.replaceAll(" %", "\u00a0%") ?? "");
   write(byId("used-name"), electric ? "Energy" : "Fuel");
   byId("distance").replaceChildren(...amount(trip.distance_km, 1, "km"));
   byId("duration").replaceChildren(...span(trip.duration_s));
