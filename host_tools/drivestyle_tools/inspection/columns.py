@@ -20,7 +20,10 @@ _PLAIN_WORDS = {"power": "battery power", "brake": "brake pressed"}
 
 def _sample(found: Recognition, name: str) -> tuple[Series, Series]:
     words = {word: float(code) for code, word in _CHOICES.items()}
-    sample = found.sample(found.table, {name: words}, lenient=False)[1]
+    try:
+        sample = found.sample(found.table, {name: words}, lenient=False)[1]
+    except UserError:  # told again without the words of every input, which would only confuse
+        sample = found.sample(found.table, {name: {}}, lenient=False)[1]
     time_s = np.cumsum(recorded_steps_s(sample.time_us, int(sample.time_us[0]), HOLE_S))
     return np.maximum.accumulate(time_s.clip(0)), sample.values[name]
 

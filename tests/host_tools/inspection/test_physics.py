@@ -84,6 +84,24 @@ def test_a_code_among_the_gears_is_unknown(tmp_path, idle, names):
     assert not (gears[BY_SECOND == 0] > 5).any()
 
 
+def test_gears_that_are_counted_from_another_number(tmp_path):
+    _, trip = try_out(tmp_path, {"M": [("Gear", 4, 1, 0, "")]}, {"M.Gear": DRIVE.gear + 3})
+    assert trip.rows["gear"][:110].tolist() == BY_SECOND.tolist()
+    assert any("4 is assumed to be first gear" in note for note in trip.summary["notes"])
+
+
+def test_a_brake_switch_that_is_0_when_pressed(tmp_path):
+    _, trip = try_out(tmp_path, {"M": [("BrakePressed", 1, 1, 0, "")]}, {"M.BrakePressed": 1 - DRIVE.brake})
+    assert trip.rows["brake_pressed"][:110].tolist() == DRIVE.brake[::10].tolist()
+
+
+def test_signals_that_cannot_be_used_as_the_dbc_has_them_are_named(tmp_path, capsys):
+    signals = [("PackVoltage", 16, 0.1, 0, "V"), ("PackCurrent", 16, 0.1, -999, ""), ("Gear", 16, 1, 0, "")]
+    try_out(tmp_path, {"M": signals}, {"M.PackVoltage": 390, "M.PackCurrent": DRIVE.kw, "M.Gear": DRIVE.gear})
+    named = re.findall(r"M\.(\w+) was passed over", capsys.readouterr().out)
+    assert sorted(named) == ["Gear", "PackCurrent", "PackVoltage"]
+
+
 def test_a_gear_that_is_0_at_speed_is_passed_over(tmp_path, capsys):
     gear = np.where(DRIVE.kph > 90, 5, 0)
     keys, _ = try_out(tmp_path, {"M": [("Gear", 4, 1, 0, "")]}, {"M.Gear": gear})

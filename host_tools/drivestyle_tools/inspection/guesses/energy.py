@@ -81,7 +81,7 @@ def fuel(findings: Findings) -> Iterator[Guess]:
         for guess in guesses:
             yield from _weighed(findings, guess)
         if not guesses and trace.named(FUEL) and (trace.bits or 8) >= 8 and trace.varies:
-            yield Guess(trace, fault="its unit is missing, or no volume or mass, nor a rate of one")
+            yield Guess(trace, fault="it needs a unit such as L/h, g/s or ml")
 
 
 def air_flow(findings: Findings) -> Iterator[Guess]:
@@ -157,9 +157,13 @@ def _drawn(findings: Findings, guess: Guess, kw_each: float = 1) -> Iterator[Gue
         yield guess
 
 
-def _unmeasured(trace: Trace, pattern: str, unit: str) -> Iterator[Guess]:
-    """A battery's column whose unit is missing or strange is still worth a word."""
-    if not trace.place and _is_the_batterys(trace) and trace.named(pattern) and trace.varies:
+def _unmeasured(findings: Findings, trace: Trace, pattern: str, unit: str) -> Iterator[Guess]:
+    """A battery's signal whose unit is missing or strange is still worth a word."""
+    if not (_is_the_batterys(trace) and trace.named(pattern) and trace.varies):
+        return
+    if trace.place and not _burns_fuel(findings):  # beside an engine, it is the starter battery
+        yield Guess(trace, fault=f'its unit is not known. If it is "{unit}", put that in the DBC file')
+    elif not trace.place:
         yield Guess(
             trace, fault=f'its unit is not known. Put it in the header, as in "{trace.name} [{unit}]"'
         )
@@ -168,7 +172,9 @@ def _unmeasured(trace: Trace, pattern: str, unit: str) -> Iterator[Guess]:
 def power(findings: Findings) -> Iterator[Guess]:
     for trace in findings.without(NOT_BATTERY + r"|\beng"):
         guess = measure(trace, QUANTITIES["power"], "kW")
-        yield from _drawn(findings, guess) if guess else _unmeasured(trace, r"power|\bpwr|leistung", "kW")
+        yield from (
+            _drawn(findings, guess) if guess else _unmeasured(findings, trace, r"power|\bpwr|leistung", "kW")
+        )
 
 
 def _pack_voltages(findings: Findings) -> Iterator[Guess]:
@@ -186,7 +192,7 @@ def battery_current(findings: Findings) -> Iterator[Guess]:
     for trace in findings.without(NOT_BATTERY + r"|phase|motor"):
         guess = measure(trace, QUANTITIES["battery_current"], "A")
         if not guess:
-            yield from _unmeasured(trace, r"current|\bamp|strom", "A")
+            yield from _unmeasured(findings, trace, r"current|\bamp|strom", "A")
         elif pack_v:
             yield from _drawn(findings, guess, pack_v / 1000)
         elif _is_the_batterys(trace) and not (trace.place and _burns_fuel(findings)):
@@ -198,6 +204,9 @@ def battery_voltage(findings: Findings) -> Iterator[Guess]:
     if current := findings.chosen.get("battery_current"):
         for guess in _pack_voltages(findings):
             yield replace(guess, score=guess.score + (guess.trace.message == current.trace.message))
+    elif "power" not in findings.chosen and not _burns_fuel(findings):
+        for guess in (each for each in _pack_voltages(findings) if _is_the_batterys(each.trace)):
+            yield replace(guess, fault="no current that goes with it could be used")
 
 
 def vehicle_class(findings: Findings) -> tuple[str, str]:

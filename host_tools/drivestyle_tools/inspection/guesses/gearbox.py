@@ -20,6 +20,7 @@ NOT_ENGINE = (
 GEAR = r"gear|gang\b"
 STEADY_RATIO = 0.03  # of change in a second
 FASTEST_IDLE_RPM = 1500
+USUAL_GEARS = 8
 LOWEST_CODE = 5  # a number below this is a gear, however it is used
 
 
@@ -89,6 +90,15 @@ def _codes(findings: Findings, gears: Trace) -> list[int]:
     ]
 
 
+def _neutral_of(findings: Findings, gears: Trace) -> int:
+    """The number that gears are counted from: the lowest, if it is held at rest and never while moving."""
+    values = held(gears, len(findings.speed_kph))
+    at_rest, moving = (values[when] for when in (findings.speed_kph < 1, findings.speed_kph > MOVING_KPH))
+    lowest = gears.values.min(initial=MAX_GEAR)
+    is_neutral = lowest > 0 and np.count_nonzero(at_rest == lowest) > 2 and lowest + 1 in moving
+    return int(lowest) if is_neutral and lowest not in moving else 0
+
+
 def _as_gear(findings: Findings, trace: Trace) -> Guess:
     """Named values get their meanings. Those whose names tell nothing, and codes, are listed as unknown."""
     states = meanings(trace, QUANTITIES["gear"])
@@ -101,7 +111,14 @@ def _as_gear(findings: Findings, trace: Trace) -> Guess:
         states |= {raw: raw for raw in alike}
         listed |= {raw: str(raw) for raw in alike}
     guess = Guess(mapped(trace, states))
-    if trace.named(GEAR) and trace.step == 1:
+    neutral = 0 if trace.place and trace.choices else _neutral_of(findings, guess.trace)
+    if neutral and trace.named(GEAR) and trace.step == 1:
+        highest = int(np.clip(guess.trace.values.max() - neutral, USUAL_GEARS, MAX_GEAR))
+        counted = {round(neutral + gear - trace.offset): gear for gear in range(highest + 1)}
+        guess.trace = mapped(trace, states | counted)
+        listed |= {raw: str(gear) for raw, gear in counted.items()}
+        guess.doubts.append(f"{neutral} is sent only at rest, so {neutral + 1} is assumed to be first gear")
+    elif trace.named(GEAR) and trace.step == 1:
         codes = [round(code - trace.offset) for code in _codes(findings, guess.trace)]
         guess.trace = mapped(trace, states | dict.fromkeys(codes))
         guess.reasons += [f"{code} is no gear, by when it is sent" for code in codes]
@@ -131,6 +148,8 @@ def _explains_ratio(findings: Findings, gears: Trace) -> bool:
 def gear(findings: Findings) -> Iterator[Guess]:
     for trace in findings.without(r"target|\btgt\b|\btar\b|select|lever|ratio|recommend|suggest|next|ziel"):
         is_small = 3 <= trace.bits <= MAX_MAPPED_BITS and trace.step == 1 if trace.bits else trace.named(GEAR)
+        if (trace.bits or 0) > MAX_MAPPED_BITS and trace.named(GEAR) and trace.varies:
+            yield Guess(trace, fault=f"it has more than {MAX_MAPPED_BITS} bits. Shorten it in the DBC file")
         if not (is_small and len(trace.values) and (findings.moved or trace.named(GEAR))):
             continue
         guess = _as_gear(findings, trace)

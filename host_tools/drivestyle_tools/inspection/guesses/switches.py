@@ -46,7 +46,7 @@ def _flag(trace: Trace) -> Guess | None:
         guess.keys["values"] = {str(raw): "on" for raw in sorted(states) if states[raw]} | {"other": "off"}
         guess.score -= 1
     guess.trace = mapped(trace, states)
-    is_wide = trace.bits and trace.bits > 2 and not trace.choices
+    is_wide = trace.bits and trace.bits > 2 and not trace.choices and not trace.varies
     never_on = trace.place and trace.bits != 1 and trace.choices and 1 not in states.values()
     if is_wide or never_on or not len(guess.trace.values) or not np.isin(guess.trace.values, (0, 1)).all():
         return None
@@ -85,7 +85,12 @@ def brake(findings: Findings) -> Iterator[Guess]:
         guess.favour(2, "", plain)
         guess.favour(5, "", guess.trace.named(r"pressed|pedal|driver|fahrer"))  # cruise control brakes too
         guess.favour(2 - follows, f"on when losing speed (r = {follows:.2f})", follows < -0.2)
-        guess.refuse("it is on when the vehicle gains speed", follows > 0.2)
+        if plain and follows > 0.2 and not (guess.trace.place and guess.trace.choices):
+            guess.keys["values"] = {"0": "on", "1": "off"}
+            guess.doubts.append("it is 0 when the vehicle loses speed, so 0 is assumed to mean pressed")
+            guess.score -= 8
+        else:
+            guess.refuse("it is on when the vehicle gains speed", follows > 0.2)
         guess.refuse("it is on throughout", findings.moved and guess.trace.values.all())
         if plain or follows < -0.2:
             yield guess
