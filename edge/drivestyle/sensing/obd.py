@@ -8,9 +8,9 @@ from ..arithmetic.port import Bytes, Ints
 from .frames import CLASSIC_PAYLOAD
 from .layout import (
     ELAPSED_TICKS,
+    MAX_REPLIES,
     OPEN_REPLY,
     REPLIES,
-    REPLIES_END,
     REPLY_BYTES,
     REPLY_DEADLINE,
     REPLY_FILLED,
@@ -45,7 +45,8 @@ def _data_bytes(table: Ints, pid_lengths: int, pid: int) -> int:
 def _record_for(state: Ints, sender: int) -> int:
     """The record of this controller's unfinished reply, or else a free one. Failing both, the first."""
     free = REPLIES
-    for reply in range(REPLIES, REPLIES_END, REPLY_SIZE):
+    for number in range(MAX_REPLIES):
+        reply = REPLIES + number * REPLY_SIZE
         if state[reply + REPLY_LEFT] == 0 or state[reply + REPLY_DEADLINE] < state[ELAPSED_TICKS]:
             state[reply + REPLY_LEFT] = 0
             free = reply

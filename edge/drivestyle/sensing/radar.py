@@ -4,12 +4,12 @@ from ..arithmetic.port import Ints, hot
 from .layout import (
     FAILED_TO_READ_ONE,
     LEAD,
+    MAX_OBJECTS,
     OBJECT_AGE_TICKS,
     OBJECT_AHEAD,
     OBJECT_LEFT,
     OBJECT_SIZE,
     OBJECTS,
-    OBJECTS_END,
     RADAR_BLOCKS,
     RADAR_EXPIRY_TICKS,
     RADAR_HEARD,
@@ -42,7 +42,8 @@ def sine(angle_mrad: int) -> int:
 
 
 def restart_radar(state: Ints) -> None:
-    for slot in range(OBJECTS, OBJECTS_END, OBJECT_SIZE):
+    for number in range(MAX_OBJECTS):
+        slot = OBJECTS + number * OBJECT_SIZE
         state[slot + OBJECT_AHEAD] = state[slot + OBJECT_LEFT] = UNKNOWN
 
 

@@ -23,7 +23,6 @@ from .layout import (
     ROOM,
     SIGNAL_COUNT,
     SIGNALS,
-    SIGNALS_END,
     SOURCE,
     SPAN_TICKS,
     SPEED,
@@ -91,7 +90,8 @@ def is_stuck(state: Ints, signal: int) -> bool:
 
 
 def restart_signals(state: Ints) -> None:
-    for signal in range(SIGNALS, SIGNALS_END, RECORD_SIZE):
+    for number in range(SIGNAL_COUNT):
+        signal = SIGNALS + number * RECORD_SIZE
         state[signal + CURRENT] = UNKNOWN
     state[DOUBTED_SPEED] = UNKNOWN
 
