@@ -4,10 +4,20 @@ import subprocess
 import sys
 import time
 
-DESKTOP = ("replay", "tables", "startup", "training", "style", "gibbs", "live", "fleet", "coaching")
+DESKTOP = (
+    "replay",
+    "tables",
+    "startup",
+    "training",
+    "style",
+    "gibbs",
+    "live",
+    "fleet",
+    "coaching",
+    "behaviour",
+)
 ON_REQUEST = {
     "board": "board --port PORT --log LOG",  # needs a flashed board
-    "behaviour": "behaviour",  # accuracy, on newly simulated drives
     "endurance": "endurance",
     "fleet_ranges": "fleet_ranges HISTORY",  # of real trips
 }
