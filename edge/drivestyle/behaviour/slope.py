@@ -43,11 +43,11 @@ def speed_sum(behaviour: Ints, age: int, ticks: int) -> int:
 def earlier_step_ticks(behaviour: Ints, step: int, ticks: int, stops: bool) -> int:
     """Over how many ticks to spread the step before this one, now that this one has followed it.
 
-    A quick step after a slow one shows that the logger was awake, and that the speed had been steady. The
+    A quick step after a long wait shows that the logger was awake, and that the speed had been steady. The
     earlier step may then be as steep as this one. Braking may be twice as steep, or steeper if it `stops`.
     """
     earlier, was = behaviour[LAST_STEP], behaviour[STEP_TICKS]
-    if was <= 2 * ticks or (earlier > 0) != (step > 0):
+    if was <= max(2 * ticks, LONGEST_WAIT_TICKS) or (earlier > 0) != (step > 0):
         return was
     return ticks if stops else min(max(ticks * earlier // (step if step > 0 else 2 * step), ticks), was)
 
