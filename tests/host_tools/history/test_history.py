@@ -6,6 +6,7 @@ import sys
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 
+import can
 import pytest
 
 from drivestyle_tools.history.file import add_trips
@@ -17,7 +18,7 @@ from drivestyle_tools.replay.file_dates import date_in_name
 from drivestyle_tools.replay.session import Session
 from drivestyle_tools.vehicles.vehicle import load_vehicle
 from tests.host_tools.history.drives import MONDAY_S, drive, run, stored, write_log
-from tests.host_tools.live.running import MOTION, frames_of, motion, process
+from tests.host_tools.live.running import MOTION, eventually, frames_of, motion, process, run_here, status_at
 
 
 @pytest.fixture
@@ -236,4 +237,19 @@ def test_a_clock_runs_on_from_the_names_day_and_a_date_in_the_log_comes_first(tm
     add(log, write_log(tmp_path / "1999-2020-01-01.csv"))
     assert [started[:16] for started in stored(history, "started")] == [
         *("2023-12-31T23:50", "2024-01-01T00:10", "2024-03-04T08:00")
+    ]
+
+
+def test_run_on_a_bus_has_its_trip_in_the_history_when_it_is_stopped(history, caplog):
+    def vehicle(url):
+        with can.Bus("can0", "virtual", preserve_timestamps=True) as bus:
+            for tenth in range(60):
+                frame = {"arbitration_id": MOTION, "data": motion(72), "is_extended_id": False}
+                bus.send(can.Message(timestamp=MONDAY_S + tenth / 10, **frame))
+            eventually(lambda: (status_at(url).get("time_s") or 0) >= 5)
+
+    words = ("run", "--vehicle", "demo", "--interface", "virtual", "--channel", "can0")
+    run_here((*words, "--history", history, "--vehicle-id", "van"), vehicle, caplog)
+    assert stored(history, "vehicle_id", "started", "distance_km") == [
+        ("van", "2024-03-04T08:00:00+00:00", pytest.approx(0.118, abs=0.003))
     ]

@@ -19,6 +19,7 @@ from drivestyle_tools.replay.source import Source
 from drivestyle_tools.vehicles.vehicle import load_vehicle
 from tests.firmware.drives import steady
 from tests.firmware.rig import Rig
+from tests.host_tools.history.drives import drive, write_log
 from tests.host_tools.live.running import eventually, frames_of, process, status_at
 from tests.host_tools.rows import each_row
 
@@ -57,9 +58,9 @@ def test_firmware_in_micropython_drives_the_page_through_a_serial_line(serial_po
         assert child.wait(30) == 0
 
 
-def one_round(vehicle, model, standing=False):
+def one_round(vehicle, model, standing=False, log=DATA / "demo.log.gz"):
     """Four seconds of status frames from late in the demo drive, with its last row and its totals."""
-    source = Source(DATA / "demo.log.gz", load_vehicle(vehicle))
+    source = Source(log, load_vehicle(vehicle))
     session = source.session(model)
     pieces = source.play(session)
     row = list(each_row(next(pieces).rows))[-1]
@@ -119,8 +120,11 @@ def test_what_was_heard_before_a_silence_does_not_come_back(monkeypatch):
     assert status["behaviour"] is None and status["trip_so_far"]["distance_km"] is None
 
 
-def test_the_page_keeps_a_boards_trip_with_its_score_and_advice_through_a_silence(page, monkeypatch):
-    frames, _, totals = one_round("demo", bundled_model("car"), standing=True)
+def test_the_page_keeps_a_boards_trip_with_its_score_and_advice_through_a_silence(
+    page, monkeypatch, tmp_path
+):
+    wasteful = write_log(tmp_path / "drive.csv", drive(400, swing_kph=35))
+    frames, _, totals = one_round("demo", bundled_model("car"), standing=True, log=wasteful)
     feed = BoardFeed(DEFAULT_ID, [bundled_model("car")])
     feed.take(frames())
     with serving(feed.status, "127.0.0.1", 0) as url:
