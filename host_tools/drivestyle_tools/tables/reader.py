@@ -91,8 +91,10 @@ class Table:
         self._streams = [_Stream(self, clock, each) for (clock, _), each in groups.items()]
         self._streams = self._streams or [_Stream(self, first, {})]
         streams = [stream.batches() for stream in self._streams]
-        yield from merged(streams, list(self.columns)) if streams[1:] else streams[0]
-        if not any(stream.rows for stream in self._streams):
+        readings = None
+        for readings in merged(streams, list(self.columns)) if streams[1:] else streams[0]:
+            yield readings
+        if readings is None:
             raise UserError(
                 f"{self.path} has no row of readings below its header in line {self.header.line}. "
                 + " ".join([*self.notes, "Export it again, with a number or nothing in each cell."])
@@ -166,7 +168,7 @@ class _Stream:
                 f"quotes around cells that hold {self._header.split!r}."
             )
         if _TIME in self._names:
-            self._count("rows_without_time", chunk, kept & empty[0] & filled)
+            self._count("rows_without_time", chunk, np.asarray(kept & empty[0] & filled))
             kept &= ~empty[0]
         self._count("short_rows", chunk, kept & chunk.short)
         return np.flatnonzero(kept)

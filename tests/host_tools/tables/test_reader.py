@@ -100,6 +100,7 @@ def test_a_misspelt_optional_column_is_pointed_out(tmp_path):
         ("", "is empty"),
         (b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR", "a binary file"),
         ("time_s,speed_kph\n", "no row of readings"),
+        ("time_s,speed_kph,time_s,rpm\n0,,0,\n", "no row of readings"),
         ("time_s,speed_mph\n0,1\n", "no column named 'speed_kph'. Line 1 has 'speed_mph'"),
         ("time_s,speed_kph,speed_kph\n0,1,2\n", "columns 2 and 3"),
         (CLEAN.replace("-12", "12 km/h"), "line 4: '12 km/h' under 'speed_kph' is not a plain number"),
