@@ -33,7 +33,7 @@ def note_overrun(ring: Ints) -> None:
 
 
 @hot
-def take_frame(ring: Ints, payloads: Bytes, data: Bytes, message: "Any", size: "Any") -> None:
+def take_frame(ring: Ints, payloads: Bytes, data: Bytes, message: "Any", size: "Any", millis: "Any") -> None:
     identifier, payload, kind, errors = message
     can_id = int(identifier)
     length = int(size(payload))
@@ -44,16 +44,16 @@ def take_frame(ring: Ints, payloads: Bytes, data: Bytes, message: "Any", size: "
         length = REMOTE_FRAME
     if int(errors) & CAN_RECV_ERR_OVERRUN:
         note_overrun(ring)
-    push(ring, payloads, can_id, length, data, 0, int(ticks_ms()))
+    push(ring, payloads, can_id, length, data, 0, int(millis()))
 
 
 @hot
 def on_can_interrupt(driver: "Any", _: "Any") -> None:
     """One frame: the interrupt comes again if another waits. An STM32's recv() sleeps if none does."""
-    # Attributes and built-in names take long to look up.
-    ring, payloads, data, message, recv, size = driver.at_hand
+    # Attributes, and global and built-in names, take long to look up.
+    ring, payloads, data, message, recv, size, millis = driver.at_hand
     if recv(message):
-        take_frame(ring, payloads, data, message, size)
+        take_frame(ring, payloads, data, message, size, millis)
 
 
 _drivers: "list[MachineCan]" = []
@@ -70,7 +70,7 @@ class MachineCan:
             for can_id, mask in settings["filters"]
         ]
         data = bytearray(64)  # recv() copies as many bytes as the length code says, unchecked
-        self.at_hand: list[Any] = [ring, payloads, data, [0, memoryview(data), 0, 0], None, len]
+        self.at_hand: list[Any] = [ring, payloads, data, [0, memoryview(data), 0, 0], None, len, ticks_ms]
         self.handler = self._on_interrupt  # binding a method allocates, so it is done once
         self.counters = [0] * 8
         self.can: Any = None

@@ -89,8 +89,8 @@ def modify_register(spi_bytes: Bytes, address: int, mask: int, value: int, port:
 @hot
 def on_chip_interrupt(driver: "Any", pin: "Any") -> None:
     """Move the wanted frames to the ring, and drop the others as soon as their identifier is read."""
-    # Attributes and global names take long to look up.
-    words, octets, sieve_bits, idle, micros, port, head, tail, ring, payloads = driver.at_hand
+    # No global name is used for a frame: in a module's full dictionary, one look-up can take 30 µs.
+    words, octets, sieve_bits, idle, micros, millis, port, head, tail, ring, payloads = driver.at_hand
     chip: Ints = words
     spi_bytes: Bytes = octets
     sieve: Bytes = sieve_bits
@@ -128,8 +128,10 @@ def on_chip_interrupt(driver: "Any", pin: "Any") -> None:
                     exchange(tail, tail)
                 select(1)
                 if wanted or suspect:
-                    length = ERROR_FRAME if suspect else read_length(spi_bytes)
-                    push(ring, payloads, can_id, length, spi_bytes, FIRST_DATA, int(ticks_ms()))
+                    length = read_length(spi_bytes)
+                    if suspect:
+                        length = ERROR_FRAME
+                    push(ring, payloads, can_id, length, spi_bytes, FIRST_DATA, int(millis()))
         older = 1  # a frame that rolled over meanwhile came before any that is now in the first buffer
         if flags & (RX0_FULL | RX1_FULL) and not flags & NEVER_SET:
             chip[CHIP_HEARD] = 1
@@ -175,7 +177,19 @@ class Mcp2515:
         spi_bytes = memoryview(bytearray(SPI_BYTES))
         self.port = select, spi.write_readinto, spi_bytes[COMMAND:]
         head, tail, sieve = spi_bytes[:DLC], spi_bytes[DLC:COMMAND], a2b_base64(settings["sieve"])
-        self.at_hand = self.chip, spi_bytes, sieve, self.idle, ticks_us, self.port, head, tail, ring, payloads
+        self.at_hand = (
+            self.chip,
+            spi_bytes,
+            sieve,
+            self.idle,
+            ticks_us,
+            ticks_ms,
+            self.port,
+            head,
+            tail,
+            ring,
+            payloads,
+        )
         self.handler = self._on_interrupt  # binding a method allocates, so it is done once
         if settings["hard_interrupt"]:
             self.idle.irq(self.handler, pin.IRQ_FALLING, hard=True)
