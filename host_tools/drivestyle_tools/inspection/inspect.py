@@ -14,12 +14,9 @@ from ..output.files import check_outputs, replacing
 from ..output.terminal import say
 from ..replay.engine import expect_replay
 from ..replay.source import Source, fitting_table, fitting_vehicles, open_recording
-from ..tables.formats import open_grid
 from ..tables.header import shown
 from ..vehicles.profile_file import built_in_names
-from ..vehicles.recognition import find_columns, recognise
 from ..vehicles.vehicle import Vehicle, load_vehicle
-from .columns import column_traces
 from .dbc_search import dbc_files
 from .draft import draft, load_draft
 from .identifiers import print_identifiers
@@ -49,6 +46,9 @@ def _draft_for_log(outline: Outline, found: Survey, dbc_paths: Sequence[Path]) -
 
 
 def _draft_for_table(outline: Outline) -> None:
+    from ..vehicles.recognition import recognise  # a log need not wait for the libraries that read tables
+    from .columns import column_traces
+
     found = recognise(outline.log)
     outline.table = found.table
     outline.table_doubt = f"CHECK: {found.doubts['time']}." if "time" in found.doubts else ""
@@ -115,6 +115,9 @@ def _built_in_for_log(log: Log) -> list[Vehicle]:
 
 
 def _built_in_for_table(path: Path) -> list[Vehicle]:
+    from ..tables.formats import open_grid
+    from ..vehicles.recognition import find_columns
+
     names = [column.name for column in find_columns(open_grid(path)).columns]
     more = f" and {len(names) - COLUMNS_SHOWN:,} more" * (len(names) > COLUMNS_SHOWN)
     say(

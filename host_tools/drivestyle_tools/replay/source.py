@@ -3,6 +3,7 @@
 import shlex
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing
+from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
@@ -41,6 +42,8 @@ def open_recording(path: Path) -> Log | None:
     log = open_log(path)
     if not log and (what := NO_LOGS.get(path.suffix.lower())):
         raise UserError(f"{path} is {what}")
+    if not log and not find_spec("pyarrow"):
+        raise UserError(f"{path} is no CAN log, and tables need pyarrow, which has no 32-bit build.")
     return log
 
 
