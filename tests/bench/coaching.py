@@ -148,7 +148,7 @@ def real_speeds():
 
 
 def fuel_figures(table, model):
-    """What a simulated trip used, the estimate from its speed alone, and its causes braking and speed."""
+    """What a simulated trip used, the estimate from speed alone, braking and speed, and the avoidable."""
     electric = model.vehicle_class == "electric"
     settings = Settings(load_vehicle("table-electric" if electric else "table"), model)
     logged, told = (
@@ -156,8 +156,9 @@ def fuel_figures(table, model):
     )
     supply, unit = ("energy", "kwh") if electric else ("fuel", "l")
     causes = logged[f"{supply}_by_cause_{unit}"]
+    used, estimated = logged[f"{supply}_{unit}"], told[f"estimated_{supply}_{unit}"]
     return np.array(
-        [logged[f"{supply}_{unit}"], told[f"estimated_{supply}_{unit}"], causes["braking"] + causes["speed"]]
+        [used, estimated, causes["braking"] + causes["speed"], logged[f"avoidable_{supply}_{unit}"]]
     )
 
 
@@ -170,12 +171,18 @@ def savings(kind):
     for window_s in CALM_WINDOWS_S:
         calmer = (np.convolve(speed, np.ones(window_s) / window_s, "same") for speed in speeds)
         saved = driven - [fuel_figures(simulated(speed, kind, 1), model) for speed in calmer]
-        by_estimate, by_causes = np.median(np.abs(saved[:, 1:] / saved[:, :1] - 1), axis=0)
+        by_estimate, by_causes = np.median(np.abs(saved[:, 1:3] / saved[:, :1] - 1), axis=0)
         figures = (
             f"{len(speeds)} trips save {np.median(saved[:, 0] / driven[:, 0]):.0%}; we miss that by "
             f"{by_estimate:.0%} (by the causes {by_causes:.0%})"
         )
         report(f"FASTSim, {kind}, {window_s} s calmer", figures, "25 %", by_estimate <= 0.25)
+        promised = driven[:, 3] > 0
+        print(
+            f"  where we called some avoidable, the calmer drive saved "
+            f"{np.median(saved[promised, 0] / driven[promised, 3]):.1f} times that amount; it fell by "
+            f"{np.median(saved[promised, 3] / saved[promised, 0]):.0%} of the saving"
+        )
 
 
 def hints_of(trip):

@@ -17,7 +17,7 @@ def names(coach):
 @pytest.mark.parametrize(
     ("signals", "hint", "after_s"),
     [
-        ({"kph": 50, "rpm": 4000}, "Shift up", 10),
+        ({"kph": 50, "rpm": 4000, "pedal": 20}, "Shift up", 10),
         ({"kph": 140}, "Slow down", 10),
         ({"kph": 0, "rpm": 800}, "Switch off", 122),
     ],
@@ -30,7 +30,8 @@ def test_a_hint_waits_for_its_cause_to_last_and_is_shown_for_ten_seconds(signals
     ("vehicle_class", "signals"),
     [
         ("car", {"kph": 130}),
-        ("car", {"kph": 50, "rpm": 2300}),
+        ("car", {"kph": 50, "rpm": 2300, "pedal": 20}),
+        ("car", {"kph": 50, "rpm": 4000}),  # it may be braking with the engine
         ("car", {"kph": 50, "rpm": 4000, "lph": 0}),  # braking with the engine
         ("car", {"kph": 50, "rpm": 4000, "pedal": 90}),
         ("car", {"kph": 140, "turn": TURN_LEFT}),
@@ -40,7 +41,7 @@ def test_a_hint_waits_for_its_cause_to_last_and_is_shown_for_ten_seconds(signals
         ("car", {"kph": 15, "lead_m": 2}),
         ("car", {"kph": 100, "lead_m": 15, "cruise": 1}),
         ("electric", {"kph": 0, "lph": 2}),
-        ("electric", {"kph": 50, "rpm": 6000}),
+        ("electric", {"kph": 50, "rpm": 6000, "pedal": 20}),
     ],
 )
 def test_what_calls_for_no_hint(vehicle_class, signals):
@@ -49,7 +50,7 @@ def test_what_calls_for_no_hint(vehicle_class, signals):
 
 @pytest.mark.parametrize(("manual", "hints"), [(False, []), (True, ["Shift up"])])
 def test_holding_a_gear_to_accelerate_is_told_only_to_a_driver_who_shifts(manual, hints):
-    assert names(Coach(manual=manual).drive(ramp(20, 90, 0.9), rpm=4200)) == hints
+    assert names(Coach(manual=manual).drive(ramp(20, 90, 0.9), rpm=4200, pedal=30)) == hints
 
 
 def test_a_launch_is_told_to_ease_off_and_ordinary_driving_nothing():
@@ -70,7 +71,7 @@ def test_a_vehicle_that_cuts_in_is_not_closed_on():
 
 
 def test_a_hint_that_is_followed_stays_only_until_it_has_been_read():
-    assert Coach().drive(50, 11, rpm=4000).drive(50, 20, rpm=1500).given() == [("Shift up", 9, 4)]
+    assert Coach().drive(50, 11, rpm=4000, pedal=20).drive(50, 20, rpm=1500).given() == [("Shift up", 9, 4)]
 
 
 def test_room_is_asked_for_under_900_ms_until_there_is_1100():
@@ -92,6 +93,6 @@ def test_room_is_asked_for_again_within_five_minutes_only_in_danger(gap_m, times
 def test_hints_on_economy_are_five_minutes_apart_and_an_ignored_one_comes_ever_more_seldom():
     starts = [start for _, start, _ in Coach().drive(140, 7000).given()]
     assert np.diff(starts).tolist() == [300, 600, 1200, 2400, 2400]
-    coach = Coach().drive(LAUNCH).drive(80, 400, rpm=4500)
+    coach = Coach().drive(LAUNCH).drive(80, 400, rpm=4500, pedal=20)
     (_, first, _), (hint, second, _) = coach.given()
     assert (hint, second - first) == ("Shift up", 300)

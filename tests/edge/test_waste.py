@@ -152,3 +152,16 @@ def test_short_dashes_are_not_excused_by_their_stops():
 def test_a_vehicle_far_smaller_than_its_class_still_pays_for_braking():
     coach = Coach("heavy").drive(HURRIED, lph=used_by(HURRIED, base=0.4, price=0.2))
     assert coach.share(BRAKING) > 0.2
+
+
+def test_readings_that_hide_the_cost_of_braking_do_not_make_it_free():
+    taught = varied_speeds(3000, 1)
+    coach = Coach("electric").drive(taught, lph=used_by(taught, price=2, regained=1))
+    assert (
+        coach.restart().drive(HURRIED, lph=used_by(HURRIED, price=2, regained=0.6)).avoidable(BRAKING) > 0.1
+    )
+
+
+def test_what_is_ordinary_in_a_car_is_hard_in_a_lorry():
+    car, lorry = (min(Coach(kind).drive(stop_and_go(gain=1.4, loss=0.5)).gauges) for kind in ("car", "heavy"))
+    assert car > 0.9 > 0.6 > lorry

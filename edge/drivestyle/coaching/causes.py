@@ -45,9 +45,10 @@ def _price(coach: Ints, cause: int) -> int:
         return coach[coefficient(OF_MOTION, DRAG)]
     if cause == BRAKING:
         braked = coach[coefficient(OF_MOTION, BRAKED)]
-        if is_hybrid(coach):  # it spends what it wins back long after the block, so the model misses that
-            return clamp(braked, work >> 2, work * 5 >> 3)
-        return max(braked, work * 3 >> 2 if coach[HAS_ENGINE] else work >> 3)  # the least that it can cost
+        # A battery wins back 3/8 to 11/16. Heating, and charge that is spent much later, hide how much.
+        if is_hybrid(coach) or not coach[HAS_ENGINE]:
+            return clamp(braked, work * 5 >> 4, work * 5 >> 3)
+        return max(braked, work * 3 >> 2)
     return 0 if is_hybrid(coach) else work
 
 

@@ -5,6 +5,7 @@ from ..sensing.sampled import (
     CLEAR,
     NO_TURN,
     SAMPLE_CRUISE,
+    SAMPLE_FUEL,
     SAMPLE_PEDAL,
     SCENE_LEAD,
     SCENE_SPEED,
@@ -88,10 +89,12 @@ def _called_for(state: Ints, coach: Ints, headway_ms: int, idling: int) -> int:
         return SWITCH_OFF if coach[IDLED_S] >= SWITCH_OFF_S and coach[HAS_ENGINE] else NO_HINT
     if state[SCENE_TURN] > NO_TURN or acceleration < -STEADY:  # merging, overtaking or braking
         return NO_HINT
-    if acceleration >= usual_acceleration(speed) + HARD_MARGIN and state[SAMPLE_CRUISE] != 1:
+    if acceleration >= usual_acceleration(coach, speed) + HARD_MARGIN and state[SAMPLE_CRUISE] != 1:
         return EASE_OFF
     if speed >= coach[HINT_SPEED]:
         return SLOW_DOWN
+    if state[SAMPLE_FUEL] == UNKNOWN and state[SAMPLE_PEDAL] == UNKNOWN:
+        return NO_HINT  # a low gear may be holding the vehicle back on a hill
     chosen = coach[DRIVER_SHIFTS] or acceleration < STEADY
     return SHIFT_UP if chosen and coach[SPARE_RPM] >= SHIFT_RPM else NO_HINT
 

@@ -83,11 +83,12 @@ SUMS_END = AVOIDABLE_SUMS + FUEL_CAUSES
     EASY_RPM,  # usual with no load
     RPM_PER_POWER,  # usual for each W/kg
     RPM_MARGIN,  # a good driver stays within this of the usual
+    USUAL_FROM_REST,  # acceleration
     EASY_SPEED,  # drag beyond it counts as the cause "speed"
     GOOD_SPEED,  # a good driver's on a motorway
     HINT_SPEED,
     CLASS_COEFFICIENTS,  # of each model
-) = range(SUMS_END, SUMS_END + 14)
+) = range(SUMS_END, SUMS_END + 15)
 
 # Kept from trip to trip.
 COACH_LEARNT = CLASS_COEFFICIENTS + 2 * TERMS

@@ -35,6 +35,7 @@ from .layout import (
     SPEEDING,
     STOOD_S,
     TOP_RATIO,
+    USUAL_FROM_REST,
     WHEEL_POWER,
 )
 from .motion import HIGHEST_RPM, drag_at
@@ -54,9 +55,9 @@ GREATEST_LOAD = 10_000
 
 
 @inline
-def usual_acceleration(speed: int) -> int:
+def usual_acceleration(coach: Ints, speed: int) -> int:
     """About 95 % of real acceleration at this speed is gentler."""
-    return max(2200 - speed // 7, 600)
+    return max(coach[USUAL_FROM_REST] - speed // 7, 600)
 
 
 def _friction(coach: Ints, rpm: int) -> int:
@@ -102,7 +103,7 @@ def _braking_waste(state: Ints, coach: Ints) -> int:
         allowed += min(peak * peak // STOP_DIVISOR, GOOD_STOP)
     coach[PEAK_SPEED] = 0 if speed < STOP_SPEED else clamp(speed, peak, FAST_STOP_SPEED)
     _book(coach, BRAKING, braked, 0 if cruising else max(braked - power_of(speed, COASTING), 0) - allowed)
-    return max(braked - power_of(speed, usual_acceleration(speed) * 2 // 3), 0)
+    return max(braked - power_of(speed, usual_acceleration(coach, speed) * 2 // 3), 0)
 
 
 def _cost_of_speed(coach: Ints, slower: int) -> int:
@@ -149,7 +150,7 @@ def weigh_waste(state: Ints, coach: Ints, rpm: int, idling: int) -> None:
         coach, SPEEDING, _cost_of_speed(coach, coach[EASY_SPEED]), _cost_of_speed(coach, coach[GOOD_SPEED])
     )
     # Power that will be braked away: all of it while closing on the vehicle ahead, else what is unusual.
-    unusual = power_of(speed, coach[SMOOTH_ACCELERATION] - usual_acceleration(speed))
+    unusual = power_of(speed, coach[SMOOTH_ACCELERATION] - usual_acceleration(coach, speed))
     waste += max(power if coach[CLOSING_S] > 1 else unusual, 0)
     spent = coach[BASE_LOAD] + abs(power) + revving
     economy = WHOLE_SHARE - clamp(ratio(waste, spent, 2 * WHOLE_SHARE), 0, WHOLE_SHARE)

@@ -134,7 +134,7 @@ def test_a_model_without_a_fuel_section_gains_none_when_it_is_written():
 @pytest.mark.parametrize(("manual", "hints"), [("true", {"", "Shift up"}), ("false", {""})])
 def test_the_profile_says_whether_the_driver_shifts(replay, table, write, manual, hints):
     profile = write("own.toml", 'base = "obd2"', f"manual_gearbox = {manual}")
-    log = table("trip.csv", ramp(20, 90, 0.9), engine_rpm=4200)
+    log = table("trip.csv", ramp(20, 90, 0.9), engine_rpm=4200, fuel_lph=9)
     assert set(replay(log, "--vehicle", profile).column("hint")) == hints
 
 
