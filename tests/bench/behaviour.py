@@ -83,7 +83,7 @@ def fleet(model, held_out):
     row("a trip's shares from the mean of its rows, points: median, 95th percentile", gaps, "at most 5")
     halves = [(own.score[:10].mean(), own.score[10:20].mean()) for own in cars if len(own) >= 20]
     alike = spearmanr(halves).statistic
-    row(f"Spearman of {len(halves)} cars' first and next ten trips", f"{alike:.2f}", "at least 0.65")
+    row(f"Spearman of {len(halves)} cars' first and next ten trips", f"{alike:.3f}", "at least 0.65")
     for name, column in ("mean speed", "speed"), ("stops per km", "stops"):
         within = np.mean([spearmanr(own.score, own[column]).statistic for own in cars if len(own) >= 10])
         row(f"Spearman of the score with {name}, mean within a car", f"{within:+.2f}", "within 0.25")

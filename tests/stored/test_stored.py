@@ -3,6 +3,7 @@
 `format-1` holds a profile with its DBC, a model trained on the simulated demo drive, the state that `run`
 saved after playing that drive, and the values that each held. `state-bundled` is the same for the built-in
 vehicle and its bundled model. `board.zip` is a board after ten made-up trips, beside what was pulled from it.
+`format-2` holds a model with ordered labels and a fuel model, trained on three made-up drives.
 """
 
 import json
@@ -56,6 +57,15 @@ def test_a_model_of_format_1_opens_whole():
     (trip,) = replay_file(DATA / "demo.log.gz", settings).trips
     assert set(trip.rows["style_name"]) == set(model.style.names)
     assert trip.summary["behaviour"] in model.behaviour.labels
+
+
+def test_a_model_of_format_2_opens_whole():
+    path = FORMAT_1.with_name("format-2") / "car.model"
+    model = load_model(path)
+    assert json.loads(model_bytes(model))["model"] == json.loads(path.read_text())["model"]
+    (trip,) = replay_file(DATA / "demo.log.gz", Settings(load_vehicle("demo"), model)).trips
+    assert trip.summary["behaviour_model"]["order"] == ["gentle", "usual", "wild"]
+    assert 0 <= trip.summary["behaviour_score"] <= 100
 
 
 def test_a_saved_state_of_format_1_opens_whole(copied):
