@@ -58,7 +58,7 @@ def main():
                 board = ["--port", args.port, "--vehicle", args.vehicle]
                 printed_by("flash", *board, "--board", "generic")
                 report = json.loads(printed_by("board", "check", *board, "--log", args.log, "--json"))
-                figures += f" {report['heap_bytes']:7,} B of heap {report['second_us']:7,.0f} us a second"
+                figures += f" {report['second_us']:7,.0f} us a second"
         print(figures, flush=True)
 
 
