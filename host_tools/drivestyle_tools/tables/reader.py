@@ -150,7 +150,7 @@ class _Stream:
         faulty, filled = unreadable.any(axis=0), ~empty.all(axis=0)
         if chunk.unended and (np.any(chunk.short) or (faulty.any() and self.rows)):
             raise CutOff(int(chunk.lines[0]))
-        kept = ~faulty
+        kept: NDArray[np.bool_] = np.asarray(~faulty)
         if faulty.any():
             kept |= filled & ~self._titles(chunk, np.flatnonzero(faulty))
             for row, slot in zip(*np.nonzero((unreadable & kept).T), strict=True):
@@ -168,7 +168,7 @@ class _Stream:
                 f"quotes around cells that hold {self._header.split!r}."
             )
         if _TIME in self._names:
-            self._count("rows_without_time", chunk, np.asarray(kept & empty[0] & filled))
+            self._count("rows_without_time", chunk, kept & empty[0] & filled)
             kept &= ~empty[0]
         self._count("short_rows", chunk, kept & chunk.short)
         return np.flatnonzero(kept)
