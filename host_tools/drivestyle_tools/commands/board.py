@@ -88,7 +88,12 @@ def _pull(args: argparse.Namespace) -> None:
     names = Names(args.driver, args.vehicle_id)
     with connected(args.port) as link:
         book, model = pull(link, read_flashed(link))
-        trips = [names.given_to({"source": args.port} | trip) for trip in book.trips]
+        # A board also keeps the trips of earlier pulls, which may be another driver's.
+        earlier = names._replace(driver=None) if book.made > book.pulled else names
+        trips = [
+            (names if trip["trip"] > book.pulled else earlier).given_to({"source": args.port} | trip)
+            for trip in book.trips
+        ]
         if trips_path:
             with replacing(trips_path) as stream:
                 stream.write(json.dumps({"trips": trips}, indent=2).encode() + b"\n")
@@ -97,7 +102,9 @@ def _pull(args: argparse.Namespace) -> None:
             save_model(model_path, model)
             print(f"Wrote the model to {model_path}.")
         if args.history:
-            added = add_trips(args.history, [(trip, identity_of_totals(trip)) for trip in trips])
+            added = add_trips(
+                args.history, [(trip, identity_of_totals(trip)) for trip in trips], keeps_drivers=True
+            )
             print(added.sentence(args.history))
         note_pulled(link, book.made)
     if book.overwritten > 0:

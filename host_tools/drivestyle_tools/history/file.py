@@ -117,8 +117,13 @@ def check_history(path: Path) -> None:
             pass
 
 
-def add_trips(path: Path, trips: Iterable[tuple[Mapping[str, Any], Identity]]) -> Added:
-    """Each trip is a summary and its identity. A known trip takes the new figures, unless they cover less."""
+def add_trips(
+    path: Path, trips: Iterable[tuple[Mapping[str, Any], Identity]], *, keeps_drivers: bool = False
+) -> Added:
+    """Each trip is a summary and its identity. A known trip takes the new figures, unless they cover less.
+
+    It takes the new names too, but with `keeps_drivers` not in place of the driver that it has.
+    """
     models: dict[str, tuple[str, str, str]] = {}
 
     def rows() -> Iterator[Row]:
@@ -130,7 +135,7 @@ def add_trips(path: Path, trips: Iterable[tuple[Mapping[str, Any], Identity]]) -
             yield row
 
     with opened(path, creates=True) as history, changing(history):
-        added = _store(history, rows(), renews=True)
+        added = _store(history, rows(), renews=True, keeps_drivers=keeps_drivers)
         _store_models(history, models.values())
     return added
 
@@ -159,7 +164,9 @@ def driver_names(path: Path) -> list[str]:
         return [name for (name,) in history.execute(f"SELECT DISTINCT {schema.DRIVER} FROM trips")]
 
 
-def _store(history: sqlite3.Connection, rows: Iterable[Row], *, renews: bool) -> Added:
+def _store(
+    history: sqlite3.Connection, rows: Iterable[Row], *, renews: bool, keeps_drivers: bool = False
+) -> Added:
     new = known = renamed = 0
     for row in rows:
         found = history.execute(FIND, row | {"renews": renews}).fetchone()
@@ -172,6 +179,8 @@ def _store(history: sqlite3.Connection, rows: Iterable[Row], *, renews: bool) ->
         ours, theirs = dict(zip(NAMES, names, strict=True)), {name: row[name] for name in NAMES}
         first, second = (theirs, ours) if renews else (ours, theirs)
         update = {name: first[name] or second[name] for name in NAMES} | {"id": number}
+        if keeps_drivers and ours["driver"]:
+            update["driver"] = ours["driver"]
         renamed += any(ours[name] not in (None, update[name]) for name in ("driver", "vehicle_id"))
         gained_s = row["duration_s"] - duration_s
         if gained_s > 0 or (renews and gained_s > -1):

@@ -45,12 +45,11 @@ class Logbook:
             self._save(summary, self._fingerprinter.so_far(summary))
 
     def add_kept_trips(self, trips: Sequence[Mapping[str, Any]], session: Session) -> None:
-        """Those that an earlier release kept with its learnt state."""
+        """Those that an earlier release kept with its learnt state. Today's driver may not have made them."""
+        names = self._names._replace(driver=None)
         origin = {"source": session.source, "vehicle": session.vehicle.name}
         if trips:
-            entries = [
-                (self._names.given_to(origin | dict(trip)), identity_of_totals(trip)) for trip in trips
-            ]
+            entries = [(names.given_to(origin | dict(trip)), identity_of_totals(trip)) for trip in trips]
             self._submit(partial(self._write, entries))
 
     def _begin_trip(self) -> None:

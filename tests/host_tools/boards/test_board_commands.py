@@ -149,8 +149,12 @@ def test_pull_gives_the_trips_and_a_model_that_has_learnt_until_a_reset(driven, 
 def test_a_trip_pulled_twice_into_a_history_counts_once(driven, drivestyle, tmp_path, monkeypatch):
     (folder := tmp_path / "office").mkdir()
     monkeypatch.chdir(folder)
-    for _ in range(2):
-        assert drivestyle("board", "pull", "--history", "h.sqlite", "--vehicle-id", "van")[0] == 0
+    for driver in ("Ann", "Bob"):
+        assert (
+            drivestyle("board", "pull", "--history", "h.sqlite", "--vehicle-id", "van", "--driver", driver)[0]
+            == 0
+        )
+    assert stored("h.sqlite", "driver") == ["Ann"]
     assert stored("h.sqlite", "vehicle_id", "distance_km") == [("van", pytest.approx(0.6, abs=0.005))]
     assert [path.name for path in folder.iterdir()] == ["h.sqlite"]
 
