@@ -10,16 +10,15 @@ SPEED_BANDS, ACCELERATION_BANDS, FRONT_VALUES, SIDE_VALUES, SIGNAL_VALUES, LANE_
 ABSENT = 0
 STRAIGHT, LEFT_TURN, RIGHT_TURN, LEFT_CHANGE, RIGHT_CHANGE = range(1, 6)
 LEFT_OF_CENTRE, CENTRED, RIGHT_OF_CENTRE = range(1, 4)
-# The features that the table gives for each band of speed.
+# The features that the table gives for each band of speed, and how many they are.
 OF_ACCELERATION, OF_FRONT, OF_SIDES, OF_SIGNAL, OF_LANE, FACTORS_A_WORD = range(6)
 
 # Shares are inferred for two documents: the words of about the last minute, and those of the trip.
 OF_RECENT, OF_TRIP, DOCUMENTS = range(3)
 
 # What evidence can be owed to. BY_OTHER is what is assumed for lack of evidence.
-BY_ACCELERATION, BY_BRAKING, BY_FOLLOWING, BY_SPEED, BY_CORNERING, BY_WEAVING, BY_OTHER, CAUSE_COUNT = range(
-    8
-)
+CAUSE_COUNT = 7
+BY_ACCELERATION, BY_BRAKING, BY_FOLLOWING, BY_SPEED, BY_CORNERING, BY_WEAVING, BY_OTHER = range(CAUSE_COUNT)
 HARSH_ACCELERATION, HARSH_BRAKING, HARSH_CORNERING, HARSH_FOLLOWING, HARSH_KINDS = range(5)
 # The signals beside speed that a trip's words have had, as bits.
 SAW_LEAD, SAW_SIDES, SAW_TURN, SAW_LANE, SAW_LATERAL, SAW_SENSOR = 1, 2, 4, 8, 16, 32

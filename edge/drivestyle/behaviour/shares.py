@@ -50,6 +50,7 @@ def expect_topics(lexicon: Bytes, behaviour: Ints, d: int, scale: int) -> None:
             total = 0
             row = phi(behaviour, c)
             for j in range(labels):
+                # Rounded to 15 bits.
                 joint = ((behaviour[theta_of(d, j)] >> SPARE_BITS) * lexicon[row + j] + 64) >> 7
                 behaviour[theta_phi(j)] = joint
                 total += joint
@@ -71,6 +72,7 @@ def maximise_theta(behaviour: Ints, d: int) -> None:
     for j in range(behaviour[LABEL_COUNT]):
         target = behaviour[n_topic(j)] // unit + 1
         share = behaviour[theta_of(d, j)]
+        # Seven eighths of the last move, and this step from the share as the E step saw it.
         momentum = (behaviour[theta_momentum(d, j)] * 7 >> 3) + target - (share >> SPARE_BITS << SPARE_BITS)
         share += momentum
         if share < target >> 1 or share > 1 << THETA_BITS:  # it overshot

@@ -5,6 +5,7 @@ from dataclasses import replace
 from itertools import pairwise
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from drivestyle.behaviour import layout
 
@@ -24,8 +25,10 @@ WEAVING_EVIDENCE = 6.0  # for each m/s
 FREE_SPEED, FREE_CORNERING_MM_S2 = {False: 13_500, True: 11_200}, {False: 3200, True: 2400}  # by being heavy
 
 
-def whole(evidence: Table | Sequence[float]) -> Integers:
-    return np.rint(evidence).clip(-layout.ENTRY_ZERO, layout.MOST_EVIDENCE).astype(np.int64)
+def whole(evidence: ArrayLike) -> Integers:
+    return (
+        np.rint(np.asarray(evidence, float)).clip(-layout.ENTRY_ZERO, layout.MOST_EVIDENCE).astype(np.int64)
+    )
 
 
 def unscaled_ranking(order: Sequence[str], evidence: Evidence) -> Ranking:
