@@ -7,6 +7,12 @@ import json
 import shutil
 from pathlib import Path
 
+from drivestyle_tools.history.identity import Names
+from drivestyle_tools.live.logbook import Logbook
+from drivestyle_tools.live.unit import Unit
+from drivestyle_tools.model.file import load_model
+from drivestyle_tools.replay.session import Session
+from drivestyle_tools.vehicles.vehicle import load_vehicle
 from tests.host_tools.history.drives import run, stored
 
 FORMAT_1 = Path(__file__).with_name("history-1")
@@ -36,3 +42,13 @@ def test_format_1_still_knows_its_trips_under_another_file_name(tmp_path):
         run("replay", shutil.copy(FORMAT_1 / "trips.csv", tmp_path / "copy.csv"), "--history", history) == 0
     )
     assert len(stored(history, "id")) == 5
+
+
+def test_the_trips_of_a_first_release_pi_go_into_the_history_once_and_to_no_driver(tmp_path):
+    old = FORMAT_1.with_name("format-1")
+    state, history = shutil.copytree(old / "state", tmp_path / "state"), tmp_path / "history.sqlite"
+    for _ in range(2):
+        session = Session(load_vehicle(old / "car.toml"), load_model(old / "car.model"))
+        logbook = Logbook(history, Names("Ann", "van"), lambda job: job(), live=True)
+        (trip,) = Unit(session, state, lambda _: None, logbook).memory.earlier_trips
+    assert stored(history, "driver", "vehicle_id", "distance_km") == [(None, "van", trip["distance_km"])]
