@@ -16,7 +16,8 @@ from drivestyle.behaviour.layout import TRACE_END
 from drivestyle.coaching.layout import COACH_OUTPUTS
 from drivestyle.pipeline import IN_TRIP, ROW_READY, TRIP_OVER
 from drivestyle.saving import trip_parts
-from drivestyle.sensing.layout import BUS_HEARD, LIMIT_MS, SPEED, TICK_MS
+from drivestyle.sensing.layout import BUS_HEARD, SPEED, TICK_MS
+from drivestyle.sensing.record import ever_heard
 from drivestyle.sensing.sampled import SAMPLE_END
 from drivestyle.style.layout import STYLE_OUTPUTS
 
@@ -163,7 +164,7 @@ class Check:
         self.allocated_bytes += max(0, mem_alloc() - self.mark)
 
     def _print_trip(self) -> None:
-        if self.loop.state[SPEED + LIMIT_MS]:  # as on the desktop, a trip without any speed does not count
+        if ever_heard(self.loop.state, SPEED):  # as on the desktop, a trip without speed does not count
             print(("trip", [word for part in trip_parts(self.loop) for word in part]))
 
     def _print_costs(self) -> None:

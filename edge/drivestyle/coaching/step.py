@@ -1,7 +1,8 @@
 """The coach's second."""
 
 from ..arithmetic.port import Ints
-from ..sensing.layout import AGE_MS, ENGINE_SPEED, PERIOD_MS, SAMPLE_ENGINE_SPEED, SPEED
+from ..sensing.layout import ENGINE_SPEED, SAMPLE_ENGINE_SPEED, SPEED
+from ..sensing.record import age_ms_of, period_ms_of
 from ..sensing.sampled import SAMPLE_FUEL, SCENE_SPEED, UNKNOWN
 from ..sensing.totals import is_idling
 from .causes import limit_sums, share_out
@@ -49,8 +50,8 @@ def restart_coach(coach: Ints) -> None:
 
 def _age_ms(state: Ints, signal: int) -> int:
     """How old the signal's reading is, or gets before the next. Too old, until that is known."""
-    period_ms = state[signal + PERIOD_MS]
-    return max(state[signal + AGE_MS], period_ms) if period_ms else USABLE_MS + 1
+    period_ms = period_ms_of(state, signal)
+    return max(age_ms_of(state, signal), period_ms) if period_ms else USABLE_MS + 1
 
 
 def _stand_in_for_fuel(coach: Ints, rpm: int) -> None:
@@ -83,7 +84,7 @@ def coach_step(state: Ints, coach: Ints, at_work: int) -> None:
     if speed == UNKNOWN or age_ms > USABLE_MS or at_work:
         coach[FOLLOWS] = 0
         coach[USED] += max(fuel, 0) // coach[FUEL_UNIT]
-        if at_work or state[SPEED + PERIOD_MS] > USABLE_MS:  # an estimate would miss this part of the trip
+        if at_work or period_ms_of(state, SPEED) > USABLE_MS:  # an estimate would miss this part of the trip
             coach[TRIP_ESTIMATE] = UNKNOWN
     else:
         follow_speed(coach, speed)

@@ -8,6 +8,7 @@ import numpy as np
 
 from drivestyle.saving import trip_parts
 from drivestyle.sensing import layout
+from drivestyle.sensing.record import ever_heard
 from drivestyle.sensing.sampled import SAMPLE_END
 from drivestyle.style import layout as style_layout
 
@@ -77,7 +78,7 @@ class _Desktop:
         for stretch in stretches:
             raw = np.delete(stretch.rows, np.s_[SAMPLE_END:ROW_STYLE], axis=1)
             self.rows.update(zip(map(int, stretch.time_s), raw.tolist(), strict=True))
-            if stretch.ends_trip and buffers.state[layout.SPEED + layout.LIMIT_MS]:
+            if stretch.ends_trip and ever_heard(buffers.state, layout.SPEED):
                 self.trips.append([word for part in trip_parts(buffers) for word in part])
 
 

@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from drivestyle_firmware.poller import CURRENT_DATA_REPLY
+from drivestyle.sensing.obd import CURRENT_DATA_REPLY
 
 from ..vehicles.channels import heard
 from ..vehicles.dbc_files import DbcFile

@@ -1,15 +1,7 @@
 """Follows a session piece by piece, and keeps the display's status up to date."""
 
-from drivestyle.sensing.layout import (
-    AGE_MS,
-    HEARD,
-    LIMIT_MS,
-    PERIOD_MS,
-    RECORD_SIZE,
-    SPEED,
-    TICKS_PER_SECOND,
-    VALUE,
-)
+from drivestyle.sensing.layout import AGE_MS, HEARD, PERIOD_MS, RECORD_SIZE, SPEED, TICKS_PER_SECOND, VALUE
+from drivestyle.sensing.record import stale_after_ms
 
 from ..display.status import SpeedReading, Status
 from ..replay.rows import Row
@@ -29,7 +21,7 @@ class Follower:
         """Call after the session has been fed. Only what the vehicle's profile uses keeps the display lit."""
         if self.session.intake.latest_us != self._heard_us:
             self._heard_us = self.session.intake.latest_us
-            self.status.heard(int(self.session.buffers.state[SPEED + LIMIT_MS]) / 1000)
+            self.status.heard(int(stale_after_ms(self.session.buffers.state, SPEED)) / 1000)
 
     def follow(self, piece: Piece) -> list[Row]:
         """The rows that are now final.

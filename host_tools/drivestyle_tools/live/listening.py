@@ -4,7 +4,8 @@ import logging
 import threading
 from collections.abc import Sequence
 
-from drivestyle.sensing.layout import LIMIT_MS, LOST_FRAMES, SPEED
+from drivestyle.sensing.layout import LOST_FRAMES, SPEED
+from drivestyle.sensing.record import ever_heard
 from drivestyle_firmware.status import DOES_NOT_SAVE
 
 from .hearing import Hearing
@@ -41,6 +42,11 @@ def listen(
         if recorder:
             recorder.add(frames, until_us)
         time_is_up = hearing.take(frames)
-        if time_is_up and hearing.heard and not session.trips and not session.buffers.state[SPEED + LIMIT_MS]:
+        if (
+            time_is_up
+            and hearing.heard
+            and not session.trips
+            and not ever_heard(session.buffers.state, SPEED)
+        ):
             log.warning("No speed yet, though frames arrive. Check --vehicle and the order of the channels.")
     unit.take(session.finish())

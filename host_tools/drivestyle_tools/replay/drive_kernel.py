@@ -18,9 +18,7 @@ from drivestyle.sensing.decoder import on_frame
 from drivestyle.sensing.layout import (
     BRAKE,
     BUS_HEARD,
-    CURRENT,
     ELAPSED_TICKS,
-    LIMIT_MS,
     PHASE,
     QUIET_TICKS,
     SAMPLE_ACCELERATION,
@@ -30,6 +28,7 @@ from drivestyle.sensing.layout import (
     TRIP_GAP_TICKS,
 )
 from drivestyle.sensing.readings import on_reading
+from drivestyle.sensing.record import ever_heard, trusted
 from drivestyle.sensing.sampled import SAMPLE_END, SCENE_END
 from drivestyle.style.layout import STYLE_OUTPUTS
 
@@ -71,7 +70,7 @@ def record_row(state: Ints, style: Ints, behaviour: Ints, coach: Ints, rows: Int
     copy_fields(state, SAMPLE_END, rows, at)
     rows[at + ROW_ACCELERATION] = state[SAMPLE_ACCELERATION]
     rows[at + ROW_ENGINE_SPEED] = state[SAMPLE_ENGINE_SPEED]
-    rows[at + ROW_BRAKE] = state[BRAKE + CURRENT]
+    rows[at + ROW_BRAKE] = trusted(state, BRAKE)
     rows[at + ROW_AT_WORK] = is_at_work(state)
     copy_fields(style, STYLE_OUTPUTS, rows, at + ROW_STYLE)
     copy_fields(behaviour, TRACE_END, rows, at + ROW_BEHAVIOUR)
@@ -126,7 +125,7 @@ def drive(
             run[NEXT_TICK] += 1
             quiet_ticks = state[QUIET_TICKS]
             trails_off = quiet_ticks > 0 and quiet_ticks + due - run[NEXT_TICK] >= TRIP_GAP_TICKS
-            if state[SPEED + LIMIT_MS] and not trails_off:
+            if ever_heard(state, SPEED) and not trails_off:
                 if run[TICKS] == 0:
                     run[FIRST_TICK] = run[NEXT_TICK] - 1
                 copy_fields(state, SCENE_END, scenes, run[TICKS] * SCENE_END)

@@ -11,6 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from drivestyle.sensing import layout
+from drivestyle.sensing.record import ever_heard
 from drivestyle.sensing.sampled import SAMPLE_CRUISE, SAMPLE_FUEL, UNKNOWN
 from drivestyle.style.layout import STYLE
 
@@ -180,7 +181,7 @@ class Session:
                 continue
             more = stretch.next_input < inputs
             end = self.intake.mark(stretch.next_input if more else None)
-            if self.buffers.state[layout.SPEED + layout.LIMIT_MS]:
+            if ever_heard(self.buffers.state, layout.SPEED):
                 self.trips += 1
                 self.lasted |= bool(self.buffers.state[layout.TRIP_TICKS])
                 yield Piece(stretch, self, self.trips, self._summary(end) if self.model else None)
