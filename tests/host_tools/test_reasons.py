@@ -60,6 +60,11 @@ def test_the_gravest_come_first_however_long_the_calm_lasted(drive):
     assert [event["label"] for event in summary["events"]] == ["aggressive"] * 2 + ["careful"] * 2
 
 
+def test_a_stop_that_is_read_every_two_seconds_is_told_from_its_beginning(drive):
+    summary, _ = drive(np.repeat([120] * 30 + [90, 30] + [0] * 5, 2))
+    assert texts(summary)[0].startswith("Braked from 120 to 0 km/h in 5 s")
+
+
 def test_coasting_is_no_braking_nor_is_slowing_with_the_brake_off(drive):
     summary, _ = drive(through((0, 125), (40, 125), (50, 98), (90, 98)))
     assert not texts(summary, "hard_braking") and summary["score_by_cause"]["braking"] == 0

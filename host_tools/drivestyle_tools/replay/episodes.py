@@ -222,7 +222,10 @@ class Finder:
         """From where the speed began to change. None if the speeds and the acceleration disagree."""
         speed, earliest = sign * self.rows.speed, max(first - LAG_S, 0)
         start = first - int(np.fmin(speed[earliest : first + 1][::-1], np.inf).argmin())
-        while start and speed[start] - speed[start - 1] >= LEAST_CHANGE_KPH:
+        # It looks two rows back, since a speed that is read every 2 s stands in two.
+        while (
+            start > 1 and speed[start - 1] <= speed[start] >= min(speed[start - 2 : start]) + LEAST_CHANGE_KPH
+        ):
             start -= 1
         while end < len(speed) and speed[end] - speed[end - 1] >= LEAST_CHANGE_KPH:
             end += 1

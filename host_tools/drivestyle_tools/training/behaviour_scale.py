@@ -26,9 +26,8 @@ FREE_SPEED, FREE_CORNERING_MM_S2 = {False: 13_500, True: 11_200}, {False: 3200, 
 
 
 def whole(evidence: ArrayLike) -> Integers:
-    return (
-        np.rint(np.asarray(evidence, float)).clip(-layout.ENTRY_ZERO, layout.MOST_EVIDENCE).astype(np.int64)
-    )
+    """Rounded, and within what the lexicon can hold."""
+    return np.asarray(np.rint(evidence).clip(-layout.ENTRY_ZERO, layout.MOST_EVIDENCE), np.int64)
 
 
 def unscaled_ranking(order: Sequence[str], evidence: Evidence) -> Ranking:
