@@ -1,6 +1,7 @@
 """Watch the mixture as ulab arrays, on a made-up drive. With numpy in ulab's place it runs on CPython.
 
-drivestyle export --vehicle table --arithmetic float --out .
+drivestyle export --vehicle table --arithmetic float --out my-program
+cp mixture_on_ulab.py my-program && cd my-program
 """
 
 from ulab import numpy as np

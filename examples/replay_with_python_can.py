@@ -1,6 +1,7 @@
 """Print the style and the behaviour once a second, from the frames that python-can reads.
 
-drivestyle export --vehicle toyota-rav4 --out .
+drivestyle export --vehicle toyota-rav4 --out my-program
+cp replay_with_python_can.py my-program && cd my-program
 python replay_with_python_can.py drive.log can0 can1
 """
 

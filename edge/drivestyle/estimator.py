@@ -122,6 +122,8 @@ class Estimator:
             if value not in words:
                 raise ValueError("%s takes one of %s." % (name, ", ".join(words)))
             value = words[value]
+        elif value is True or value is False:  # on MicroPython no int
+            value = int(value) * scale
         else:
             value = (value if isinstance(value, int) else float(value)) * scale
         if lowest <= value <= highest:
@@ -161,57 +163,61 @@ class Estimator:
 
     # Now
 
+    def _now(self, buffer: "Any", field: int) -> int:
+        value: int = UNKNOWN if self.trip_over else buffer[field]
+        return value
+
     def speed_kph(self) -> "int | None":
-        return _whole(self.buffers.state[SCENE_SPEED], 100)
+        return _whole(self._now(self.buffers.state, SCENE_SPEED), 100)
 
     def gear(self) -> "int | None":
         """-1 is reverse, and 0 is neutral."""
-        return _whole(self.buffers.state[SAMPLE_GEAR], 1)
+        return _whole(self._now(self.buffers.state, SAMPLE_GEAR), 1)
 
     def style(self) -> "str | None":
         """The likeliest of `styles`."""
-        return _name(self.styles, self.buffers.style[STYLE])
+        return _name(self.styles, self._now(self.buffers.style, STYLE))
 
     def style_probability_pct(self) -> "int | None":
-        return _whole(self.buffers.style[STYLE_PROBABILITY], 100)
+        return _whole(self._now(self.buffers.style, STYLE_PROBABILITY), 100)
 
     def behaviour(self) -> "str | None":
         """The one of `labels` that fits about the last minute."""
-        return _name(self.labels, self.buffers.behaviour[VERDICT])
+        return _name(self.labels, self._now(self.buffers.behaviour, VERDICT))
 
     def share_pct(self, label: str) -> "int | None":
         """That label's share of about the last minute."""
-        return _whole(self.buffers.behaviour[SHARES + self.labels.index(label)], 100)
+        return _whole(self._now(self.buffers.behaviour, SHARES + self.labels.index(label)), 100)
 
     def behaviour_score(self) -> "int | None":
         """The percentage of ordinary trips that are less calm than about the last minute."""
-        return _whole(self.buffers.behaviour[SCORE], 1)
+        return _whole(self._now(self.buffers.behaviour, SCORE), 1)
 
     def economy_pct(self) -> "int | None":
         """The gauge: 100 without waste, and 0 where half the power is wasted."""
-        return _whole(self.buffers.coach[ECONOMY], 100)
+        return _whole(self._now(self.buffers.coach, ECONOMY), 100)
 
     def hint(self) -> "str | None":
         """What the driver should do now, such as "Shift up"."""
         hint: int = self.buffers.coach[HINT]
-        return HINTS[hint]
+        return None if self.trip_over else HINTS[hint]
 
     # The next second
 
     def next_speed_kph(self) -> "int | None":
-        return _whole(self.buffers.style[NEXT_SPEED], 100)
+        return _whole(self._now(self.buffers.style, NEXT_SPEED), 100)
 
     def next_fuel_ml_per_h(self) -> "int | None":
-        return None if self._electric else _whole(self.buffers.style[NEXT_FUEL], 1)
+        return None if self._electric else _whole(self._now(self.buffers.style, NEXT_FUEL), 1)
 
     def next_power_w(self) -> "int | None":
-        return _whole(self.buffers.style[NEXT_FUEL], 1) if self._electric else None
+        return _whole(self._now(self.buffers.style, NEXT_FUEL), 1) if self._electric else None
 
     def next_pedal_pct(self) -> "int | None":
-        return _whole(self.buffers.style[NEXT_PEDAL], 100)
+        return _whole(self._now(self.buffers.style, NEXT_PEDAL), 100)
 
     def next_gear(self) -> "int | None":
-        return _whole(self.buffers.style[NEXT_GEAR], 1)
+        return _whole(self._now(self.buffers.style, NEXT_GEAR), 1)
 
     # The trip
 

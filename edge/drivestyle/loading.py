@@ -10,12 +10,18 @@ from array import array
 from binascii import crc32
 
 from .arithmetic.port import TYPE_CHECKING
+from .behaviour.layout import CODE_COUNTS
+from .coaching.layout import COACH_SIZE
+from .sensing.layout import SETTINGS_END, STATE_SIZE
+from .style.layout import RECORDS, STYLE_SIZE
 
 if TYPE_CHECKING:
     from typing import Any, BinaryIO
 
 ESTIMATOR_FILE = "estimator.bin"
-FILE_MAGIC = b"DSE1"  # the digit rises with each release that changes a buffer's layout
+FILE_MAGIC = b"DSE1"
+# It changes when a field is added to a buffer. Machine code checks no index, so such a file must not load.
+LAYOUT = (((SETTINGS_END * 31 + STATE_SIZE) * 31 + STYLE_SIZE + RECORDS) * 31 + CODE_COUNTS) * 31 + COACH_SIZE
 CRC_RESIDUE = 0x2144DF1C  # the CRC-32 of any bytes that end in their own
 
 
@@ -53,10 +59,11 @@ def read_description(file: "BinaryIO") -> "dict[str, Any]":
     while chunk := file.read(256):
         checksum = crc32(chunk, checksum)
     file.seek(0)
-    if checksum != CRC_RESIDUE or file.read(len(FILE_MAGIC)) != FILE_MAGIC:
-        raise ValueError("The estimator's file is damaged, or from another release. Export it again.")
-    description: dict[str, Any] = json.loads(file.read(struct.unpack("<I", file.read(4))[0]))
-    return description
+    if checksum == CRC_RESIDUE and file.read(len(FILE_MAGIC)) == FILE_MAGIC:
+        description: dict[str, Any] = json.loads(file.read(struct.unpack("<I", file.read(4))[0]))
+        if description["layout"] == LAYOUT:
+            return description
+    raise ValueError("The estimator's file is damaged, or from another release. Export it again.")
 
 
 def read_buffers(file: "Any", description: "dict[str, Any]", buffers: Buffers) -> None:

@@ -20,31 +20,36 @@ if TYPE_CHECKING:
     from typing import Any
 
 
-def slot_parts(trips_made: "Any", buffers: "Any") -> "list[Any]":
-    """What a board's slot holds: the number of the latest trip, that trip, and what has been learnt."""
-    return [trips_made] + trip_parts(buffers) + learnt_parts(buffers)  # noqa: RUF005 - not on MicroPython
+# A slot's counters. After a flash or a reset it holds no trip, though the numbers go on.
+TRIPS_MADE, HOLDS_TRIP, SLOT_COUNTERS = range(3)
+
+
+def slot_parts(counters: "Any", buffers: "Any") -> "list[Any]":
+    """What a board's slot holds: its counters, the latest trip, and what has been learnt."""
+    return [counters] + trip_parts(buffers) + learnt_parts(buffers)  # noqa: RUF005 - not on MicroPython
 
 
 class Keeper:
     def __init__(self, settings: "dict[str, Any]", buffers: "Any", status: "Any", heap: "Any") -> None:
         """Loads the saved state into `buffers`. `heap` is the `micropython` module, if the heap is locked."""
         self.buffers, self.status, self.heap = buffers, status, heap
-        self.trips_made = zeros(1)
+        self.counters = zeros(SLOT_COUNTERS)
         self.clock = SaveClock()
         self.moved = False  # in this trip. A door that wakes the bus makes no trip worth keeping.
         self.store = Store(settings["slots"], settings["identity"])
         self.archives = settings["archives"]
         if self.store.paths:
-            self.store.load(slot_parts(self.trips_made, buffers))
-            status[STORAGE] = SAVED if self.trips_made[0] else NOTHING_SAVED
-            if self.trips_made[0]:
+            self.store.load(slot_parts(self.counters, buffers))
+            status[STORAGE] = SAVED if self.counters[TRIPS_MADE] else NOTHING_SAVED
+            if self.counters[HOLDS_TRIP]:
                 self.write(False, True)
 
     def after_row(self) -> None:
         moving = self.buffers.state[SAMPLE_SPEED] >= STANDING
         if moving and not self.moved:
             self.moved = True
-            self.trips_made[0] += 1
+            self.counters[TRIPS_MADE] += 1
+            self.counters[HOLDS_TRIP] = 1
         if self.clock.due(moving):
             self.save(False)
 
@@ -64,9 +69,11 @@ class Keeper:
     def write(self, to_slot: bool, to_archive: bool) -> None:
         try:
             if to_slot:
-                self.store.save(slot_parts(self.trips_made, self.buffers))
+                self.store.save(slot_parts(self.counters, self.buffers))
             if to_archive:
-                archive_trip(self.archives, self.store.identity, self.trips_made[0], trip_parts(self.buffers))
+                archive_trip(
+                    self.archives, self.store.identity, self.counters[TRIPS_MADE], trip_parts(self.buffers)
+                )
             self.status[STORAGE] = SAVED
         except OSError:
             self.status[STORAGE] = SAVE_FAILED

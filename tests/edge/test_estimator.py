@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from drivestyle import Estimator
+from drivestyle import Estimator, loading
 from drivestyle_tools import api
 from drivestyle_tools.cli import main
 from drivestyle_tools.model.file import bundled_model
@@ -150,6 +150,7 @@ def test_ending_a_trip_counts_the_frames_since_the_last_tick(exported):
     estimator.on_frame(0, MOTION, motion(72))
     estimator.end_trip()
     assert estimator.trip_over and estimator.distance_m() == 20
+    assert (estimator.speed_kph(), estimator.style(), estimator.next_speed_kph()) == (None, None, None)
 
 
 @pytest.mark.parametrize("arithmetic", ["fixed", "float"])
@@ -195,6 +196,13 @@ def test_a_damaged_file_is_refused(spoil, exported, tmp_path):
     (tmp_path / "bad").write_bytes(spoil(exported().read_bytes()))
     with pytest.raises(ValueError, match="damaged"):
         Estimator.load(tmp_path / "bad")
+
+
+def test_a_file_for_other_buffers_is_refused(exported, monkeypatch):
+    path = exported()
+    monkeypatch.setattr(loading, "LAYOUT", loading.LAYOUT + 1)
+    with pytest.raises(ValueError, match="another release"):
+        Estimator.load(path)
 
 
 def test_export_replaces_only_its_own_files(tmp_path, capsys):

@@ -142,7 +142,7 @@ def test_with_the_heap_locked_it_equals_replay_as_board(interpreter, vehicle, tm
     assert answers["fuel_ml"] == pytest.approx(1000 * trip.summary["fuel_l"], abs=0.51)
     assert answers["duration_s"] == int(trip.summary["duration_s"])
     assert answers["trip_behaviour"] == trip.summary["behaviour"]
-    assert answers["style"] == (trip.rows["style_name"][-1] or None)
+    assert answers["style"] is None  # the trip is over
     if vehicle in RECORDINGS:
         _, distance, fuel = RECORDINGS[vehicle]
         assert answers["distance_m"] / 1000 == pytest.approx(*distance)

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 from drivestyle.loading import ESTIMATOR_FILE
-from drivestyle_firmware.keeper import slot_parts
+from drivestyle_firmware.keeper import SLOT_COUNTERS, slot_parts
 from drivestyle_firmware.status import NOTHING_SAVED, SAVE_FAILED, SAVED
 from drivestyle_firmware.store import Store
 from drivestyle_firmware.trips import KEPT_TRIPS
@@ -19,7 +19,7 @@ from .rig import CTRL_C, MASKED, SLOTS, event
 def saved(rig):
     """How many saves there have been, each trip's distance, and the learnt mixture."""
     store = Store([str(rig.folder / slot) for slot in SLOTS], rig.image.settings["identity"])
-    store.load(slot_parts(np.zeros(1, np.int32), rig.flashed.buffers()))
+    store.load(slot_parts(np.zeros(SLOT_COUNTERS, np.int32), rig.flashed.buffers()))
     held = read_holdings(rig.files, rig.flashed)
     saves_by_flash = 3
     return (

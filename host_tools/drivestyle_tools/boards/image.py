@@ -41,7 +41,7 @@ gc.collect()
 """
 DRIVER_CLASSES = {"machine_can": "MachineCan", "mcp2515": "Mcp2515"}
 USED_BY_CHECK = ("read_settings", "Loop", "tick", "style_step", "end_trip")
-NAMES_BYTES = 7 << 10  # of heap beside code and buffers: names, function objects and dictionaries
+NAMES_BYTES = 8 << 10  # of heap beside code and buffers: names, function objects and dictionaries
 WORKING_ROOM_BYTES = 17 << 10  # for loading, saving and the self-test
 # Machine code is three times the size of bytecode. Where the heap is short, these modules give it up in turn:
 # first those that run once a second, and last those that run at each tick.

@@ -14,7 +14,7 @@ from .connection import Connection, Facts
 from .flashed import Flashed, is_flashed
 from .image import MAIN, MAIN_MARK, MODEL_FILE, WORKING_ROOM_BYTES, Image, Target
 from .saved import Holdings, carried_learning, read_holdings
-from .slots import archive_bytes, read_slots, slot_bytes, write_saved
+from .slots import archive_bytes, holds_anything, slot_bytes, write_saved
 from .trip_book import TripBook
 
 MPY_FORMAT, MPY_FORMAT_MASK = 0x306, 0x3FF  # version 6.3, which mpy-cross writes
@@ -96,11 +96,12 @@ def install(
     link.remove(MAIN)
     if held.book.made:  # from here on the trips are safe, whatever becomes of the files that they came from
         held.book.write(link)
+    # Before the old files go: wherever a flash is cut short, they or the new ones can then read a slot.
+    write_saved(link, new, learnt or new.buffers(), held.book.made)
     for name in {*SPARE_FILES} - image.files.keys():
         link.remove(name)
     for name, content in image.files.items():
         link.write(name, content)
-    write_saved(link, new, learnt or new.buffers(), held.book.made)
     self_test(new)
     # It goes first, since only the first choice of a USB mode counts.
     if board.boot and not (boot := link.read(BOOT) or b"").startswith(line := board.boot.encode() + b"\n"):
@@ -116,14 +117,12 @@ def _old_holdings(link: Connection, new: Flashed, permissions: Permissions) -> t
     """What the board has saved, and the flash that tells how to read it."""
     if not new.settings["slots"]:
         return new, Holdings(TripBook(), None)
-    slots = read_slots(link, new)
     old = Flashed(link.port, link.read)
     with suppress(UserError):
         if link.read(SETTINGS_FILE) and old.settings["slots"] and (held := read_holdings(link, old)).learnt:
             return old, held
     held = read_holdings(link, new)  # the old files may be gone or cut short, and these the same
-    unreadable = not held.learnt and any(slot.strip(b"\0") for slot in slots)
-    if unreadable and is_flashed(link) and not permissions.discard_saved:
+    if not held.learnt and holds_anything(link, new) and is_flashed(link) and not permissions.discard_saved:
         raise UserError(
             f"{link.port} holds a saved state that its own files cannot read, and flashing would lose it. "
             "Flash the model and profile that it had, or add --discard-saved."

@@ -17,7 +17,7 @@ from ..saved import format_1
 from ..vehicles.vehicle import Vehicle
 from .connection import Connection
 from .flashed import Flashed
-from .slots import read_format_1, read_saved, write_saved
+from .slots import holds_anything, read_format_1, read_saved, write_saved
 from .trip_book import TripBook
 
 
@@ -46,7 +46,13 @@ def _holdings_of_saving_board(link: Connection, flashed: Flashed) -> Holdings:
         raise UserError(
             f"{link.port} has no safe place to save, so it holds no trips and has learnt nothing."
         )
-    return read_holdings(link, flashed)
+    held = read_holdings(link, flashed)
+    if not held.learnt and holds_anything(link, flashed):
+        raise UserError(
+            f"{link.port} holds a saved state that is damaged, or that this drivestyle cannot read. Use the "
+            "release that flashed it, or give it up with `drivestyle flash --discard-saved`."
+        )
+    return held
 
 
 def pull(link: Connection, flashed: Flashed) -> tuple[TripBook, Model]:

@@ -9,7 +9,7 @@ from pathlib import Path
 import numpy as np
 
 from drivestyle import loading
-from drivestyle.loading import FILE_MAGIC, read_buffers, read_description
+from drivestyle.loading import FILE_MAGIC, LAYOUT, read_buffers, read_description
 
 from ..model.file import Model
 from ..replay.buffers import Buffers, make_buffers, state_identity
@@ -22,6 +22,7 @@ def estimator_bytes(vehicle: Vehicle, model: Model, *, fixed: bool, names: bool 
     description = {
         "vehicle": Path(vehicle.name).name,
         "class": model.vehicle_class,
+        "layout": LAYOUT,
         "fixed": fixed,
         "identity": state_identity(vehicle, model, fixed=fixed),
         "buffers": [(name, buffer.dtype.char, len(buffer)) for name, buffer in buffers._asdict().items()],

@@ -19,7 +19,7 @@ from ..model.behaviour import BehaviourModel
 from ..model.file import Model
 from ..model.fuel import coach_buffer
 from ..model.style import StyleModel
-from ..vehicles.harsh_limits import HarshLimits
+from ..vehicles.harsh_limits import CAR_LIMITS, HarshLimits
 from ..vehicles.profile_file import built_in_names
 from ..vehicles.vehicle import Vehicle
 
@@ -53,8 +53,8 @@ def state_identity(vehicle: Vehicle, model: Model, *, fixed: bool) -> int:
 
 def make_buffers(vehicle: Vehicle, model: Model | None, *, fixed: bool) -> Buffers:
     """Without a model, they serve only to sense."""
-    state = np.zeros(STATE_SIZE, np.int32)
     if model is None:
+        state = np.zeros(STATE_SIZE, np.int32)
         coach = np.full(COACH_OUTPUTS, UNKNOWN, np.int32)
         style, behaviour = (np.full(size, UNKNOWN, np.int32) for size in (STYLE_OUTPUTS, TRIP_SCORES_END))
         mixture = np.zeros(1, np.int32 if fixed else np.float64)
@@ -64,11 +64,21 @@ def make_buffers(vehicle: Vehicle, model: Model | None, *, fixed: bool) -> Buffe
             f"The model is for the class {model.vehicle_class}, and {vehicle.name} is of the class "
             f"{vehicle.profile.vehicle_class}: fuel and battery power do not compare. Train on this vehicle."
         )
+    profile = vehicle.profile
+    buffers = model_buffers(model, profile.gears, profile.harsh, profile.manual_gearbox, fixed=fixed)
+    return buffers._replace(table=vehicle.table)
+
+
+def model_buffers(
+    model: Model, gears: int, harsh: HarshLimits = CAR_LIMITS, manual: bool = False, *, fixed: bool
+) -> Buffers:
+    """All but the vehicle's table, which is empty."""
+    state = np.zeros(STATE_SIZE, np.int32)
     state[LEARNT_RATIOS : LEARNT_RATIOS + len(model.gear_seconds)] = model.gear_seconds
-    packed = _packed(model.style, model.behaviour, vehicle.profile.gears, vehicle.profile.harsh, fixed)
+    packed = _packed(model.style, model.behaviour, gears, harsh, fixed)
     style, mixture, lexicon, behaviour = (buffer.copy() for buffer in packed)
-    coach = coach_buffer(model.vehicle_class, model.fuel, manual=vehicle.profile.manual_gearbox)
-    return Buffers(vehicle.table, state, style, mixture, lexicon, behaviour, coach)
+    coach = coach_buffer(model.vehicle_class, model.fuel, manual=manual)
+    return Buffers(np.zeros(0, np.int32), state, style, mixture, lexicon, behaviour, coach)
 
 
 @lru_cache(8)
