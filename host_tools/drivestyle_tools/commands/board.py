@@ -71,8 +71,6 @@ def _as_text(report: dict[str, Any]) -> str:
 
 
 def _pull(args: argparse.Namespace) -> None:
-    from drivestyle_firmware.trips import KEPT_TRIPS
-
     from ..boards.connection import connected
     from ..boards.flashed import read_flashed
     from ..boards.saved import note_pulled, pull
@@ -109,7 +107,7 @@ def _pull(args: argparse.Namespace) -> None:
         note_pulled(link, book.made)
     if book.overwritten > 0:
         lost = count_of(book.overwritten, "older trip")
-        print(f"The board overwrote {lost} before this pull. It keeps {KEPT_TRIPS}, so pull more often.")
+        print(f"The board overwrote {lost} before this pull. Pull more often.")
 
 
 def _named_or_default(named: Path | None, default: Path, option: str, history: Path | None) -> Path | None:

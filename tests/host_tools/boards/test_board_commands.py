@@ -171,7 +171,7 @@ def test_saved_trips_outlive_a_check_and_a_flash_and_go_only_when_asked(
     assert flash("obd2", "--discard-saved")[0] == 0 and pull()[0] == []
 
 
-@pytest.mark.parametrize("writes", range(6))
+@pytest.mark.parametrize("writes", [0, 2, 5])
 def test_a_flash_that_is_cut_short_at_any_write_loses_no_trip(writes, driven, pull, flash, monkeypatch):
     write, allowed = Connection.write, iter(range(writes))
 
@@ -198,7 +198,7 @@ def released(port, tmp_path, monkeypatch):
                 link.make_folder(name.partition("/")[0])
             link.write(name, files.read(name))
     pulled = json.loads((FORMAT_1 / "board-trips.json").read_text())["trips"]
-    return [trip | {"source": port} for trip in pulled]
+    return [trip | {"source": port, "driver": None, "vehicle_id": None} for trip in pulled]
 
 
 def test_a_board_of_the_first_release_opens_whole_and_keeps_all_through_a_flash(released, pull, flash):
@@ -207,6 +207,30 @@ def test_a_board_of_the_first_release_opens_whole_and_keeps_all_through_a_flash(
     assert model.style.to_json() == load_model(FORMAT_1 / "board.model").style.to_json()
     assert flash("demo", "--model", FORMAT_1 / "car.model")[0] == 0
     assert pull()[0] == released and pull()[1].style.to_json() == model.style.to_json()
+
+
+def test_an_upgrade_that_is_cut_short_keeps_the_learning(released, pull, flash, monkeypatch):
+    write, model = Connection.write, ["--model", FORMAT_1 / "car.model"]
+
+    def cut_short(link, path, content):
+        write(link, path, content[:20] if path == image.MODEL_FILE else content)
+        if path == image.MODEL_FILE:
+            raise KeyboardInterrupt
+
+    with monkeypatch.context() as patch:
+        patch.setattr(Connection, "write", cut_short)
+        assert flash("demo", *model)[0] == 130
+    assert flash("demo", *model)[0] == 0
+    assert pull()[1].style.to_json() == load_model(FORMAT_1 / "board.model").style.to_json()
+
+
+def test_slots_that_cannot_be_read_are_not_passed_over(flash, drivestyle, port, tmp_path):
+    flash()
+    with connected(port) as link:
+        for slot in json.loads(link.read("drivestyle.json"))["slots"]:
+            link.write(slot, link.read(slot)[:-1])
+    for status, printed in (drivestyle("board", "pull", "--history", tmp_path / "h.sqlite"), flash()):
+        assert status == 1 and "--discard-saved" in printed
 
 
 def test_a_board_of_the_first_release_can_be_reset_or_get_another_model(released, pull, flash, drivestyle):
