@@ -4,26 +4,35 @@
 saved after playing that drive, and the values that each held. `state-bundled` is the same for the built-in
 vehicle and its bundled model. `board.zip` is a board after ten made-up trips, beside what was pulled from it.
 `format-2` holds a model with ordered labels and a fuel model, trained on three made-up drives.
+Beside it are a board that was flashed again after two made-up trips and then made two more, the state after
+the demo drive, and what each held.
 """
 
 import json
 import shutil
+import zlib
 from pathlib import Path
+from zipfile import ZipFile
 
 import pytest
 
+from drivestyle.saving import learnt_parts
 from drivestyle.sensing.layout import LEARNT, STATE_SIZE
 from drivestyle_firmware.status import SAVED
+from drivestyle_tools.boards.flashed import Flashed
+from drivestyle_tools.boards.saved import pull
 from drivestyle_tools.errors import UserError
 from drivestyle_tools.live.memory import Memory
 from drivestyle_tools.locations import DATA
-from drivestyle_tools.model.file import bundled_model, load_model, model_bytes
+from drivestyle_tools.model.file import bundled_model, load_model, model_bytes, model_checksum
 from drivestyle_tools.replay.jobs import Settings, replay_file
 from drivestyle_tools.replay.session import Session
 from drivestyle_tools.saved.format_1 import identity_of
 from drivestyle_tools.vehicles.vehicle import load_vehicle
+from tests.firmware.rig import BoardFiles
 
 FORMAT_1 = Path(__file__).with_name("format-1")
+FORMAT_2 = FORMAT_1.with_name("format-2")
 
 
 def session_of(folder):
@@ -60,7 +69,7 @@ def test_a_model_of_format_1_opens_whole():
 
 
 def test_a_model_of_format_2_opens_whole():
-    path = FORMAT_1.with_name("format-2") / "car.model"
+    path = FORMAT_2 / "car.model"
     model = load_model(path)
     assert json.loads(model_bytes(model))["model"] == json.loads(path.read_text())["model"]
     (trip,) = replay_file(DATA / "demo.log.gz", Settings(load_vehicle("demo"), model)).trips
@@ -72,6 +81,34 @@ def test_a_saved_state_of_format_1_opens_whole(copied):
     expected = json.loads((FORMAT_1 / "held.json").read_text())
     assert expected["trips"][0]["distance_km"] > 9 and any(expected["gears_and_pedal"])
     assert held(copied) == expected
+
+
+def board_values(folder):
+    """Its trips without their sentences, and checksums of the model that it has learnt."""
+    files = BoardFiles(folder)
+    book, model = pull(files, Flashed("board", files.read))
+    trips = [{key: trip[key] for key in trip.keys() - {"advice", "notes"}} for trip in book.trips]
+    return json.loads(json.dumps({"trips": trips, "learnt": model_checksum(model)}))
+
+
+def learnt_checksums(buffers):
+    return [zlib.crc32(part) for part in learnt_parts(buffers)]
+
+
+def test_a_board_of_format_2_opens_whole(tmp_path):
+    ZipFile(FORMAT_2 / "board.zip").extractall(tmp_path)
+    expected, found = json.loads((FORMAT_2 / "held.json").read_text())["board"], board_values(tmp_path)
+    assert [trip["trip"] for trip in expected["trips"]] == [1, 2, 3, 4] and found["learnt"] == expected[
+        "learnt"
+    ]
+    for ours, theirs in zip(found["trips"], expected["trips"], strict=True):
+        assert theirs["behaviour_score"] is not None and ours.items() >= theirs.items()
+
+
+def test_a_saved_state_of_format_2_opens_whole(tmp_path):
+    session = Session(load_vehicle("demo"), load_model(FORMAT_2 / "car.model"))
+    assert Memory(session, shutil.copytree(FORMAT_2 / "state", tmp_path / "state")).storage == SAVED
+    assert learnt_checksums(session.buffers) == json.loads((FORMAT_2 / "held.json").read_text())["state"]
 
 
 def test_a_new_bundled_model_does_not_orphan_what_a_pi_saved(copied):
