@@ -47,8 +47,14 @@ def test_format_1_still_knows_its_trips_under_another_file_name(tmp_path):
 def test_the_trips_of_a_first_release_pi_go_into_the_history_once_and_to_no_driver(tmp_path):
     old = FORMAT_1.with_name("format-1")
     state, history = shutil.copytree(old / "state", tmp_path / "state"), tmp_path / "history.sqlite"
-    for _ in range(2):
+
+    def start(submit):
         session = Session(load_vehicle(old / "car.toml"), load_model(old / "car.model"))
-        logbook = Logbook(history, Names("Ann", "van"), lambda job: job(), live=True)
-        (trip,) = Unit(session, state, lambda _: None, logbook).memory.earlier_trips
+        return Unit(session, state, lambda _: None, Logbook(history, Names("Ann", "van"), submit, live=True))
+
+    start(lambda job: None)  # switched off before the history was written
+    (trip,) = start(lambda job: job()).memory.earlier_trips
     assert stored(history, "driver", "vehicle_id", "distance_km") == [(None, "van", trip["distance_km"])]
+    assert run("history", "remove", history, "--driver", "van") == 0
+    start(lambda job: job())
+    assert stored(history, "id") == []

@@ -12,6 +12,7 @@ from ..history.file import add_trips
 from ..history.identity import LIVE, SIGNALS, Fingerprinter, Identity, Names, identity_of_totals
 from ..replay.rows import Row
 from ..replay.session import Piece, Session
+from .memory import Memory
 
 SAVE_AT_STOP_AFTER_S, SAVE_ANYWAY_AFTER_S = 10, 60
 EARLIEST_START = "2000"  # an earlier one comes from a clock that was never set
@@ -44,13 +45,18 @@ class Logbook:
             summary = piece.session.heading(piece.trip) | piece.session.totals()
             self._save(summary, self._fingerprinter.so_far(summary))
 
-    def add_kept_trips(self, trips: Sequence[Mapping[str, Any]], session: Session) -> None:
-        """Those that an earlier release kept with its learnt state. Today's driver may not have made them."""
+    def add_earlier_trips(self, memory: Memory, session: Session) -> None:
+        """Add, once, the trips that release 0.1.0 saved. Today's driver may not have made them."""
         names = self._names._replace(driver=None)
         origin = {"source": session.source, "vehicle": session.vehicle.name}
+        trips = [(names.given_to(origin | trip), identity_of_totals(trip)) for trip in memory.earlier_trips]
+
+        def add() -> None:
+            self._write(trips)
+            memory.note_trips_added()
+
         if trips:
-            entries = [(names.given_to(origin | dict(trip)), identity_of_totals(trip)) for trip in trips]
-            self._submit(partial(self._write, entries))
+            self._submit(add)
 
     def _begin_trip(self) -> None:
         self._unsaved_s, self._moved_unsaved = 0, False

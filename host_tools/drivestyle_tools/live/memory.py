@@ -1,6 +1,7 @@
 """What a computer has learnt, kept from run to run in the same two slots as on a board."""
 
 import logging
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -31,7 +32,9 @@ class Memory:
             ) from error
         self._folder, self._parts = folder, learnt_parts(session.buffers)
         self._clock, self._moved = SaveClock(), False
-        self.earlier_trips: list[dict[str, Any]] = []  # that a state of format 1 holds; its files stay
+        # A state of format 1 holds trips too. Its files stay, so a marker tells that a history has had them.
+        self.earlier_trips: list[dict[str, Any]] = []
+        self._markers: list[Path] = []
         identity = state_identity(session.vehicle, session.model, fixed=session.fixed)
         self._read(identity)
         self._store = Store([str(slot) for slot in self._slots(identity)], identity)
@@ -47,6 +50,12 @@ class Memory:
             due |= self._clock.due(speed >= STANDING)
         if due and self._moved:
             self._save()
+
+    def note_trips_added(self) -> None:
+        """`earlier_trips` are in a history, and later runs are not to offer them again."""
+        with suppress(OSError):  # a folder that cannot be written is reported by the next save
+            for marker in self._markers:
+                marker.touch()
 
     def _save(self) -> None:
         try:
@@ -81,7 +90,9 @@ class Memory:
             if state := format_1.State.newest(
                 self._read(identity), identity, session.buffers.mixture.dtype.str
             ):
-                self.earlier_trips += state.trips(labels, session.vehicle.electric)
+                if not (marker := self._folder / f"{identity:08x}.trips-added").exists():
+                    self.earlier_trips += state.trips(labels, session.vehicle.electric)
+                    self._markers.append(marker)
                 state.teach(session.buffers, styles=same_styles)
                 found = True
         return found

@@ -36,7 +36,7 @@ class Unit(Follower):
         self.memory = Memory(session, state) if state else None
         self._write, self._logbook = write, logbook
         if logbook and self.memory:
-            logbook.add_kept_trips(self.memory.earlier_trips, session)
+            logbook.add_earlier_trips(self.memory, session)
 
     def take(self, pieces: Iterable[Piece]) -> None:
         for piece in pieces:
