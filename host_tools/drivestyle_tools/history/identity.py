@@ -47,15 +47,20 @@ class Fingerprinter:
         values = np.column_stack([np.asarray(rows.get(name, speed * np.nan), float) for name in SIGNALS])
         tenths = np.rint(10 * np.nan_to_num(values, nan=-1, posinf=-2)).astype("<i4")
         self._signals.update(tenths.tobytes())
-        self._first_speeds += tenths[: OPENING_ROWS - len(self._first_speeds), 0].tolist()
+        speeds = tenths[:, 0]
+        self._first_speeds += speeds[: OPENING_ROWS - len(self._first_speeds)].tolist()
+        if not self._first_moving_speeds:
+            speeds = speeds[np.logical_or.accumulate(speeds > 0)]
+        self._first_moving_speeds += speeds[: OPENING_ROWS - len(self._first_moving_speeds)].tolist()
 
     def so_far(self, summary: Mapping[str, Any]) -> Identity:
         """`summary` holds only the names that the log itself gives."""
         driver, name = summary.get("driver"), PurePath(summary["source"]).name.removesuffix(".gz")
-        return Identity(
-            digest(self._signals.hexdigest(), driver, summary.get("vehicle_id")),
-            digest(name, summary["trip"], self._first_speeds, driver),
-        )
+        fingerprint = digest(self._signals.hexdigest(), driver, summary.get("vehicle_id"))
+        # One standstill is like any other, so without a time of day it cannot tell which trip this is.
+        distinct = max(self._first_speeds, default=0) > 0 or "T" in (summary["started"] or "")
+        beginning = self._first_speeds if distinct else self._first_moving_speeds or fingerprint
+        return Identity(fingerprint, digest(name, summary["trip"], beginning, driver))
 
     def end_trip(self, summary: Mapping[str, Any]) -> Identity:
         """Trips of one log are never taken for each other, however alike they are."""
@@ -68,6 +73,7 @@ class Fingerprinter:
     def _begin_trip(self) -> None:
         self._signals = hashlib.blake2b()
         self._first_speeds: list[int] = []
+        self._first_moving_speeds: list[int] = []  # from the first movement on
 
 
 def identity_of_totals(summary: Mapping[str, Any]) -> Identity:

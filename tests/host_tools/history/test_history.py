@@ -101,6 +101,16 @@ def test_trips_that_are_alike_but_not_the_same_all_count(tmp_path, history, add)
     assert len(stored(history, "id")) == 7
 
 
+@pytest.mark.parametrize("name", ["log.csv", "2024-03-01.csv"])
+def test_logs_of_one_name_that_begin_with_a_long_standstill_are_told_apart(tmp_path, history, add, name):
+    warming_up = "".join(f"{second},0,1\n" for second in range(150))
+    for seconds in (200, 260):  # each log grows
+        for seed in range(2):
+            (folder := tmp_path / str(seed)).mkdir(exist_ok=True)
+            add(write_log(folder / name, warming_up, drive(seconds, start_s=150, seed=seed)))
+        assert stored(history, "duration_s") == [149 + seconds] * 2
+
+
 def test_merging_counts_each_trip_once_and_keeps_corrections(tmp_path, history, add):
     one, other = tmp_path / "one.sqlite", tmp_path / "other.sqlite"
     logs = [
