@@ -29,7 +29,7 @@ def write_summary(path: Path, fleet: Entry) -> None:
 def write_drivers(path: Path, drivers: Sequence[Entry]) -> None:
     rows = [_flat(driver) for driver in drivers]
     text = io.StringIO()
-    writer = csv.writer(text, lineterminator="\n")
+    writer = csv.writer(text)  # with other line ends than CR LF, a CR within a name would not be quoted
     writer.writerow(rows[0])
     writer.writerows(
         [as_text(cell) if isinstance(cell, str) else cell for cell in row.values()] for row in rows

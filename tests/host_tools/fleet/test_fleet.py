@@ -175,6 +175,15 @@ def test_trips_of_an_earlier_release_have_only_totals(fleet, tmp_path):
     )
 
 
+def test_a_line_break_in_a_name_starts_no_row(fleet, tmp_path):
+    names = ["Ann\n=1+1", "Bea\r=1+1"]
+    trips = [({"driver": name, "duration_s": 60, "distance_km": 1}, Identity(name, name)) for name in names]
+    add_trips(tmp_path / "history", trips)
+    fleet("--out", tmp_path / "drivers.csv", history=tmp_path / "history")
+    with (tmp_path / "drivers.csv").open(newline="", encoding="utf-8") as file:
+        assert [row["driver"] for row in csv.DictReader(file)] == names
+
+
 def test_names_stay_text_everywhere_and_the_page_agrees_with_the_json(fleet, page, tmp_path, capsys):
     for _ in range(2):  # each output replaces its own kind
         told = fleet("--report", tmp_path / "fleet.html", "--out", tmp_path / "drivers.csv")
