@@ -6,6 +6,7 @@ import numpy as np
 
 from ..coaching.summary import advice_for
 from ..history.schema import FUEL_CAUSES, HARSH_KINDS
+from ..output.wording import SHORTEST_AVERAGE_KM
 from .trips import Groups, Numbers, Trips, plain, ratio
 
 SUMMED = (
@@ -23,6 +24,7 @@ def group_totals(trips: Trips, groups: Groups) -> list[dict[str, Any]]:
 
     def per_100km(values: Numbers) -> list[float | None]:
         distance_km = groups.sums(numbers["distance_km"] * ~np.isnan(values))
+        distance_km[distance_km < SHORTEST_AVERAGE_KM] = 0
         return plain(100 * ratio(groups.known_sums(values), distance_km), 3)
 
     harsh = {kind: numbers[f"harsh_{kind}"] for kind in HARSH_KINDS}

@@ -175,6 +175,13 @@ def test_trips_of_an_earlier_release_have_only_totals(fleet, tmp_path):
     )
 
 
+def test_a_few_metres_give_no_rate(fleet, tmp_path):
+    shunting = {"duration_s": 900, "distance_km": 0.004, "fuel_l": 0.3}
+    add_trips(tmp_path / "history", [(shunting, Identity("a", "a"))])
+    total = fleet(history=tmp_path / "history")["total"]
+    assert (total["fuel_l"], total["fuel_l_per_100km"]) == (0.3, None)
+
+
 def test_a_line_break_in_a_name_starts_no_row(fleet, tmp_path):
     names = ["Ann\n=1+1", "Bea\r=1+1"]
     trips = [({"driver": name, "duration_s": 60, "distance_km": 1}, Identity(name, name)) for name in names]
