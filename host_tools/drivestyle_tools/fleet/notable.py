@@ -17,10 +17,16 @@ TEXTS = ("driver", "vehicle_id", "source", "started", "reason")
 NUMBERS = {"trip": 0, "distance_km": 3, "duration_s": 1, "behaviour_score": 0, "reason_time_s": 1}
 
 
-def notable_trips(trips: Trips) -> list[dict[str, Any]]:
-    """The least calm, those with most harsh events, and those that wasted most. `why` says which."""
-    numbers, events = trips.numbers, harsh_counts(trips)
-    score, wasted_l = numbers["behaviour_score"], numbers["avoidable_fuel_l"]
+def notable_trips(trips: Trips, model: str | None) -> list[dict[str, Any]]:
+    """The least calm, those with most harsh events, and those that wasted most. `why` says which.
+
+    Only the scores that `model` gave are compared and shown.
+    """
+    score = np.where(
+        [each == model for each in trips.texts["model"]], trips.numbers["behaviour_score"], np.nan
+    )
+    numbers, events = trips.numbers | {"behaviour_score": score}, harsh_counts(trips)
+    wasted_l = numbers["avoidable_fuel_l"]
     wasted_l = np.where(wasted_l >= LEAST_WASTE_L, wasted_l, np.nan)
     harshness = ratio(numbers["evidence"], numbers["words"])
     lost = np.where((numbers["words"] >= FEWEST_WORDS) & (score < 50), 100 - score, np.nan)

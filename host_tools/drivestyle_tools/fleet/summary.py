@@ -62,7 +62,7 @@ def fleet_summary(trips: Trips, only_model: str | None = None) -> Entry:
         "models": used_models,
         "drivers": _ranked(drivers, scorer.harshness(by_driver, models), total["behaviour_model"]),
         "weeks": weeks,
-        "notable_trips": notable_trips(trips),
+        "notable_trips": notable_trips(trips, total["behaviour_model"]),
     }
 
 
@@ -117,8 +117,8 @@ def _notes(trips: Trips, total: Entry, models: list[Entry], only_model: str | No
     if len(models) > 1:
         listed = "; ".join(f"{each['id']}, {count_of(each['trips'], 'trip')}" for each in models)
         rule = (
-            "A driver is ranked among those of the model that judged most of their driving, and the fleet "
-            f"and its weeks go by {total['behaviour_model']}. Choose one with --scored-by."
+            "A driver is ranked among those of the model that judged most of their driving. The fleet, "
+            f"its weeks and its trips go by {total['behaviour_model']}. Choose one with --scored-by."
         )
         yield (
             f"Different models scored these trips ({listed}), and their scores are not comparable. "

@@ -135,6 +135,8 @@ def test_scores_of_different_models_are_kept_apart_and_that_is_said(made, fleet,
     assert mixed["total"]["fuel_l"] == alone["total"]["fuel_l"]
     chosen = fleet("--scored-by", "oth", history=history)
     assert [driver["scored_trips"] for driver in chosen["drivers"]] == [1, 8, 0, 0, 0]
+    scored = {trip["driver"] for trip in chosen["notable_trips"] if trip["behaviour_score"] is not None}
+    assert HOSTILE[0] in scored and scored <= {HOSTILE[0], "007"}
 
 
 def test_trips_can_be_chosen_by_driver_and_day(made, fleet, capsys):
