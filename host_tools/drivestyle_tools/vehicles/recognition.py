@@ -19,7 +19,7 @@ from ..tables.numbers import are_unreadable
 from ..tables.reader import Table
 from ..tables.shape import best_header
 from .column_names import OWN_NAME, Candidate, app_of, candidates, known
-from .columns import Columns
+from .columns import FEW_RESETS, Columns
 from .profile_file import BURNING_ONLY, ELECTRIC_ONLY, profile_from
 from .quantities import QUANTITIES, SPEED_DENSITY, quantity_of
 
@@ -279,6 +279,9 @@ def _fault(candidate: Candidate, sample: Readings) -> str | None:
     if junk > np.count_nonzero(np.isfinite(values)) / 100:
         return f"was not used, as it holds text that is not known for {candidate.quantity}."
     if "kind" in candidate.keys:
+        steps = np.diff(values[np.isfinite(values)])
+        if np.count_nonzero(steps < 0) > max(FEW_RESETS, np.count_nonzero(steps) / 5):
+            return 'was not used, as it often falls. If it is no counter, give kind = "amount" in a profile.'
         signals = {"speed": "speed", candidate.quantity: candidate.source()}
         counter = profile_from("", {"table": {}, "signals": signals}).bindings[1]
         try:

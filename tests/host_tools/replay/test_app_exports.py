@@ -359,3 +359,10 @@ def test_a_date_in_a_column_of_its_own(replay, write, days, starts):
 def test_milliseconds_since_power_on_are_not_taken_for_a_date(replay, write):
     rows = [f"{1_200_000_000 + 100 * row},50" for row in range(1200)]
     assert "unit of its times" in replay(write("a.csv", "timestamp,speed_kph", *rows)).printed
+
+
+def test_fuel_used_in_each_row_is_not_taken_for_a_counter(replay, write):
+    lines = plain("Time (s),Speed (km/h),Fuel used (L)", lambda at, kph, *_: f"{at},{kph},0.00{1 + at % 3}")
+    trip = replay(write("a.csv", *lines)).trip
+    assert trip["fuel_l"] is None
+    assert 'kind = "amount"' in " ".join(trip["notes"])
