@@ -328,8 +328,11 @@ def _settle_energy(
     for name in BURNING_ONLY:
         signals.pop(name, None)
     signals |= {name: battery[name] for name in used}
-    if np.nansum(live[used[0]][(speeds > 5) & (np.diff(speeds, prepend=0) >= 0)]) < 0:
+    drawn = np.nansum(live[used[0]][(speeds > 5) & (np.diff(speeds, prepend=0) >= 0)])
+    if drawn < 0 and chosen[used[0]].rank != OWN_NAME:
         signals[used[0]]["sign"] = -1
+        name = shown(chosen[used[0]].column.name)
+        found.notes.append(f"The column {name} is mostly negative while driving: that was read as discharge.")
 
 
 def _is_engine(rpm: Series | None, speed_kph: Series) -> bool:

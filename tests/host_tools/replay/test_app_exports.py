@@ -257,6 +257,12 @@ def test_discharge_is_positive_whichever_way_the_logger_counts(replay, write, si
         write("a.csv", *plain(header, lambda at, kph, *_: f"9,1,{at}000,{kph},NaN,{sign * 20},360"))
     ).trip
     assert (trip["energy_kwh"], trip["vehicle_id"]) == (pytest.approx(0.2, rel=0.011), "9")
+    assert ("read as discharge" in " ".join(trip["notes"])) == (sign < 0)
+
+
+def test_a_signal_tables_power_keeps_its_sign_on_a_descent(replay, write):
+    lines = plain("time_s,speed_kph,power_kw,Pedal (%)", lambda at, *_: f"{at},54,-7.2,0")
+    assert replay(write("a.csv", *lines)).trip["energy_kwh"] == pytest.approx(-0.2, rel=0.011)
 
 
 @pytest.mark.parametrize(
