@@ -96,6 +96,10 @@ def recognise(source: Path | Grid, header: Header | None = None) -> Recognition:
         if usable:
             chosen[quantity] = _fullest(usable, sample)[0]
             found.signals[quantity] = chosen[quantity].source()
+            if chosen[quantity].unit.lower().startswith("gal"):
+                found.notes.append(
+                    f"The column {shown(chosen[quantity].column.name)} was read in US gallons."
+                )
         elif quantity in SPEED_DENSITY or (quantity == "air_flow" and "fuel" in found.signals):
             continue
         elif faulty := [each for each in options if _has_cells(sample, each.column.name)]:
@@ -202,6 +206,9 @@ def _settle_speed(found: Recognition, signals: list[Candidate], sample: Readings
             found.doubts["speed"] = f"the columns {both}. Choose one, as in {_speed_line(best, best.unit)}"
         else:
             found.notes.append(f"The columns {both}. The first was used.")
+    if stated and stated[0].column != best.column:
+        sparse = shown(stated[0].column.name)
+        found.notes.append(f"The column {sparse} lacks much of the drive, so the speed is from {name}.")
     covered = _stretches(best, sample)
     for other in stated:
         if len(more := np.setdiff1d(_stretches(other, sample), covered)) > max(len(covered) / 20, 1):

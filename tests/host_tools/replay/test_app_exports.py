@@ -372,3 +372,14 @@ def test_fuel_used_in_each_row_is_not_taken_for_a_counter(replay, write):
     trip = replay(write("a.csv", *lines)).trip
     assert trip["fuel_l"] is None
     assert 'kind = "amount"' in " ".join(trip["notes"])
+
+
+def test_a_speed_with_holes_that_gives_way_to_another_is_named(replay, write):
+    lines = plain(
+        "time_s,speed_kph,GPS speed (km/h)", lambda at, kph, *_: f"{at},{kph if at < 60 else ''},{kph}"
+    )
+    assert "'speed_kph' lacks much of the drive" in " ".join(replay(write("a.csv", *lines)).trip["notes"])
+
+
+def test_gallons_are_said_to_be_us_gallons(replay, write):
+    assert "in US gallons" in " ".join(replay(write("a.csv", *car_scanner())).trip["notes"])
