@@ -13,7 +13,7 @@ from .grid import Chunk, CutOff, Grid, as_text, distinct
 from .header import Column, Header, key, near, shown
 from .layout import Layout
 from .numbers import Fault, Numbers, are_unreadable, folded, without_suffix
-from .shape import chunks_of, find_header
+from .shape import UNIT, chunks_of, find_header
 from .times import NO_TIME, Times
 from .trips import TripCutter, merged
 
@@ -184,8 +184,10 @@ class _Stream:
                 titles[max(row - header.end + 1, 0) : row + header.end - header.line + 1] = True
             for slot, column in enumerate(self._columns):
                 is_own = column.selected or found[slot] in (key(column.title), key(column.unit))
-                if not is_own and (repeated or found[slot] in names):
-                    cause = "begins a table with other columns. Save each table in a file of its own."
+                texts, at = columns[slot]
+                is_unit = titles[row] and column.unit and UNIT.search(texts[at[row]])
+                if not is_own and (repeated or is_unit or found[slot] in names):
+                    cause = "begins a table with other columns or units. Save each in a file of its own."
                     raise self._fault(chunk, slot)(row, cause)
         return titles
 

@@ -17,7 +17,7 @@ from .layout import conventions
 
 MAX_SIGNALS = 10_000
 _READING = re.compile(r"^\W?\d[\d\We]*$|\d:\d\d", re.IGNORECASE)
-_UNIT = re.compile(r"^[\[(]?([a-z1]{0,9}/[\w/²^]{1,9}|%|°\w?|m?s|sec|rpm|[km]ph)[\])]?$", re.IGNORECASE)
+UNIT = re.compile(r"^[\[(]?([a-z1]{0,9}/[\w/²^]{1,9}|%|°\w?|m?s|sec|rpm|[km]ph)[\])]?$", re.IGNORECASE)
 _SUFFIX = re.compile(r"-?\d[\d.,]* ?([a-z]+/[a-z]+|%|[km]ph|rpm)", re.IGNORECASE)  # as in 36km/h
 
 
@@ -65,11 +65,11 @@ def find_header(
 def _header_at(grid: Grid, split: str, line: int, titles: list[str]) -> Header:
     below: list[list[str]] = []  # the row of units, and any other row of words beside it
     while len(below) < 2 and (row := grid.row(split, line + len(below) + 1)):
-        if sum(map(bool, row)) < 2 - any(map(_UNIT.search, row)) or any(map(_READING.search, row)):
+        if sum(map(bool, row)) < 2 - any(map(UNIT.search, row)) or any(map(_READING.search, row)):
             break
         below.append(row)
-    units = max(below, key=lambda row: sum(bool(_UNIT.search(cell)) for cell in row), default=[])
-    if not any(map(_UNIT.search, units)):
+    units = max(below, key=lambda row: sum(bool(UNIT.search(cell)) for cell in row), default=[])
+    if not any(map(UNIT.search, units)):
         below, first = [], grid.row(split, line + 1) or []
         units = [match[1] if (match := _SUFFIX.fullmatch(cell)) else "" for cell in first[: len(titles)]]
     columns = [

@@ -383,3 +383,13 @@ def test_a_speed_with_holes_that_gives_way_to_another_is_named(replay, write):
 
 def test_gallons_are_said_to_be_us_gallons(replay, write):
     assert "in US gallons" in " ".join(replay(write("a.csv", *car_scanner())).trip["notes"])
+
+
+@pytest.mark.parametrize(("unit", "status"), [("km/h", 0), ("mph", 1)])
+def test_joined_tables_must_have_the_same_row_of_units(replay, write, unit, status):
+    rows = [f"{at},{kph}" for at, kph, *_ in DRIVE]
+    outcome = replay(
+        write("a.csv", "Time,Speed", "s,km/h", *rows[:50], "Time,Speed", f"s,{unit}", *rows[50:])
+    )
+    assert outcome.status == status
+    assert ("line 54: 'mph' under 'Speed' begins a table" in outcome.printed) == bool(status)
