@@ -98,8 +98,12 @@ class Columns:
         self._has_stepped = [False] * len(bindings)
 
     def speed_kph(self, readings: Readings) -> NDArray[np.float64]:
+        """NaN where a cell stands for no reading."""
         index = [binding.name for binding in self.bindings].index("speed")
-        return readings.values["speed"] * (self._scales[index] / 100)
+        binding, cells = self.bindings[index], readings.values["speed"]
+        speeds = cells * self._scales[index]
+        is_code = np.isin(cells, binding.not_available) | (speeds > binding.quantity.highest)
+        return np.where(is_code, np.nan, speeds / 100)
 
     def convert(self, readings: Readings) -> NDArray[np.int32]:
         """One line for each column."""

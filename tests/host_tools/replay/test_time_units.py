@@ -97,3 +97,13 @@ def test_a_named_time_zone_is_heeded_or_the_start_is_unknown(replay, write, zone
     trip = replay(write("a.csv", "time_s,speed_kph", *rows)).trip
     assert (trip["started"], trip["distance_km"]) == (started and f"2024-03-01T{started}:00+00:00", 1)
     assert any(zone in note for note in trip["notes"]) == (started is None)
+
+
+@pytest.mark.parametrize("code", [255, 65535])
+def test_codes_for_no_speed_are_not_taken_for_another_vehicle(replay, write, code):
+    table = write(
+        "a.csv", "time_s,speed_kph", *(f"{row / 10},{code if row % 2 else 72}" for row in range(501))
+    )
+    speed = 'speed = { signal = "speed_kph", unit = "km/h", not_available = [255] }'
+    trip = replay(table, "--vehicle", write("a.toml", "[table]", "[signals]", speed)).trip
+    assert trip["distance_km"] == pytest.approx(1)
