@@ -149,7 +149,8 @@ class TableSource:
                         overlaps.check(path, readings.time_us, readings.key)
                     yield readings
             self.problems.update(part.table.problems)
-            self.notes += [f"{path.name}: " * (len(self._paths) > 1) + note for note in part.table.notes]
+            notes = [note for note in part.notes if note not in self.caveats] + part.table.notes
+            self.notes += [f"{path.name}: " * (len(self._paths) > 1) + note for note in notes]
 
     def _check_times(self, part: Part, readings: Readings) -> None:
         path, speed_kph = part.table.path, self.columns.speed_kph(readings)

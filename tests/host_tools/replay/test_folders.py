@@ -58,3 +58,13 @@ def test_a_copy_of_a_part_is_not_counted_twice(replay, write, tmp_path, lines):
     for name in ("1", "1 (copy)"):
         write(name, *lines(range(1_700_000_000, 1_700_000_051)))
     assert "cover the same time" in replay(tmp_path).printed
+
+
+def test_a_column_that_a_later_part_passes_over_is_named(replay, write, tmp_path):
+    (tmp_path / "card").mkdir()
+    for name, unit, start_s in [("a", "L/h", 0), ("b", "L/100km", 50)]:
+        rows = (f"{start_s + time},72,5" for time in range(50))
+        write(f"card/{name}.csv", f"Time (s),Speed (km/h),Fuel rate ({unit})", *rows)
+    assert "b.csv: The column 'Fuel rate (L/100km)' was not used" in " ".join(
+        replay(tmp_path / "card").trip["notes"]
+    )
