@@ -145,3 +145,12 @@ def test_bad_input_is_refused_and_loses_nothing(feed, cause):
     for estimator in (frames, samples):
         estimator.finish()
         assert estimator.trips[0]["distance_km"] == 0.004
+
+
+def test_an_estimator_repeats_an_unsettled_check(tmp_path):
+    (tmp_path / "mine.toml").write_text('# CHECK: the unit is assumed.\nbase = "j1939"\n')
+    estimator = api.FrameEstimator(tmp_path / "mine.toml")
+    data = bytes.fromhex("FF0048FFFFFFFFFF")
+    estimator.feed_messages(can.Message(time, 0x18FEF100, data=data) for time in range(1, 20))
+    estimator.finish()
+    assert "is not settled: the unit is assumed." in " ".join(estimator.trips[0]["notes"])

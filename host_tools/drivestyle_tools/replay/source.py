@@ -130,7 +130,7 @@ class Source:
                 notes.append(f"The log has no channel {', '.join(absent)}, only {present}.")
         else:
             table = self.table
-            trips.facts, trips.notes = {"columns": table.taken}, [*trips.notes, *table.caveats]
+            trips.facts, trips.notes = {"columns": table.taken}, table.caveats
             with closing(table.batches()) as batches:
                 for readings in pace(batches):
                     yield from trips.change_to(readings.key)

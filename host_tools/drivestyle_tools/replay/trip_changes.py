@@ -17,9 +17,7 @@ class TripChanges:
     def __init__(self, session: Session) -> None:
         self._session = session
         self.facts: dict[str, Any] = {}  # this and the next are added to every summary
-        self.notes = [
-            f"{session.vehicle.name} is not settled: {check}" for check in session.vehicle.profile.checks
-        ]
+        self.notes: list[str] = []
         self._key: TripKey | None = None
         self._untaught: list[NDArray[Any]] = []
         self._learnt: dict[str | None, list[NDArray[Any]]] = {}
