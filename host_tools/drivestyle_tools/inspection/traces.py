@@ -10,8 +10,9 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from ..tables.header import IN_BRACKETS
+
 Series = NDArray[np.float64]
-IN_BRACKETS = re.compile(r"[\[(]([^\[\]()]*)[\])]\s*$")  # a unit, at the end of a column's name
 MAX_SECONDS = 20_000
 _FEWEST_PAIRS = 8
 

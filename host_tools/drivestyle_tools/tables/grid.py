@@ -15,6 +15,7 @@ from .header import MAX_TITLE_LINES, Header
 
 HEAD_ROWS = MAX_TITLE_LINES + 10
 CHUNK_ROWS = 1 << 16
+Distinct = tuple[list[str], NDArray[np.integer]]
 
 
 @dataclass
@@ -93,8 +94,15 @@ def to_numpy(array: pa.Array, empty: float = np.nan) -> NDArray[Any]:
     return values
 
 
-def distinct(cells: pa.Array) -> tuple[list[str], NDArray[np.integer]]:
+def distinct(cells: pa.Array) -> Distinct:
     """The texts without repeats, and each cell's index among them. The last text is the empty one."""
     encoded = cells.cast(pa.string()).dictionary_encode()
     texts = [text.strip(' \t"\0') for text in encoded.dictionary.to_pylist()]
     return [*texts, ""], to_numpy(encoded.indices, len(texts))
+
+
+def distinct_pairs(first: Distinct, second: Distinct) -> tuple[list[tuple[str, str]], NDArray[np.intp]]:
+    """The pairs of texts that stand side by side in two columns, and each row's index among them."""
+    (lefts, left_at), (rights, right_at) = first, second
+    codes, which = np.unique(left_at.astype(np.int64) * len(rights) + right_at, return_inverse=True)
+    return [(lefts[code // len(rights)], rights[code % len(rights)]) for code in codes.tolist()], which

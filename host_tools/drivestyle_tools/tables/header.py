@@ -13,6 +13,7 @@ from ..errors import UserError
 
 MAX_LINE_BYTES = 1 << 17
 MAX_TITLE_LINES = 200
+IN_BRACKETS = re.compile(r"[\[(]([^\[\]()]*)[\])]\s*$")  # a unit, at the end of a column's name
 
 
 @dataclass(frozen=True)

@@ -11,7 +11,7 @@ import pyarrow as pa
 from numpy.typing import NDArray
 
 from ..errors import UserError
-from .grid import Chunk, CutOff, Grid, distinct, only
+from .grid import Chunk, CutOff, Grid, distinct, distinct_pairs, only
 from .header import MAX_TITLE_LINES, Column, Header, key, near, numbered, shown
 from .layout import conventions
 
@@ -108,10 +108,8 @@ def _with_signals(grid: Grid, header: Header) -> Header:
 
 def _signals_of(selectors: Sequence[pa.Array]) -> tuple[list[tuple[str, str]], NDArray[np.intp]]:
     """The pairs of a title and a unit that occur, and each row's index among them."""
-    titles, title_at = distinct(selectors[0])
-    units, unit_at = distinct(selectors[1]) if selectors[1:] else ([""], np.zeros(1, np.int64))
-    codes, which = np.unique(title_at.astype(np.int64) * len(units) + unit_at, return_inverse=True)
-    return [(titles[code // len(units)], units[code % len(units)]) for code in codes.tolist()], which
+    units = distinct(selectors[1]) if selectors[1:] else ([""], np.zeros(1, np.int64))
+    return distinct_pairs(distinct(selectors[0]), units)
 
 
 def chunks_of(grid: Grid, header: Header, columns: Sequence[Column]) -> Iterator[Chunk]:

@@ -43,7 +43,7 @@ class Delimited(Grid):
             raise too_long(self.path, line)
         if split not in text and split != self.splits[0]:
             return []
-        return [cell.strip() for cell in next(csv.reader([text], delimiter=split, skipinitialspace=True), [])]
+        return _cells(text, split)
 
     def pieces(self) -> Iterator[str]:
         """The whole text, in pieces of any length."""
@@ -110,12 +110,13 @@ class Delimited(Grid):
         return chunk_of(rows[:-1], positions, header.width), len(text) - len(unfinished)
 
 
+def _cells(line: str, split: str) -> list[str]:
+    return [cell.strip() for cell in next(csv.reader([line], delimiter=split, skipinitialspace=True), [])]
+
+
 def _renewed(header: Header, positions: Sequence[int], line: str) -> tuple[Header, Sequence[int]]:
     """Torque writes a new header when its columns change. It is followed if it has all those in use."""
-    line = line[:MAX_LINE_BYTES]
-    titles = [
-        cell.strip() for cell in next(csv.reader([line], delimiter=header.split, skipinitialspace=True))
-    ]
+    titles = _cells(line[:MAX_LINE_BYTES], header.split)
     used = {column.position: column.title for column in header.columns if not column.selected}
     if any(at not in used or titles.count(used[at]) != 1 for at in positions):
         return header, positions

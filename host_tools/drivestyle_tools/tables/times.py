@@ -8,7 +8,7 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from .dates import read_surroundings
-from .grid import distinct, to_numpy
+from .grid import distinct, distinct_pairs, to_numpy
 from .layout import DATE_ORDERS, Layout
 from .numbers import UNREADABLE, Fault, holds, read_text
 
@@ -50,16 +50,11 @@ class Times:
     def read_clocks(self, cells: pa.Array, dates: pa.Array | None, fault: Fault) -> NDArray[np.float64]:
         """Seconds since midnight or since 1970. Python reads each minute once, and Arrow the seconds."""
         minute, second, after = pc.extract_regex(cells, self.pattern).flatten()
-        (minutes, minute_at), (afters, after_at) = distinct(minute), distinct(after)
+        minutes, minute_at = distinct(minute)
         if dates is not None and self._takes_dates(dates, minutes):
-            days, day_at = distinct(dates)
-            codes, minute_at = np.unique(
-                day_at.astype(np.int64) * len(minutes) + minute_at, return_inverse=True
-            )
-            parts = (divmod(code, len(minutes)) for code in codes.tolist())
-            minutes = [f"{days[day].removesuffix(_MIDNIGHT)} {minutes[at]}" for day, at in parts]
-        codes, which = np.unique(minute_at.astype(np.int64) * len(afters) + after_at, return_inverse=True)
-        pairs = [(minutes[code // len(afters)], afters[code % len(afters)]) for code in codes.tolist()]
+            dated, minute_at = distinct_pairs(distinct(dates), (minutes, minute_at))
+            minutes = [f"{day.removesuffix(_MIDNIGHT)} {clock}" for day, clock in dated]
+        pairs, which = distinct_pairs((minutes, minute_at), distinct(after))
         starts_s = [self._minute_s(*pair) for pair in pairs]
         if len(self._orders) < len(DATE_ORDERS):  # a later date may have shown which number is the day
             starts_s = [self._minute_s(*pair) for pair in pairs]

@@ -1,6 +1,5 @@
 """Read a table by a profile, and turn its numbers into the core's."""
 
-import re
 from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -25,7 +24,7 @@ from drivestyle.sensing.sampled import CLEAR, UNKNOWN
 from drivestyle.sensing.signals import faulty
 
 from ..logs.batches import Readings, TripKey
-from ..tables.header import Header
+from ..tables.header import IN_BRACKETS, Header
 from .meanings import lists_exceptions
 from .profile import Binding, Profile
 from .quantities import COARSE_STEP, REVERSE_GEARS, TOO_COARSE
@@ -36,7 +35,6 @@ if TYPE_CHECKING:
 
 FEW_RESETS = 1  # a counter that restarts is no reason to refuse it
 WORDED = 1e12  # added to the value of a word, which no number in a column of states comes near
-_UNIT_IN_HEADER = re.compile(r"[\[(]([^\[\]()]*)[\])]\s*$")
 
 
 def words_of(binding: Binding) -> dict[str, float]:
@@ -77,7 +75,7 @@ def open_columns(
 
 
 def _unit_in_header(binding: Binding) -> str | None:
-    stated = _UNIT_IN_HEADER.search(binding.signal)
+    stated = IN_BRACKETS.search(binding.signal)
     return stated[1] if stated else None
 
 

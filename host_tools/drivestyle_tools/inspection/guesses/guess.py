@@ -8,9 +8,10 @@ from typing import Any
 
 import numpy as np
 
+from ...tables.header import IN_BRACKETS
 from ...vehicles.quantities import Quantity
 from ..physics import MOVING_KPH, acceleration_of
-from ..traces import IN_BRACKETS, Place, Series, Trace
+from ..traces import Place, Series, Trace
 
 ROLLING_RESISTANCE_MPS2 = 0.2
 STRAY_SHARE = 0.02
