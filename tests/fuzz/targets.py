@@ -7,8 +7,8 @@ from dataclasses import replace
 
 from drivestyle_tools.locations import DATA, DBC
 from drivestyle_tools.model import file as model_file
-from drivestyle_tools.replay.source import fitting_table
-from drivestyle_tools.tables.reader import open_table
+from drivestyle_tools.replay.table_source import open_part
+from drivestyle_tools.tables.reader import Table
 from drivestyle_tools.training.labels import read_labels
 from drivestyle_tools.vehicles.dbc_files import load_dbc
 from drivestyle_tools.vehicles.vehicle import load_vehicle
@@ -31,8 +31,8 @@ def log_samples(folder):
 
 def table(path):
     layout = replace(reading.LAYOUT, rate_hz=None if path.stat().st_size % 4 else 1.0)
-    opened = open_table(path, layout)
-    return list(opened.batches()), opened.notes, fitting_table(path)
+    opened = Table(path, layout)
+    return list(opened.batches()), opened.notes, open_part(path, None).vehicle
 
 
 def dbc(path):

@@ -4,7 +4,7 @@ import gzip
 
 import pytest
 
-from drivestyle_tools.tables.reader import open_table
+from drivestyle_tools.tables.reader import Table
 from drivestyle_tools.training.labels import read_labels
 from drivestyle_tools.vehicles.dbc_files import load_dbc
 from tests.caps import under_caps
@@ -19,7 +19,7 @@ def dbc(path):
 
 
 def table(path):
-    return sum(map(len, open_table(path, LAYOUT).batches()))
+    return sum(map(len, Table(path, LAYOUT).batches()))
 
 
 def signals(count):

@@ -13,7 +13,7 @@ from ..output import kinds
 from ..output.files import check_outputs, replacing
 from ..output.terminal import say
 from ..replay.engine import expect_replay
-from ..replay.source import Source, fitting_table, fitting_vehicles, open_recording
+from ..replay.source import Source, fitting_vehicles, open_recording
 from ..tables.header import shown
 from ..vehicles.profile_file import built_in_names
 from ..vehicles.vehicle import Vehicle, load_vehicle
@@ -115,6 +115,7 @@ def _built_in_for_log(log: Log) -> list[Vehicle]:
 
 
 def _built_in_for_table(path: Path) -> list[Vehicle]:
+    from ..replay.table_source import open_part
     from ..tables.formats import open_grid
     from ..vehicles.recognition import find_columns
 
@@ -125,7 +126,7 @@ def _built_in_for_table(path: Path) -> list[Vehicle]:
         f"Columns: {', '.join(map(shown, names[:COLUMNS_SHOWN]))}{more}.",
     )
     with suppress(UserError):
-        vehicle = fitting_table(path)
+        vehicle = open_part(path, None).vehicle
         fits = (
             f"fits the built-in {vehicle.name}"
             if vehicle.name in built_in_names()

@@ -64,13 +64,6 @@ def fitting_vehicles(log: Log) -> list[Vehicle]:
     return fitting
 
 
-def fitting_table(path: Path) -> Vehicle:
-    """The built-in profile that fits a table, or else one made from its columns. Doubt raises an error."""
-    from .table_source import open_part
-
-    return open_part(path, None).vehicle
-
-
 def _detect(path: Path, log: Log) -> Vehicle:
     fitting = fitting_vehicles(log)
     if len(fitting) > 1:

@@ -205,7 +205,3 @@ class _Stream:
         if rows.any():
             count, line = self.problems.get(problem) or (0, int(chunk.lines[rows.argmax()]))
             self.problems[problem] = (count + int(np.count_nonzero(rows)), line)
-
-
-def open_table(path: Path, layout: Layout) -> Table:
-    return Table(Path(path), layout)

@@ -17,7 +17,7 @@ from ..simulation.habits import TEMPERS
 from ..simulation.roads import TYPICAL_SPEED_MPS
 from ..simulation.trips import Trip, plan_trips, simulate
 from ..tables.layout import Layout
-from ..tables.reader import open_table
+from ..tables.reader import Table
 from ..vehicles.vehicle import load_vehicle
 
 PROFILES = {"car": "demo", "heavy": "demo-heavy", "electric": "demo-electric"}
@@ -81,8 +81,6 @@ def mafalda_drives(tables: Path, car: str) -> Iterator[tuple[Scenes, NDArray[np.
     """Each file's scenes, and whether the data set's authors label each tick aggressive."""
     for path in sorted(tables.glob(f"mafalda/{car}*.csv*")):
         (trip,) = record(path, load_vehicle("mafalda"))
-        rows = np.concatenate(
-            [rows.values["aggressive"] for rows in open_table(path, _MAFALDA_LABELS).batches()]
-        )
+        rows = np.concatenate([rows.values["aggressive"] for rows in Table(path, _MAFALDA_LABELS).batches()])
         # The trip begins with the first speed, and ends on the first tick of the last row.
         yield trip.scenes, np.repeat(rows == 1, TICKS_PER_SECOND)[: 1 - TICKS_PER_SECOND][-len(trip.scenes) :]

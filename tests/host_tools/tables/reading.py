@@ -1,7 +1,7 @@
 import numpy as np
 
 from drivestyle_tools.tables.layout import Layout
-from drivestyle_tools.tables.reader import open_table
+from drivestyle_tools.tables.reader import Table
 
 LAYOUT = Layout(
     columns={"speed": ("speed_kph",), "rpm": ("rpm",), "turn": ("turn",)},
@@ -14,6 +14,6 @@ def read(folder, content, layout=LAYOUT):
     """The table, and its rows as seconds followed by the quantities found."""
     path = folder / "table.csv"
     path.write_bytes(content.encode() if isinstance(content, str) else content)
-    table = open_table(path, layout)
+    table = Table(path, layout)
     batches = [np.column_stack([each.time_us / 1e6, *each.values.values()]) for each in table.batches()]
     return table, np.concatenate(batches)

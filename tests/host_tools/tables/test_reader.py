@@ -11,7 +11,7 @@ import pytest
 from drivestyle_tools.errors import UserError
 from drivestyle_tools.tables.header import MAX_LINE_BYTES
 from drivestyle_tools.tables.layout import Layout
-from drivestyle_tools.tables.reader import open_table
+from drivestyle_tools.tables.reader import Table
 from tests.host_tools.tables.reading import LAYOUT, read
 
 CLEAN = "time_s,speed_kph,rpm,turn\n0,10.5,1200,none\n0.5,,1350.5,left\n1,-12,inf,right\n"
@@ -216,7 +216,7 @@ def test_a_long_table_streams_in_bounded_memory(tmp_path):
         )
         tracemalloc.start()
         rows = 0
-        for batch in open_table(path, LAYOUT).batches():
+        for batch in Table(path, LAYOUT).batches():
             assert (batch.time_us == batch.values["speed"] * 1e6).all()
             rows += len(batch)
         peak = tracemalloc.get_traced_memory()[1]
@@ -251,7 +251,7 @@ def reference(path, separator, names):
 
 
 def assert_reads_as(path, layout, times_s, columns):
-    table = open_table(path, layout)
+    table = Table(path, layout)
     batches = list(table.batches())
     assert table.problems == {}
     np.testing.assert_allclose(np.concatenate([b.time_us for b in batches]) / 1e6, times_s, atol=1e-6, rtol=0)
