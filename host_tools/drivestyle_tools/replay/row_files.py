@@ -86,10 +86,8 @@ class ParquetRows:
             cells = pa.array(column.astype(np.float64), mask=np.isnan(column))
             return cells.cast(pa.int32()) if name in WHOLE_NUMBERS else cells
 
-        table, sink = (
-            pa.table({name: array(name, column) for name, column in rows.items()}),
-            pa.BufferOutputStream(),
-        )
+        table = pa.table({name: array(name, column) for name, column in rows.items()})
+        sink = pa.BufferOutputStream()
         with pa.ipc.new_stream(sink, table.schema) as writer:
             writer.write(table)
         return bytes(sink.getvalue())
@@ -119,11 +117,7 @@ RowFormat = CsvRows | ParquetRows
 
 
 def format_for(path: Path) -> RowFormat:
-    formats: dict[str, RowFormat] = {
-        ".csv": CsvRows(),
-        ".jsonl": JsonRows(),
-        ".parquet": ParquetRows(),
-    }
+    formats: dict[str, RowFormat] = {".csv": CsvRows(), ".jsonl": JsonRows(), ".parquet": ParquetRows()}
     if not (chosen := formats.get(path.suffix.lower() or ".csv")):
         raise UserError(f"{path}: rows are written as .csv, .jsonl or .parquet. Use one of these endings.")
     return chosen

@@ -140,10 +140,8 @@ class TableSource:
                 self.columns = Columns(part.bindings)
             with closing(part.table.batches()) as batches:
                 for readings in batches:
-                    self.dated, self.progress = (
-                        part.table.dated,
-                        (done + part.table.progress()) / len(self._paths),
-                    )
+                    self.dated = part.table.dated
+                    self.progress = (done + part.table.progress()) / len(self._paths)
                     self._check_times(part, readings)
                     if self.dated:
                         overlaps.check(path, readings.time_us, readings.key)

@@ -9,12 +9,7 @@ from typing import Any
 DECIMAL_MARKS = (".", ",")
 DATE_ORDERS = ("dmy", "mdy", "ymd")
 TRIP_COLUMNS: dict[str, tuple[str, ...]] = {
-    "vehicle_id": (
-        "vehicle_id",
-        "VehId",
-        "vehicle",
-        "vehicle_name",
-    ),  # never the VIN, which no result may hold
+    "vehicle_id": ("vehicle_id", "VehId", "vehicle", "vehicle_name"),  # no result may hold the VIN
     "driver": ("driver", "driver_id", "driver_name"),
     "trip": ("trip", "trip_id"),
 }

@@ -15,9 +15,7 @@ from ..errors import UserError
 from .grid import distinct, to_numpy
 
 _UNREADABLE_BITS = 0x7FF8_0000_0000_0001  # a NaN that no text gives
-UNREADABLE = float(
-    np.int64(_UNREADABLE_BITS).view(np.float64)
-)  # for a cell that is neither a number nor empty
+UNREADABLE = float(np.int64(_UNREADABLE_BITS).view(np.float64))  # for a cell of text that is not known
 Fault = Callable[[int, str], UserError]
 """Makes the error for one of a column's cells, given its index and the cause."""
 

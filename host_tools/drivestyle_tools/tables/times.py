@@ -78,9 +78,8 @@ class Times:
             texts = [text.removesuffix(_MIDNIGHT) for text in distinct(dates)[0] if re.search(r"\d", text)]
             days = [found.midnight_s if (found := read_surroundings(text, "")) else {} for text in texts]
             orders = self._orders.intersection(*days)
-            self._joins_dates = not dates.null_count and {len({day[o] for o in orders}) for day in days} == {
-                1
-            }
+            meanings = {len({day[order] for order in orders}) for day in days}
+            self._joins_dates = not dates.null_count and meanings == {1}
             if not self._joins_dates:
                 self.note = (
                     "The start is unknown, as the column of dates leaves doubt. Write them as 2024-03-01."

@@ -87,16 +87,8 @@ def _meaning(title: str, unit: str) -> Candidate | None:
                 keys = {each: value for each, value in entry.items() if each not in ("name", "unit")}
                 usable = _usable_unit(quantity, stated or entry.get("unit", ""), keys.get("kind", "rate"))
                 if usable is not None or is_surely_unit:
-                    found.append(
-                        Candidate(
-                            column,
-                            quantity,
-                            rank,
-                            stated if usable is None else usable,
-                            usable is not None,
-                            keys,
-                        )
-                    )
+                    taken = stated if usable is None else usable
+                    found.append(Candidate(column, quantity, rank, taken, usable is not None, keys))
     return min(found, key=lambda each: (not each.has_unit, each.rank), default=None)
 
 

@@ -58,10 +58,8 @@ def open_columns(
     for binding in profile.bindings:
         columns[binding.name] = (*columns.get(binding.name, ()), binding.signal)
     words = {binding.name: words_of(binding) for binding in profile.bindings}
-    table, found = (
-        Table(source, replace(profile.table, columns=columns, words=words, suffixes={}), header),
-        [],
-    )
+    table = Table(source, replace(profile.table, columns=columns, words=words, suffixes={}), header)
+    found = []
     for name, column in table.columns.items():
         binding = next(
             b for b in profile.bindings if b.name == name and column in table.header.named([b.signal])

@@ -92,7 +92,7 @@ def recognise(source: Path | Grid, header: Header | None = None) -> Recognition:
     chosen = {}
     for quantity in [name for name in QUANTITIES if name != "speed"]:
         options = [each for each in signals if each.quantity == quantity]
-        usable = [each for each in options if not _fault(each, sample)]
+        usable = [each for each in options if not _why_unusable(each, sample)]
         if usable:
             chosen[quantity] = _fullest(usable, sample)[0]
             found.signals[quantity] = chosen[quantity].source()
@@ -103,7 +103,9 @@ def recognise(source: Path | Grid, header: Header | None = None) -> Recognition:
         elif quantity in SPEED_DENSITY or (quantity == "air_flow" and "fuel" in found.signals):
             continue
         elif faulty := [each for each in options if _has_cells(sample, each.column.name)]:
-            found.notes.append(f"The column {shown(faulty[0].column.name)} {_fault(faulty[0], sample)}")
+            found.notes.append(
+                f"The column {shown(faulty[0].column.name)} {_why_unusable(faulty[0], sample)}"
+            )
     _settle_energy(found, chosen, sample, speed_kph)
     return found
 
@@ -115,7 +117,7 @@ def _sample(found: Recognition, keys: dict[str, Any], signals: list[Candidate]) 
     )
 
 
-def _readings_of(clock: Candidate) -> Iterator[dict[str, Any]]:
+def _table_sections(clock: Candidate) -> Iterator[dict[str, Any]]:
     """The [table] sections to try for this clock."""
     for unit in [clock.unit] if clock.has_unit else ["s", "ms", "us", "ns"]:
         yield {"time": clock.column.title, **({"time_unit": unit} if unit != "s" else {})}
@@ -127,7 +129,7 @@ def _settle_time(found: Recognition, clocks: list[Candidate], signals: list[Cand
     errors: list[UserError] = []
     fallbacks: list[tuple[bool, dict[str, Any], str, Readings]] = []
     for clock in {each.column.title: each for each in clocks}.values():
-        for keys in _readings_of(clock):
+        for keys in _table_sections(clock):
             try:
                 table, sample = _sample(found, keys, signals)
             except UserError as error:
@@ -148,7 +150,8 @@ def _settle_time(found: Recognition, clocks: list[Candidate], signals: list[Cand
                 if step_s > SLOWEST_ROW_S and unit != "ns":
                     continue
                 doubt = f'the column {name} states no unit, and may need time_unit = "{unit}"'
-                doubt += " (a time of day such as 140509 needs its colons instead)" * _is_packed_clock(sample)
+                if _is_clock_without_colons(sample):
+                    doubt += " (a time of day such as 140509 needs its colons instead)"
             if not doubt and table.problems.get("rows_without_time", 0) <= len(sample) / 20:
                 found.table = keys
                 return sample
@@ -167,7 +170,7 @@ def _settle_time(found: Recognition, clocks: list[Candidate], signals: list[Cand
     return sample
 
 
-def _is_packed_clock(sample: Readings) -> bool:
+def _is_clock_without_colons(sample: Readings) -> bool:
     """Read as a number, a clock without colons leaps by 41 at each minute."""
     return bool((np.diff(sample.time_us // 1_000_000) == 41).any())
 
@@ -274,7 +277,7 @@ def _unit_by_odometer(speed: Candidate, odometer: Candidate, sample: Readings) -
     return next(fitting, None) if np.count_nonzero(steps[driving]) >= 5 else None
 
 
-def _fault(candidate: Candidate, sample: Readings) -> str | None:
+def _why_unusable(candidate: Candidate, sample: Readings) -> str | None:
     """Why a column cannot be used, to follow its name."""
     values = sample.values[candidate.column.name]
     if not candidate.has_unit:
