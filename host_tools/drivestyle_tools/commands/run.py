@@ -50,6 +50,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> None:
     from ..model.file import chosen_model
+    from ..output.terminal import harmless
     from ..replay.source import Source
     from ..vehicles.vehicle import load_vehicle
 
@@ -61,6 +62,8 @@ def run(args: argparse.Namespace) -> None:
     model = chosen_model(args.model, vehicle.profile.vehicle_class)
     if not args.model:
         log.info("Using the bundled model for the class %s.", model.vehicle_class)
+    for note in vehicle.unsettled():
+        log.warning("%s", harmless(note))
     if source:
         _play(args, source, model)
     else:

@@ -205,7 +205,7 @@ class Session:
             for bus in self.intake.wiring.missing()
         ]
         notes += behaviour_notes(totals)
-        notes += [f"{self.vehicle.name} is not settled: {check}" for check in self.vehicle.profile.checks]
+        notes += self.vehicle.unsettled()
         problems = totals.pop("problems") | {"clock_steps": end.steps_back - self._start.steps_back}
         return {
             **self.heading(self.trips),

@@ -52,6 +52,10 @@ class Vehicle:
         profile = self.profile
         return [profile.vehicle_class, profile.gears, profile.pedal_rest_pct, self._catalogue.layouts]
 
+    def unsettled(self) -> list[str]:
+        """A note for each comment of the profile that still begins with CHECK."""
+        return [f"{self.name} is not settled: {check}" for check in self.profile.checks]
+
     def for_signal_tables(self) -> "Vehicle":
         """The same vehicle, for when its readings come in a signal table."""
         table = load_profile("table-electric" if self.electric else "table")

@@ -269,3 +269,10 @@ def test_what_cannot_work_is_refused(words, cause, capfd):
     names = {"LOG": str(DEMO), "FILE": str(DBC / "demo.dbc")}
     assert main(["run", *(names.get(word, word) for word in words.split()), *ANY_PORT]) == 1
     assert cause in capfd.readouterr().err
+
+
+def test_an_unsettled_check_is_repeated_at_the_start(tmp_path, caplog):
+    (profile := tmp_path / "mine.toml").write_text('# CHECK: the unit is assumed.\nbase = "j1939"\n')
+    words = ["run", "--vehicle", str(profile), "--interface", "virtual", "--channel", "a"]
+    run_here(words, lambda url: None, caplog)
+    assert "is not settled: the unit is assumed." in caplog.text
