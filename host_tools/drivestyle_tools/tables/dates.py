@@ -28,6 +28,9 @@ def read_surroundings(before: str, after: str) -> Surroundings | None:
     """None if the text cannot be read. A time with no date has an empty `midnight_s`."""
     if len(before + after) > _LONGEST:
         return None
+    for word, english in conventions()["half_days"].items():
+        if word in before:
+            before, after = before.replace(word, ""), f"{after} {english}"
     before, after = (
         re.sub("[\u0300-\u036f]", "", unicodedata.normalize("NFKD", x).lower()) for x in (before, after)
     )

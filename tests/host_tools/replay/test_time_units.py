@@ -107,3 +107,10 @@ def test_codes_for_no_speed_are_not_taken_for_another_vehicle(replay, write, cod
     speed = 'speed = { signal = "speed_kph", unit = "km/h", not_available = [255] }'
     trip = replay(table, "--vehicle", write("a.toml", "[table]", "[signals]", speed)).trip
     assert trip["distance_km"] == pytest.approx(1)
+
+
+@pytest.mark.parametrize(("word", "hour"), [("上午", "02"), ("下午", "14"), ("오후", "14")])
+def test_the_half_of_the_day_may_stand_before_the_clock(replay, write, word, hour):
+    rows = (f"2024/6/1 {word} 2:05:{second:02},72" for second in range(20))
+    trip = replay(write("a.csv", "time_s,speed_kph", *rows)).trip
+    assert trip["started"] == f"2024-06-01T{hour}:05:00+00:00"
