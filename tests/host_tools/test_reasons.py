@@ -116,6 +116,16 @@ def test_an_aggressive_verdict_has_the_reason_that_cost_most(drive, speed_kph, c
     assert max(lost, key=lost.get) == reasons.CAUSE_OF_KIND[kind]
 
 
+def test_crossing_two_lanes_with_the_signal_on_is_no_weaving(drive):
+    crossing = [0.5, 1.5, -1.1, -0.2, 0.6, 1.4, -1.3, -0.5]
+    summary, _ = drive(
+        [100] * 88,
+        lane_offset_m=[0] * 40 + crossing + [0] * 40,
+        turn_signal=["none"] * 38 + ["left"] * 11 + ["none"] * 39,
+    )
+    assert summary["score_by_cause"]["weaving"] == 0 and not texts(summary, "weaving")
+
+
 def test_a_verdict_that_no_moment_explains_says_so(drive):
     """Each time too briefly to be told, but together they count."""
     summary, _ = drive([100] * 200, lead_distance_m=np.resize([12, 12, 50], 200))

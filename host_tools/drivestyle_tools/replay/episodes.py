@@ -156,6 +156,7 @@ class Finder:
         self.rows, self.limits, self.most, self.minor = rows, limits, most, minor
         self.judged = ~np.isnan(rows.word) & ~np.isnan(rows.speed)
         self.speeding = rows.speed - free_kph
+        self.signal = features_of(np.fmax(rows.word, 0).astype(int)).signal
         self.adverse = np.zeros(len(rows.speed), bool)
 
     def episodes(self) -> Iterator[Episode]:
@@ -239,24 +240,26 @@ class Finder:
         return self.rows.part(start, end) if change / 3.6 <= 2 * peak * (last - start) else None
 
     def _weaving_m(self) -> Column:
-        """The lesser of the travel to the left and to the right, in the seconds around each."""
+        """The lesser of the travel to the left and to the right, in the seconds around each.
+
+        As in the core, neither a change to another lane's offset nor a signalled move is travel.
+        """
         if np.isnan(self.rows.offset).all():
             return self.rows.offset
         steps = np.diff(self.rows.offset, prepend=np.nan)
         jumps = np.abs(steps) >= NEW_LANE_MM / 1000
         lone = jumps & (np.convolve(jumps, np.ones(LONGEST_SWING_TICKS // 10))[: len(steps)] < 2)
-        steps = np.where(lone, 0, np.nan_to_num(steps))
+        steps = np.where(lone | (self.signal > layout.STRAIGHT), 0, np.nan_to_num(steps))
         left, right = (np.convolve(side.clip(0), np.ones(WEAVING_S)) for side in (steps, -steps))
         return np.asarray(np.minimum(left, right)[WEAVING_S // 2 :][: len(steps)])
 
     def _calm(self) -> Iterator[Episode]:
         rows, calm = self.rows, self.judged & ~self.adverse & (self.speeding <= 0)
-        signal = features_of(np.fmax(rows.word, 0).astype(int)).signal
         steady = calm & (rows.speed >= STEADY_KPH) & (np.abs(rows.slope) < 2 * STEADY_MM_S2 / 1000)
         for kind, runs in (
             (
                 "lane_change",
-                _runs(self.judged & ((signal == layout.LEFT_CHANGE) | (signal == layout.RIGHT_CHANGE))),
+                _runs(self.judged & np.isin(self.signal, (layout.LEFT_CHANGE, layout.RIGHT_CHANGE))),
             ),
             (
                 "roomy_following",
