@@ -6,6 +6,7 @@ from typing import Any
 from drivestyle.coaching import layout
 from drivestyle.coaching.causes import ADVICE_FROM_S, LEAST_ADVICE
 from drivestyle.coaching.names import CAUSE_NAMES
+from drivestyle.coaching.step import FRESH_MS
 from drivestyle.sensing.sampled import UNKNOWN, WHOLE_SHARE
 
 from .advice import piece_of_advice
@@ -43,6 +44,11 @@ def coaching_totals(
         "avoidable_is_estimate": is_estimate,
         "advice": advice,
     }
+
+
+def is_understated(avoidable_share: float | None, speed_period_s: float) -> bool | None:
+    """Whether speed came so seldom that much of the braking lies unseen between its readings."""
+    return None if avoidable_share is None else speed_period_s > FRESH_MS / 1000
 
 
 def _by_cause(coach: Sequence[int], first: int) -> dict[str, float]:

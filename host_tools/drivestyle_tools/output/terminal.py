@@ -82,7 +82,8 @@ def _used(trip: Summary) -> str:
 def _avoidable(trip: Summary) -> str:
     if trip.get("avoidable_share") is None:
         return ""
-    return f"{trip['avoidable_share']:.0%}" + " (estimated)" * bool(trip["avoidable_is_estimate"])
+    share = f"{trip['avoidable_share']:.0%}" + " or more" * bool(trip.get("avoidable_is_understated"))
+    return share + " (estimated)" * bool(trip["avoidable_is_estimate"])
 
 
 def _coaching(trip: Summary) -> Iterator[tuple[str, str]]:
@@ -94,7 +95,10 @@ def _coaching(trip: Summary) -> Iterator[tuple[str, str]]:
         for cause, percent in whole_percents(trip["share_by_cause"]).items()
         if percent
     )
-    yield "Spent on", causes + " (estimated)" * trip["avoidable_is_estimate"]
+    causes += " (estimated)" * trip["avoidable_is_estimate"]
+    if trip.get("avoidable_is_understated"):
+        causes += "; speed came too seldom to show all braking"
+    yield "Spent on", causes
     yield "Avoidable", f"{_avoidable(trip)}, beside a good driver on a like trip"
     if trip["advice"]:
         yield "Advice", trip["advice"][0]["text"]

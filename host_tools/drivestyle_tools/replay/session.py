@@ -15,6 +15,7 @@ from drivestyle.sensing.record import ever_heard
 from drivestyle.sensing.sampled import SAMPLE_CRUISE, SAMPLE_FUEL, UNKNOWN
 from drivestyle.style.layout import STYLE
 
+from ..coaching.summary import is_understated
 from ..logs.batches import Frames, Readings
 from ..model.file import Model
 from ..vehicles.columns import Columns
@@ -25,7 +26,7 @@ from .drive_kernel import ROW_STYLE
 from .engine import Engine, Stretch
 from .file_dates import date_in_name
 from .intake import Intake, Mark
-from .notes import trip_notes
+from .notes import coverage, trip_notes
 from .reasons import Reasons
 from .rows import Row, RowNames, Rows
 from .totals import PROBLEMS, has_coarse_fuel, trip_totals
@@ -206,11 +207,13 @@ class Session:
         ]
         notes += behaviour_notes(totals)
         notes += self.vehicle.unsettled()
+        speed = coverage(self.buffers.state, self.vehicle)["speed"]
         problems = totals.pop("problems") | {"clock_steps": end.steps_back - self._start.steps_back}
         return {
             **self.heading(self.trips),
             "frames": end.frames - self._start.frames,
             **totals,
+            "avoidable_is_understated": is_understated(totals["avoidable_share"], speed.period_s),
             "style_share": dict(zip(names, shares, strict=True)) if tally.style_s.any() else None,
             by_style: None if totals[total] is None or has_coarse_fuel(self.buffers.state) else used,
             "economy_ranks": dict(zip(names, self.model.style.economy_ranks, strict=True)),

@@ -153,3 +153,11 @@ def test_an_electric_trip_s_shares_add_up_in_the_report(replay, table, tmp_path)
     styles = (tmp_path / "trip.html").read_text().partition('<table class="bars styles">')[2]
     cells = re.findall(r'<td class="number">([^<]*)</td>', styles.partition("</table>")[0])[::2]
     assert "won back" in cells and sum(int(cell[:-1]) for cell in cells if cell != "won back") == 100
+
+
+@pytest.mark.parametrize(("period_s", "understated"), [(2, False), (7, True)])
+def test_speed_that_comes_seldom_gives_a_lower_bound(replay, table, tmp_path, period_s, understated):
+    speeds, page = WASTEFUL[::period_s], tmp_path / "trip.html"
+    outcome = replay(table("trip.csv", speeds, time_s=period_s * np.arange(len(speeds))), "--report", page)
+    assert outcome.trip["avoidable_is_understated"] is understated
+    assert ("% or more" in outcome.printed) == ("may have been more" in page.read_text()) == understated
