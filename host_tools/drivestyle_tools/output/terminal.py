@@ -88,12 +88,11 @@ def _avoidable(trip: Summary) -> str:
 
 def _coaching(trip: Summary) -> Iterator[tuple[str, str]]:
     """Titled lines on where the fuel went, and the first piece of advice."""
-    if not trip.get("share_by_cause"):
+    shares = trip.get("share_by_cause")
+    if not shares or (shares["needed"] == 1 and not trip["distance_km"]):  # parked
         return
     causes = ", ".join(
-        f"{CAUSES[cause].lower()} {percent}%"
-        for cause, percent in whole_percents(trip["share_by_cause"]).items()
-        if percent
+        f"{CAUSES[cause].lower()} {percent}%" for cause, percent in whole_percents(shares).items() if percent
     )
     causes += " (estimated)" * trip["avoidable_is_estimate"]
     if trip.get("avoidable_is_understated"):
@@ -107,14 +106,15 @@ def _coaching(trip: Summary) -> Iterator[tuple[str, str]]:
 def _scored(trip: Summary) -> str:
     share = trip["scored_share"]
     if share is None:
-        return "the vehicle did not move"
+        unseen = (trip.get("distance_missed_s") or 0) > trip["duration_s"] / 2
+        return "speed was unknown" if unseen else "the vehicle did not move"
     need = "" if trip["behaviour"] else f", and a verdict needs {FEWEST_TRIP_WORDS // TICKS_PER_SECOND} s"
     return f"{share:.0%} of the moving time was scored{need}"
 
 
 def _score(trip: Summary) -> str:
     low, high = trip["behaviour_score_range"]
-    doubt = "; uncertain, as the trip is short" + f": {low} to {high}" * (low < high)
+    doubt = "; uncertain, as the trip is short or slow" + f": {low} to {high}" * (low < high)
     doubt *= trip["behaviour_uncertain"]
     lost = sorted(trip["score_by_cause"].items(), key=lambda pair: -pair[1])
     causes = ", ".join(

@@ -161,3 +161,10 @@ def test_speed_that_comes_seldom_gives_a_lower_bound(replay, table, tmp_path, pe
     outcome = replay(table("trip.csv", speeds, time_s=period_s * np.arange(len(speeds))), "--report", page)
     assert outcome.trip["avoidable_is_understated"] is understated
     assert ("% or more" in outcome.printed) == ("may have been more" in page.read_text()) == understated
+
+
+def test_the_terminal_says_nothing_untrue_of_trips_without_real_driving(replay, table):
+    parked = replay(table("parked.csv", [0] * 200, fuel_lph=0)).printed
+    assert "did not move" in parked and "covering the distance" not in parked
+    assert "unknown; speed was unknown" in replay(table("stuck.csv", [255] * 200)).printed
+    assert "short or slow" in replay(table("queue.csv", [10] * 1200)).printed
