@@ -50,6 +50,7 @@ class _Trips:
     names: list[str]
     order: Sequence[str]
     groups: Groups
+    heavy: bool
 
 
 def _usable(
@@ -70,9 +71,8 @@ def _usable(
 def _topics(trips: _Trips, train: list[int], test: list[int], paper: bool, seed: int) -> _Verdicts:
     """The verdicts are the device's. Perplexity is under each trip's converged shares."""
     labels = [[trips.names[label] for label in trips.labels[index]] for index in train]
-    model, _ = train_behaviour(
-        [trips.scenes[index] for index in train], labels, order=trips.order, paper=paper, seed=seed
-    )
+    scenes = [trips.scenes[index] for index in train]
+    model, _ = train_behaviour(scenes, labels, order=trips.order, paper=paper, heavy=trips.heavy, seed=seed)
     found = _Verdicts([])
     for index in test:
         result = score_trip(model, trips.scenes[index])
@@ -151,7 +151,8 @@ def evaluate_behaviour(
             )
     labels = [[names.index(name) for name in entry.labels] for entry in entries]
     folds = deal(groups, [entry.labels for entry in entries], most_folds, seed)
-    trips = _Trips([trip.scenes for trip, _ in usable], labels, names, order, groups)
+    heavy = usable[0][0].vehicle.profile.vehicle_class == "heavy"
+    trips = _Trips([trip.scenes for trip, _ in usable], labels, names, order, groups, heavy)
     found = _cross_validate(trips, folds, seed, progress)
     return BehaviourResult(
         measure="agreement" if entries[0].rule_made else "accuracy",

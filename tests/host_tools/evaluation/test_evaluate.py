@@ -6,6 +6,8 @@ import numpy as np
 import pytest
 
 from drivestyle_tools.cli import main
+from drivestyle_tools.evaluation import behaviour as evaluation
+from drivestyle_tools.training.behaviour import train_behaviour
 
 SWING_KPH = {"calm": 4, "wild": 22}
 
@@ -44,6 +46,20 @@ def test_every_method_tells_plain_manners_apart_and_simulated_data_is_marked(tmp
     assert "STYLE (simulated)" in printed and "BEHAVIOUR (simulated)" in printed
     errors = figures["style"]["forecast_errors"]
     assert errors["default"]["speed"] < errors["repeat the last value"]["speed"] < errors["paper"]["speed"]
+
+
+def test_lorries_are_judged_by_the_rules_that_train_gives_them(tmp_path, monkeypatch):
+    free_speeds = set()
+
+    def watched(*arguments, **options):
+        model, trace = train_behaviour(*arguments, **options)
+        free_speeds.update([model.ranking.free_speed] if model.ranking else [])
+        return model, trace
+
+    monkeypatch.setattr(evaluation, "train_behaviour", watched)
+    rows = [(kind, kind, driver, "") for driver in "ab" for kind in SWING_KPH]
+    evaluated(tmp_path, rows, "--order=calm,wild", "--vehicle=j1939")
+    assert free_speeds == {11_200}
 
 
 def test_no_method_has_seen_the_driver_that_it_is_tested_on(tmp_path):
