@@ -10,6 +10,8 @@ from drivestyle.coaching import layout
 from drivestyle.coaching.fuel_model import HIGHEST_OFF_SCORE, LARGEST_SUM, MOST_BLOCKS
 from drivestyle.coaching.symbols import COEFFICIENT_ONE, product_sum
 
+from .checks import checked_numbers
+
 HIGHEST_TOP_RATIO = 20_002
 MODEL_NAMES = ("motion", "engine")
 
@@ -115,9 +117,8 @@ class FuelModel:
 
 
 def _checked(name: str, numbers: Any, count: int, lowest: int, highest: int) -> list[int]:
-    if len(numbers) != count or any(type(n) is not int or not lowest <= n <= highest for n in numbers):
-        raise ValueError(f"the fuel model's {name} must be {count} whole numbers from {lowest} to {highest}")
-    return list(numbers)
+    checked = checked_numbers(f"the fuel model's {name}", numbers, (count,), lowest, highest, whole=True)
+    return list(checked.tolist())
 
 
 def coach_buffer(
