@@ -48,7 +48,7 @@ def test_every_feature_of_a_scene_counts_with_its_own_factor():
         state = [int(random.integers(*limits.get(field, (0, 1)))) for field in range(sampled.SCENE_END)]
         state[sampled.SCENE_LANE_WIDTH] = 3500
         form_word(state, scoring)
-        expected = on_byte_scale(model.table.evidence(np.array([scoring[layout.WORD]])))[0]
+        expected = on_byte_scale(model.table.relative_log_likelihoods(np.array([scoring[layout.WORD]])))[0]
         found = likelihoods(lexicon, scoring)
         assert max(found) == 255
         misses.extend(found - expected)
@@ -63,7 +63,9 @@ def test_listed_words_and_only_those_have_their_own_likelihoods(count):
     words = np.sort(2 * random.choice(VOCABULARY // WORD_SHAPE[0] * 3, count, replace=False) + 1)
     model = random_model(random, words)
     lexicon, scoring = buffers(model)
-    for word, expected in zip(words.tolist(), on_byte_scale(model.table.evidence(words)), strict=True):
+    for word, expected in zip(
+        words.tolist(), on_byte_scale(model.table.relative_log_likelihoods(words)), strict=True
+    ):
         scoring[layout.WORD] = word
         assert likelihoods(lexicon, scoring) == expected.tolist()
         for scoring[layout.WORD] in (word - 1, word + 1):

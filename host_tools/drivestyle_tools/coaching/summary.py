@@ -33,9 +33,9 @@ def coaching_totals(
                 shares = {cause: round(amounts[cause] / used, 4) for cause in CAUSE_NAMES}
         shares["needed"] = max(round(1 - sum(shares.values()), 4), 0)
         advice = advice_for(avoidable, used, electric) if judged_s >= ADVICE_FROM_S else []
-    told = used is None and judged_s and estimate != UNKNOWN
+    has_estimate = used is None and judged_s and estimate != UNKNOWN
     return {
-        f"estimated_{supply}_{unit}": estimate / 1000 if told else None,
+        f"estimated_{supply}_{unit}": estimate / 1000 if has_estimate else None,
         f"{supply}_by_cause_{unit}": amounts,
         "share_by_cause": shares,
         "avoidable_share": avoidable_share,

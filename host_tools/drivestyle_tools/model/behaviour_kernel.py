@@ -12,18 +12,20 @@ def load_scene(scenes: Ints, tick: int, state: Ints) -> None:
         state[field] = scenes[tick * SCENE_END + field]
 
 
-def form_words(scenes: Ints, ticks: int, state: Ints, scoring: Ints, words: Ints) -> None:
+def form_words(scenes: Ints, ticks: int, state: Ints, behaviour: Ints, words: Ints) -> None:
     for tick in range(ticks):
         load_scene(scenes, tick, state)
-        form_word(state, scoring)
-        words[tick] = scoring[WORD]
+        form_word(state, behaviour)
+        words[tick] = behaviour[WORD]
 
 
-def score_scenes(scenes: Ints, ticks: int, state: Ints, lexicon: Bytes, scoring: Ints, traces: Ints) -> None:
-    restart_behaviour(scoring)
+def score_scenes(
+    scenes: Ints, ticks: int, state: Ints, lexicon: Bytes, behaviour: Ints, traces: Ints
+) -> None:
+    restart_behaviour(behaviour)
     for tick in range(ticks):
         load_scene(scenes, tick, state)
-        behaviour_tick(state, lexicon, scoring)
+        behaviour_tick(state, lexicon, behaviour)
         for field in range(TRACE_END):
-            traces[tick * TRACE_END + field] = scoring[field]
-    settle_behaviour(lexicon, scoring)
+            traces[tick * TRACE_END + field] = behaviour[field]
+    settle_behaviour(lexicon, behaviour)

@@ -71,7 +71,7 @@ def score_trip(model: BehaviourModel, scenes: Scenes) -> TripScore:
 def converged_shares(model: BehaviourModel, words: Integers) -> Table:
     """Expectation-maximisation to its end, in floats, on the table as it was before packing."""
     distinct, counts = np.unique(words, return_counts=True)
-    likelihoods = np.exp(model.table.evidence(distinct))
+    likelihoods = np.exp(model.table.relative_log_likelihoods(distinct))
     shares: Table = np.full(len(model.labels), 1 / len(model.labels))
     while True:
         totals: Table = shares * (counts / (likelihoods @ shares) @ likelihoods) + model.prior_words

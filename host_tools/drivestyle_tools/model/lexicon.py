@@ -33,8 +33,8 @@ class WordTable:
         table[is_listed] = self.listed[np.searchsorted(self.listed_words, words[is_listed])]
         return table
 
-    def evidence(self, words: Integers) -> Table:
-        """What the scorer goes by: 0 for the label that suits a word best, and less for the others."""
+    def relative_log_likelihoods(self, words: Integers) -> Table:
+        """What inference goes by: 0 for the label that suits a word best, and less for the others."""
         return _relative(self.log_likelihoods(words)) * self.sharpness
 
 
@@ -42,8 +42,8 @@ def _relative(log_likelihoods: Table) -> Table:
     return np.asarray(log_likelihoods - log_likelihoods.max(axis=-1, keepdims=True))
 
 
-def on_byte_scale(evidence: Table) -> Table:
-    return np.asarray(np.rint(np.exp(evidence) * layout.BEST_PHI))
+def on_byte_scale(log_likelihoods: Table) -> Table:
+    return np.asarray(np.rint(np.exp(log_likelihoods) * layout.BEST_PHI))
 
 
 def pack_lexicon(

@@ -141,7 +141,9 @@ def fit_codebook(table: WordTable, words: Integers, frequencies: Table, seed: in
         np.concatenate([without(words, *names) for names in choices]), return_inverse=True
     )
     weights = np.bincount(places, np.tile(frequencies, len(choices)))
-    points, places = np.unique(on_byte_scale(table.evidence(forms)), axis=0, return_inverse=True)
+    points, places = np.unique(
+        on_byte_scale(table.relative_log_likelihoods(forms)), axis=0, return_inverse=True
+    )
     codes = FEW_CODES if len(points) <= FEW_POINTS else layout.MAX_CODES
     if len(points) > codes:
         clusters = KMeans(codes, n_init=1, max_iter=30, random_state=seed % 2**32)
