@@ -190,7 +190,7 @@ PARTS = TICKS_PER_HOUR  # so that a rate per hour adds just its own value in eac
     TRIP_IDLE_FUEL_PARTS,
     TRIP_IDLE_TICKS,
     TRIP_FUEL_TICKS,  # how much of the trip the fuel total covers
-    TRIP_ESTIMATED_TICKS,  # how much of that was estimated from the air that the engine drew
+    TRIP_ESTIMATED_TICKS,  # how much of that was estimated: from the engine's air, or for lost amounts
     TRIP_COARSE_TICKS,  # and how much came from a coarse counter
     # Counters of problems. docs/formats.md tells what each counts.
     SHORT_FRAMES,

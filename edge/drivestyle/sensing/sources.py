@@ -37,7 +37,7 @@ MAX_SOURCES = 8  # that a profile lists for one signal
 # that the vehicle states is better than one from something else.
 RADAR_SOURCE = -1
 BATTERY_SOURCE = MAX_SOURCES << RANK_SHIFT
-AIR_FLOW_SOURCE = MAX_SOURCES + 1 << RANK_SHIFT
+AIR_FLOW_SOURCE = MAX_SOURCES + 1 << RANK_SHIFT  # this and any worse source give only an estimate
 MANIFOLD_SOURCE = MAX_SOURCES + 2 << RANK_SHIFT
 
 FIRST_WAIT_MS = 15_000  # for a source's second reading, while its period is not yet known

@@ -32,7 +32,7 @@ from .record import (
     trusted,
 )
 from .sampled import SLOW_MS, UNKNOWN
-from .sources import AIR_FLOW_SOURCE, MANIFOLD_SOURCE
+from .sources import AIR_FLOW_SOURCE
 
 STANDING = 100  # 1 km/h
 RUNNING_RPM = 200
@@ -112,7 +112,6 @@ def add_coarse_fuel(state: Ints, amount: int, ticks: int) -> None:
 @hot
 def add_to_totals(state: Ints) -> None:
     """Once a tick: add the time that each new reading of speed and fuel closes."""
-    fuel = trusted(state, FUEL)
     idling = is_idling(state)
 
     ticks = joined_ticks(state, SPEED)
@@ -125,12 +124,13 @@ def add_to_totals(state: Ints) -> None:
 
     ticks = joined_ticks(state, FUEL)
     state[TRIP_FUEL_TICKS] += ticks
-    if source_of(state, FUEL) == AIR_FLOW_SOURCE or source_of(state, FUEL) == MANIFOLD_SOURCE:
-        state[TRIP_ESTIMATED_TICKS] += ticks
-    if state[METERED] != UNKNOWN and fuel != UNKNOWN:
+    is_metered = state[METERED] != UNKNOWN
+    if is_metered and trusted(state, FUEL) != UNKNOWN:
         _add_fuel(state, state[METERED], 1, idling)
         if ticks == 0:  # a meter's first amount needs no earlier rate
             state[TRIP_FUEL_TICKS] += state[METERED_TICKS]
         ticks = ticks - state[METERED_TICKS] if ticks > state[METERED_TICKS] + 1 else 0  # what the meter lost
     if ticks:
         _add_fuel(state, _mean_since_last(state, FUEL), ticks, idling)
+        if is_metered or source_of(state, FUEL) >= AIR_FLOW_SOURCE:
+            state[TRIP_ESTIMATED_TICKS] += ticks

@@ -139,7 +139,7 @@ def _notes(trips: Trips, total: Entry, models: list[Entry], only_model: str | No
             (np.isnan(numbers["fuel_l"]) & np.isnan(numbers["energy_kwh"])).sum(),
             "without fuel or energy: left out of litres and kWh",
         ),
-        (np.nansum(numbers["fuel_is_estimate"]), "whose fuel is an estimate from air flow"),
+        (np.nansum(numbers["fuel_is_estimate"]), "whose fuel is an estimate"),
         (_overlapping(trips), "began during another of the same vehicle: some driving may count twice"),
         (total["undated_trips"], "without a date: in the totals, but in no week"),
         (

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from drivestyle.sensing import layout
 from drivestyle.sensing.record import ever_heard, known_ticks_of, source_of
 from drivestyle.sensing.sampled import SLOW_MS
-from drivestyle.sensing.sources import MANIFOLD_SOURCE
+from drivestyle.sensing.sources import AIR_FLOW_SOURCE, MANIFOLD_SOURCE
 
 from ..vehicles.quantities import QUANTITIES
 from ..vehicles.vehicle import Vehicle
@@ -86,15 +86,19 @@ def _fuel_notes(state: NDArray[np.int32], vehicle: Vehicle, heard: dict[str, Cov
         _seconds(state[layout.TRIP_FUEL_TICKS]),
         _seconds(state[layout.TRIP_ESTIMATED_TICKS]),
     )
+    used, unit = ("Energy", "kWh") if vehicle.electric else ("Fuel", "L")
     if has_coarse_fuel(state):
-        used, unit = ("Energy", "kWh") if vehicle.electric else ("Fuel", "L")
         step = state[layout.LEAST_COARSE_STEP] / layout.PARTS / 1000
         steps = f"moves in steps of {step:.2g} {unit}" if step else "did not move"
         yield f"{used} comes from a counter that {steps}. The total may be one step off, and has no rate."
     elif estimated_s > TRIFLING_SHARE * fuel_s:
         part = "" if estimated_s >= WELL_KNOWN * fuel_s else f" for {estimated_s / fuel_s:.0%} of its time"
-        if source_of(state, layout.FUEL) == MANIFOLD_SOURCE or "air_flow" not in heard:
-            litres, efficiency = vehicle.profile.displacement_l, vehicle.profile.volumetric_efficiency
+        litres, efficiency = vehicle.profile.displacement_l, vehicle.profile.volumetric_efficiency
+        source = source_of(state, layout.FUEL)
+        is_counted = source < AIR_FLOW_SOURCE and state[layout.METER_KIND] in (layout.AMOUNT, layout.COUNTER)
+        if is_counted or not (litres or "air_flow" in heard):
+            yield f"{used} is an estimate{part}, because readings that count it were lost."
+        elif source == MANIFOLD_SOURCE or "air_flow" not in heard:
             yield (
                 f"Fuel is a rough estimate from manifold pressure{part}, for {litres:g} L at a "
                 f"volumetric_efficiency of {efficiency:g}."

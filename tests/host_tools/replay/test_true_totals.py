@@ -49,6 +49,9 @@ def test_the_real_rav4_keeps_its_totals_through_dropouts(replay, write, shared, 
         write("a.log", *np.array(lines)[abs((times - times[0]) % every_s - every_s / 2) > lost_s / 2])
     ).trip
     assert (trip["distance_km"], trip["fuel_l"]) == pytest.approx((1.025, 0.0948), rel=tolerance)
+    (note,) = (note for note in trip["notes"] if note.startswith("Fuel is an estimate for"))
+    assert trip["fuel_is_estimate"]
+    assert int(note.split()[5].rstrip("%")) == pytest.approx(100 * lost_s / every_s, abs=10)
 
 
 ZERO_SENDERS = [
