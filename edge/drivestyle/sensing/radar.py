@@ -78,10 +78,8 @@ def scan_radar(table: Ints, state: Ints) -> None:
             if left <= FAR_SIDE_MM and ahead <= FAR_MM:
                 blocks |= block if ahead <= CLOSE_MM else block << FAR_SHIFT
         slot += OBJECT_SIZE
-    if (
-        lead == CLEAR and state[RADAR_HEARD] & FAILED_TO_READ_ONE
-    ):  # the unreadable object may be the one ahead
-        lead = UNKNOWN
+    if lead == CLEAR and state[RADAR_HEARD] & FAILED_TO_READ_ONE:
+        lead = UNKNOWN  # the unreadable object may be the one ahead
     state[RADAR_BLOCKS] = blocks
     offer(state, LEAD, lead, RADAR_SOURCE)
     state[RADAR_HEARD] = 0

@@ -57,9 +57,9 @@ MAX_AGE_MS = 1 << 24
 PERIOD_WEIGHT_BITS = 3  # each interval moves the period an eighth of the way
 BRIDGED_MS = 10_000  # totals bridge a gap as long as this, however often the signal usually comes
 
-SPIKE = 3000  # no vehicle gains or loses 30 km/h between readings that come this often:
+SPIKE = 3000  # no vehicle gains or loses 30 km/h between readings that are SPIKE_PERIOD_MS apart
 SPIKE_PERIOD_MS = 500
-SPIKE_BORNE_OUT = 300  # unless the next reading is within 3 km/h of it
+SPIKE_BORNE_OUT = 300  # such a jump is believed once the next reading is within 3 km/h of it
 
 STUCK_SWING = 2000  # of the signal that a stuck one is compared with: 20 km/h, or 2,000 rpm
 
@@ -98,7 +98,7 @@ def restart_signals(state: Ints) -> None:
 
 @hot
 def offer(state: Ints, signal: int, value: int, source: int) -> int:
-    """Make `value` the signal's latest reading, unless it is a spike or its source is outranked. 1 if so."""
+    """Make `value` the signal's latest reading, and give 1. A spike, or an outranked source, gives 0."""
     if source != source_of(state, signal):
         # Second senders talk all the time, so the commonest answer is given here, in machine code.
         outranked = source > source_of(state, signal) and age_ms_of(state, signal) < stale_after_ms(

@@ -17,7 +17,7 @@ from .totals import TRIFLING_SHARE, has_coarse_fuel
 
 WELL_KNOWN = 0.95  # of the trip
 GRACE_S = 3  # signals take a moment to start
-LONG_ENOUGH = 100  # 1 km; a shorter trip may be one long braking
+ONE_KM = 100  # as TRIP_DISTANCE counts it; a shorter trip may be one long braking
 # These only serve to work out another signal, which has its own note.
 INDIRECT = (
     layout.PETROL,
@@ -115,7 +115,7 @@ def _fuel_notes(state: NDArray[np.int32], vehicle: Vehicle, heard: dict[str, Cov
             "Fuel is unknown. For a petrol engine, manifold pressure tells it together with engine speed and "
             'intake temperature, once a profile has fuel_type = "petrol" and displacement_l, in litres.'
         )
-    if vehicle.electric and state[layout.TRIP_FUEL] < 0 and state[layout.TRIP_DISTANCE] >= LONG_ENOUGH:
+    if vehicle.electric and state[layout.TRIP_FUEL] < 0 and state[layout.TRIP_DISTANCE] >= ONE_KM:
         yield (
             "The battery gained energy. Unless the trip ran downhill, this vehicle counts discharge as "
             "negative: add sign = -1 to its power or current in a profile."
