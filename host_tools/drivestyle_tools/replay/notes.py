@@ -105,6 +105,8 @@ def _fuel_notes(state: NDArray[np.int32], vehicle: Vehicle, heard: dict[str, Cov
             )
         else:
             yield f"Fuel is an estimate from air flow{part}, at 14.7 parts of air to one of petrol."
+    elif not fuel_s and state[layout.METER_KIND] == layout.AMOUNT:
+        yield f"{used} is unknown: too many of the frames that count it were lost."
     elif "fuel" not in heard and "air_flow" in heard:
         yield (
             "Fuel is unknown: there was no fuel rate, and air flow tells it only for a petrol engine. "

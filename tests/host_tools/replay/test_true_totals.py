@@ -41,13 +41,21 @@ def test_a_total_says_how_much_it_misses(replay, write):
     assert "fuel total leaves out 300 s of the trip (30%)" in trip["notes"][1]
 
 
-@pytest.mark.parametrize(("lost_s", "every_s", "tolerance"), [(1.15, 5, 0.02), (1, 2, 0.05), (2, 3, 0.2)])
-def test_the_real_rav4_keeps_its_totals_through_dropouts(replay, write, shared, lost_s, every_s, tolerance):
+def rav4_with_dropouts(shared, lost_s, every_s):
     lines = gzip.decompress((shared / "can" / "rav4.log.gz").read_bytes()).decode().splitlines()
     times = np.array([float(line[1 : line.index(")")]) for line in lines])
-    trip = replay(
-        write("a.log", *np.array(lines)[abs((times - times[0]) % every_s - every_s / 2) > lost_s / 2])
-    ).trip
+    return np.array(lines)[abs((times - times[0]) % every_s - every_s / 2) > lost_s / 2]
+
+
+def test_amounts_too_broken_for_a_total_are_explained(replay, write, shared):
+    trip = replay(write("a.log", *rav4_with_dropouts(shared, 0.7, 1.2))).trip
+    assert trip["fuel_l"] is None
+    assert "Fuel is unknown: too many of the frames that count it were lost." in trip["notes"]
+
+
+@pytest.mark.parametrize(("lost_s", "every_s", "tolerance"), [(1.15, 5, 0.02), (1, 2, 0.05), (2, 3, 0.2)])
+def test_the_real_rav4_keeps_its_totals_through_dropouts(replay, write, shared, lost_s, every_s, tolerance):
+    trip = replay(write("a.log", *rav4_with_dropouts(shared, lost_s, every_s))).trip
     assert (trip["distance_km"], trip["fuel_l"]) == pytest.approx((1.025, 0.0948), rel=tolerance)
     (note,) = (note for note in trip["notes"] if note.startswith("Fuel is an estimate for"))
     assert trip["fuel_is_estimate"]
