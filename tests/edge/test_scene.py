@@ -216,7 +216,7 @@ def test_an_angle_decides_the_lane_to_the_millimetre():
     [
         ({"speed": 7200, "lateral_acceleration": -1500, "yaw_rate": 100}, -1500),
         ({"speed": 7200, "yaw_rate": 100}, 2000),  # 0.1 rad/s at 20 m/s
-        ({"speed": 40_000, "yaw_rate": -4000}, -20_000),
+        ({"speed": 24_000, "yaw_rate": -4000}, -20_000),
         ({"yaw_rate": 100}, UNKNOWN),
         ({"speed": 7200}, UNKNOWN),
     ],

@@ -4,6 +4,7 @@ import ast
 import json
 import subprocess
 import sys
+import threading
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
@@ -15,6 +16,8 @@ from .join import join
 from .sources import ENTRY_SYMBOL
 from .subset import check_compilable
 from .syntax import WrapLoads, annotations_of, drop_annotations, functions_of, globals_in
+
+_PARSING = threading.Lock()  # on Python 3.11, two threads in `ast.parse` can raise SystemError
 
 
 def _linked(module: str, entry: str, fixed: bool, load: str) -> tuple[str, Functions]:
@@ -54,7 +57,8 @@ def plain_function(module: str, entry: str, fixed: bool) -> tuple[Callable[..., 
 def machine_code(module: str, entry: str, fixed: bool) -> tuple[bytes, list[str]]:
     """An object file that defines `ENTRY_SYMBOL` as a C function."""
     # Widening each load keeps unsigned bytes from turning sums into floats.
-    head, functions = _linked(module, entry, fixed, "int64({})")
+    with _PARSING:
+        head, functions = _linked(module, entry, fixed, "int64({})")
     job = {"head": head, "functions": functions, "entry": entry, "symbol": ENTRY_SYMBOL}
     command = [sys.executable, "-P", str(Path(__file__).with_name("compiler.py"))]
     done = subprocess.run(command, input=json.dumps(job).encode(), capture_output=True)

@@ -141,9 +141,11 @@ def _bars(shares: Mapping[str, float]) -> Table:
     grid = Table.grid(padding=(0, 1))
     grid.add_column(min_width=20)
     grid.add_column(justify="right", min_width=4)
-    for name, share in shares.items():
+    for name, percent in whole_percents(shares).items():
         grid.add_row(
-            harmless(name), f"{share:.0%}", ProgressBar(1, share, BAR_WIDTH, finished_style="bar.complete")
+            harmless(name),
+            f"{percent}%",
+            ProgressBar(1, shares[name], BAR_WIDTH, finished_style="bar.complete"),
         )
     return grid
 

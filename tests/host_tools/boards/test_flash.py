@@ -103,7 +103,7 @@ def test_too_little_ram_is_refused_before_anything_is_copied(tmp_path, capsys):
         ("--board pyboard --vehicle kit", "describes a table"),
         ("--board pyboard --vehicle demo --status-id FA", "100 has an identifier that demo uses"),
         ("--board pyboard --vehicle j1939 --status-id 18FEF177", "18FEF177 has an identifier"),
-        ("--board pyboard --vehicle demo --status-id 7FA", "not the first of 10"),
+        ("--board pyboard --vehicle demo --status-id 7FA", "not the first of 12"),
         ("--board pyboard --vehicle demo --status-id nine", "hexadecimal"),
         ("--board pyboard --vehicle demo --poll-obd2", "reads no OBD-II"),
         ("--board pyboard --vehicle demo --status-bus 1", "Add --status-bitrate"),

@@ -115,7 +115,7 @@ def test_impossible_sizes_are_refused(options, tmp_path, capsys):
 def test_existing_labels_are_never_replaced(tmp_path, capsys):
     (tmp_path / "labels.csv").write_text("mine")
     assert main(["simulate", "--out", str(tmp_path)]) == 1
-    assert "--out" in capsys.readouterr().err
+    assert "labels.csv exists" in capsys.readouterr().err
     assert (tmp_path / "labels.csv").read_text() == "mine"
 
 

@@ -13,10 +13,10 @@ from drivestyle_tools.vehicles.vehicle import load_vehicle
 
 
 def drive(path, surge_kph, seconds=300):
-    """Made up: speed swings by `surge_kph`, in second or third gear."""
+    """Made up: speed swings by `surge_kph`, in the first three gears."""
     time_s = np.arange(seconds * 2) / 2
     speed = 45 + surge_kph * np.sin(time_s / 3) + 12 * np.sin(time_s / 25)
-    rows = np.column_stack([time_s, speed, speed * np.where(speed < 42, 59, 37)])
+    rows = np.column_stack([time_s, speed, speed * np.select([speed < 28, speed < 42], [100, 59], 37)])
     np.savetxt(path, rows, "%.2f", ",", header="time_s,speed_kph,engine_rpm", comments="")
     return path
 
