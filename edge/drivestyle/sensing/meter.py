@@ -33,7 +33,7 @@ from .totals import add_coarse_fuel
 MAX_AMOUNT = 1 << 28  # 7.4 L
 LARGEST_STEP = 1000 * PARTS  # of a coarse counter: 1 L or 1 kWh
 SHORTEST_METERING_MS = 50  # a shorter time tells no rate
-DROPOUT_PERIODS = 3
+DROPOUT_PERIODS = 2  # between two readings of speed. No more, as regular dropouts stretch that period too.
 
 
 def restart_meter(state: Ints) -> None:
@@ -124,7 +124,7 @@ def read_meter(state: Ints) -> None:
     state[METERED] = UNKNOWN
     if state[METER_SOURCE] == UNKNOWN:
         return
-    if 0 < DROPOUT_PERIODS * period_ms_of(state, SPEED) <= age_ms_of(state, SPEED):
+    if 0 < DROPOUT_PERIODS * period_ms_of(state, SPEED) < age_ms_of(state, SPEED) + TICK_MS:
         state[METER_DROPOUT] = 1
     elapsed_ms = state[METER_AGE_MS] + state[METER_LATE_MS]
     if state[METER_FRAMES] and state[METER_LATE_MS] != UNKNOWN and elapsed_ms >= SHORTEST_METERING_MS:

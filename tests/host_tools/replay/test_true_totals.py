@@ -47,13 +47,16 @@ def rav4_with_dropouts(shared, lost_s, every_s):
     return np.array(lines)[abs((times - times[0]) % every_s - every_s / 2) > lost_s / 2]
 
 
-def test_amounts_too_broken_for_a_total_are_explained(replay, write, shared):
-    trip = replay(write("a.log", *rav4_with_dropouts(shared, 0.7, 1.2))).trip
+@pytest.mark.parametrize(("lost_s", "every_s"), [(0.7, 1.2), (0.4, 0.8)])
+def test_amounts_too_broken_for_a_total_are_explained(replay, write, shared, lost_s, every_s):
+    trip = replay(write("a.log", *rav4_with_dropouts(shared, lost_s, every_s))).trip
     assert trip["fuel_l"] is None
     assert "Fuel is unknown: too many of the frames that count it were lost." in trip["notes"]
 
 
-@pytest.mark.parametrize(("lost_s", "every_s", "tolerance"), [(1.15, 5, 0.02), (1, 2, 0.05), (2, 3, 0.2)])
+@pytest.mark.parametrize(
+    ("lost_s", "every_s", "tolerance"), [(1.15, 5, 0.02), (0.3, 1, 0.1), (1, 2, 0.05), (2, 3, 0.2)]
+)
 def test_the_real_rav4_keeps_its_totals_through_dropouts(replay, write, shared, lost_s, every_s, tolerance):
     trip = replay(write("a.log", *rav4_with_dropouts(shared, lost_s, every_s))).trip
     assert (trip["distance_km"], trip["fuel_l"]) == pytest.approx((1.025, 0.0948), rel=tolerance)
