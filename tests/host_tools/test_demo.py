@@ -7,7 +7,9 @@ def test_it_says_that_the_drive_is_simulated_and_writes_the_report(tmp_path, mon
     assert main(["demo"]) == 0
     printed = capsys.readouterr().out
     assert "simulated" in printed and " km in 10:00" in printed and "drivestyle-demo.html" in printed
-    assert ">Simulated demo drive</h1>" in (tmp_path / "drivestyle-demo.html").read_text(encoding="utf-8")
+    assert "<bdi>Simulated demo drive</bdi></h1>" in (tmp_path / "drivestyle-demo.html").read_text(
+        encoding="utf-8"
+    )
 
 
 def test_it_plays_on_the_display_until_it_is_stopped(tmp_path, caplog):
