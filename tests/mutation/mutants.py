@@ -8,6 +8,8 @@ PAIRS = [
     (ast.Lt, ast.LtE),
     (ast.Gt, ast.GtE),
     (ast.Eq, ast.NotEq),
+    (ast.In, ast.NotIn),
+    (ast.Is, ast.IsNot),
     (ast.Add, ast.Sub),
     (ast.Mult, ast.FloorDiv),
     (ast.LShift, ast.RShift),

@@ -89,7 +89,7 @@ def install(
     learnt = carried_learning(held, old, new, vehicle)
     if permissions.discard_saved and not learnt:
         held.book.forget()
-    _check_space(link, image, new, len(main) * users_main)
+    _check_space(link, image, new, len(main) * users_main + len(held.book.content()))
 
     if users_main:
         link.write(FORMER_MAIN, main)
@@ -130,9 +130,10 @@ def _old_holdings(link: Connection, new: Flashed, permissions: Permissions) -> t
     return new, held
 
 
-def _check_space(link: Connection, image: Image, new: Flashed, former_main_bytes: int) -> None:
+def _check_space(link: Connection, image: Image, new: Flashed, copies_bytes: int) -> None:
+    """`copies_bytes` is for what is written beside its old self: a user's main.py, and the book of trips."""
     sizes = dict.fromkeys(SPARE_FILES, 0) | {name: len(content) for name, content in image.files.items()}
-    sizes[MAIN] = len(image.main) + former_main_bytes + SPARE_BYTES
+    sizes[MAIN] = len(image.main) + copies_bytes + SPARE_BYTES
     sizes |= dict.fromkeys(image.settings["slots"], slot_bytes(new))
     sizes |= dict.fromkeys(image.settings["archives"], archive_bytes(new.buffers()))
     if lacking := link.lacking_bytes(sizes):

@@ -34,9 +34,12 @@ class TripBook:
                 "Delete it with mpremote to go on without them."
             ) from error
 
-    def write(self, link: Connection) -> None:
+    def content(self) -> bytes:
         kept = asdict(self) | {"trips": self.trips[-KEPT_TRIPS:]}
-        link.replace(BOOK_FILE, zlib.compress(json.dumps(kept).encode(), 9))
+        return zlib.compress(json.dumps(kept).encode(), 9)
+
+    def write(self, link: Connection) -> None:
+        link.replace(BOOK_FILE, self.content())
 
     def add(self, trips: Trips, vehicle: str) -> None:
         """Those that it has already, or has had, are left out."""
