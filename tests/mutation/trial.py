@@ -22,6 +22,7 @@ SLOWEST_TEST_S = 1
 # A test has hung once it takes so many times as long as it did, plus the time to fill its caches.
 HANG_FACTOR, WARM_SLACK_S, COLD_SLACK_S = 4, 1, 5
 SURVIVED = "survived"
+CONTROL = "arithmetic.port"  # a module that is rewritten without a change
 
 
 def load_functions(module, source):
@@ -47,7 +48,7 @@ class Trial:
         # The control: without a change, no test may fail in either kind of fork.
         for run in (self._run_warm, self._run_cold):
             if (
-                verdict := in_fork(lambda run=run: run("port", self.sources["port"], self.cost_s))
+                verdict := in_fork(lambda run=run: run(CONTROL, self.sources[CONTROL], self.cost_s))
             ) != SURVIVED:
                 raise RuntimeError(f"without any mutant: {verdict}")
 

@@ -1,7 +1,8 @@
 """Opens and closes python-can interfaces, passive unless the user has asked otherwise."""
 
+import logging
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager, suppress
+from contextlib import ExitStack, contextmanager
 from typing import Any
 
 import can
@@ -13,6 +14,7 @@ from .passive import PASSIVE, can_be_passive, stayed_passive
 from .slcan import Slcan
 from .wire import Wire
 
+log = logging.getLogger(__name__)
 FD_CLOCK_HZ = 80_000_000
 FD_SAMPLE_POINT_PCT = 80.0
 
@@ -25,8 +27,11 @@ def opened(wire: Wire) -> Iterator[can.BusABC]:
         try:
             yield bus
         finally:
-            with suppress(Exception):  # a device that has gone cannot be told to close
+            try:
                 _close(wire, bus)
+            except Exception as error:  # as from a device that has gone
+                if wire.active:
+                    log.warning("%s may still be active: it could not be closed (%s).", wire, error)
 
 
 def open_bus(wire: Wire) -> can.BusABC:
