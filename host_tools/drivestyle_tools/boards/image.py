@@ -46,13 +46,8 @@ WORKING_ROOM_BYTES = 17 << 10  # for loading, saving and the self-test
 # Machine code is three times the size of bytecode. Where the heap is short, these modules give it up in turn:
 # first those that run once a second, and last those that run at each tick.
 BYTECODE_STEPS: tuple[tuple[str, ...], ...] = (
-    (
-        "drivestyle_firmware.status",
-        "drivestyle_firmware.slcan",
-        "drivestyle.style.forecast",
-        "drivestyle.style.step",
-    ),
-    ("drivestyle.style",),
+    ("drivestyle.style.forecast", "drivestyle.style.step", "drivestyle.style.inputs"),
+    ("drivestyle.style", "drivestyle_firmware.status", "drivestyle_firmware.slcan"),
     ("drivestyle.behaviour", "drivestyle.pipeline", "drivestyle.sensing.scene", "drivestyle.sensing.totals"),
     ("drivestyle.sensing",),
 )
