@@ -6,19 +6,19 @@ import pytest
 from drivestyle import Estimator, loading
 from drivestyle_tools import api
 from drivestyle_tools.cli import main
+from drivestyle_tools.export.estimator_file import estimator_bytes
 from drivestyle_tools.model.file import bundled_model
+from drivestyle_tools.vehicles.vehicle import load_vehicle
 from tests.firmware.drives import MOTION, motion
 
 
 @pytest.fixture(scope="module")
 def exported(tmp_path_factory):
     def export(vehicle="demo", arithmetic="fixed"):
-        folder = tmp_path_factory.getbasetemp() / f"exported-{vehicle}-{arithmetic}"
-        if not folder.exists():
-            assert (
-                main(["export", "--vehicle", vehicle, "--arithmetic", arithmetic, "--out", str(folder)]) == 0
-            )
-        return folder / "estimator.bin"
+        loaded, path = load_vehicle(vehicle), tmp_path_factory.mktemp("exported") / "estimator.bin"
+        model = bundled_model(loaded.profile.vehicle_class)
+        path.write_bytes(estimator_bytes(loaded, model, fixed=arithmetic == "fixed"))
+        return path
 
     return export
 

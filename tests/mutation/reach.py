@@ -27,6 +27,10 @@ def with_probes(module, source):
         if isinstance(node, ast.FunctionDef):
             node.body = [*probed(node.body)]
             node.decorator_list = []  # with a probe, an accessor is no longer one expression
+        elif isinstance(node, ast.ClassDef):
+            for method in node.body:
+                if isinstance(method, ast.FunctionDef):
+                    method.body = [*probed(method.body)]
     return ast.unparse(tree), probes
 
 

@@ -25,12 +25,18 @@ SURVIVED = "survived"
 CONTROL = "arithmetic.port"  # a module that is rewritten without a change
 
 
+def _replace_code(owner, body):
+    for code in body.co_consts:
+        member = getattr(owner, code.co_name, None) if isinstance(code, CodeType) else None
+        if isinstance(member, type):
+            _replace_code(member, code)
+        elif hasattr(member, "__code__"):
+            member.__code__ = code
+
+
 def load_functions(module, source):
     """Into the imported module, whose functions the tests already hold, and into kernels linked later."""
-    functions = vars(import_module(f"drivestyle.{module}"))
-    for code in compile(source, module, "exec").co_consts:
-        if isinstance(code, CodeType) and hasattr(functions.get(code.co_name), "__code__"):
-            functions[code.co_name].__code__ = code
+    _replace_code(import_module(f"drivestyle.{module}"), compile(source, module, "exec"))
     source_of.cache_clear()
     kernel.cache_clear()
 
