@@ -5,13 +5,14 @@ import os
 import signal
 import threading
 from collections.abc import Callable, Iterator
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import ThreadPoolExecutor, wait
 from contextlib import contextmanager, suppress
 
 from ..display.server import serving
 from ..display.status import Status
 
 log = logging.getLogger(__name__)
+WAKING_S = 0.25
 ENDING_S = 12.0  # less than the service's TimeoutStopSec
 
 Work = Callable[[threading.Event], None]  # it returns soon after the event is set
@@ -29,7 +30,9 @@ def work_until(stop: threading.Event, url: str, work: Work) -> None:
             done = pool.submit(work, stop)
             with suppress(KeyboardInterrupt):
                 log.info("The display is at %s", url)
-                done.exception()
+                # Only this thread runs signal handlers, and a signal that reached another does not wake it.
+                while not done.done():
+                    wait([done], WAKING_S)
         finally:
             stop.set()
     done.result()
